@@ -1,0 +1,244 @@
+//! Everything about a module but the bodies of its functions.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+use slotmap::{SlotMap, new_key_type};
+
+use crate::{Diagnostic, Entry, Global, Name, Signature, Span};
+
+new_key_type! {
+    /// A function of a module, at any altitude.
+    pub struct FuncId;
+    /// A global object of a module, at any altitude.
+    pub struct GlobalId;
+}
+
+/// Something that has a name and an address for the whole run of the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    /// A function.
+    Function(FuncId),
+    /// A global object.
+    Global(GlobalId),
+}
+
+/// Who can see a symbol, and who defines it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Linkage {
+    /// Defined here, and seen from outside.
+    Export,
+    /// Defined here, and seen only here.
+    Internal,
+    /// Defined elsewhere.
+    Import,
+}
+
+/// A function without its body.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Prototype {
+    name: Name,
+    span: Span,
+    linkage: Linkage,
+    signature: Arc<Signature>,
+}
+
+impl Prototype {
+    /// A function that is defined here and seen from outside.
+    pub fn new(name: impl Into<Name>, signature: impl Into<Arc<Signature>>) -> Self {
+        let (name, signature) = (name.into(), signature.into());
+        Self { name, span: Span::NONE, linkage: Linkage::Export, signature }
+    }
+
+    /// Sets where it was declared.
+    pub fn set_span(&mut self, span: Span) -> &mut Self {
+        self.span = span;
+        self
+    }
+
+    /// Sets who can see it.
+    pub fn set_linkage(&mut self, linkage: Linkage) -> &mut Self {
+        self.linkage = linkage;
+        self
+    }
+
+    /// Sets its parameters and result.
+    pub fn set_signature(&mut self, signature: impl Into<Arc<Signature>>) -> &mut Self {
+        self.signature = signature.into();
+        self
+    }
+
+    /// The name, unique in its module.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// Where it was declared.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Who can see it.
+    pub fn linkage(&self) -> Linkage {
+        self.linkage
+    }
+
+    /// Its parameters and result.
+    #[inline]
+    pub fn signature(&self) -> &Arc<Signature> {
+        &self.signature
+    }
+}
+
+/// The functions and globals of a module, in the order declared, and its entry.
+///
+/// Looking up the id of another module's symbol panics, as indexing does. Verifiers ask
+/// [`contains`](Self::contains) first.
+#[derive(Clone, Debug, Default)]
+pub struct Declarations {
+    functions: SlotMap<FuncId, Prototype>,
+    globals: SlotMap<GlobalId, Global>,
+    function_order: Vec<FuncId>,
+    global_order: Vec<GlobalId>,
+    by_name: FxHashMap<Name, Symbol>,
+    /// The last number that was appended to a name to make it unique.
+    suffixes: FxHashMap<Name, u32>,
+    entry: Option<Entry>,
+}
+
+impl Declarations {
+    /// Declares a function. If its name is taken, it gets a numbered one: `f.1`.
+    pub fn add_function(&mut self, prototype: Prototype) -> FuncId {
+        let name = self.unique(&prototype.name);
+        let id = self.functions.insert(Prototype { name: name.clone(), ..prototype });
+        self.function_order.push(id);
+        self.by_name.insert(name, Symbol::Function(id));
+        id
+    }
+
+    /// Declares a global. If its name is taken, it gets a numbered one: `count.1`.
+    pub fn add_global(&mut self, mut global: Global) -> GlobalId {
+        let name = self.unique(&global.name);
+        global.name = name.clone();
+        let id = self.globals.insert(global);
+        self.global_order.push(id);
+        self.by_name.insert(name, Symbol::Global(id));
+        id
+    }
+
+    fn unique(&mut self, wanted: &Name) -> Name {
+        let mut name = wanted.clone();
+        while self.by_name.contains_key(&name) {
+            let suffix = self.suffixes.entry(wanted.clone()).or_default();
+            *suffix += 1;
+            name = format!("{wanted}.{suffix}").into();
+        }
+        name
+    }
+
+    /// Sets how the program starts.
+    pub fn set_entry(&mut self, entry: Entry) {
+        self.entry = Some(entry);
+    }
+
+    /// How the program starts, if the module is one.
+    pub fn entry(&self) -> Option<&Entry> {
+        self.entry.as_ref()
+    }
+
+    /// The function `id`.
+    #[inline]
+    pub fn function(&self, id: FuncId) -> &Prototype {
+        &self.functions[id]
+    }
+
+    /// The function `id`.
+    pub fn function_mut(&mut self, id: FuncId) -> &mut Prototype {
+        &mut self.functions[id]
+    }
+
+    /// The global `id`.
+    pub fn global(&self, id: GlobalId) -> &Global {
+        &self.globals[id]
+    }
+
+    /// The global `id`.
+    pub fn global_mut(&mut self, id: GlobalId) -> &mut Global {
+        &mut self.globals[id]
+    }
+
+    /// The functions, in the order declared.
+    pub fn functions(&self) -> impl Iterator<Item = (FuncId, &Prototype)> {
+        self.function_order.iter().map(|&id| (id, &self.functions[id]))
+    }
+
+    /// The globals, in the order declared.
+    pub fn globals(&self) -> impl Iterator<Item = (GlobalId, &Global)> {
+        self.global_order.iter().map(|&id| (id, &self.globals[id]))
+    }
+
+    /// The symbol called `name`.
+    pub fn find(&self, name: &str) -> Option<Symbol> {
+        self.by_name.get(name).copied()
+    }
+
+    /// The function called `name`.
+    pub fn find_function(&self, name: &str) -> Option<FuncId> {
+        match self.find(name)? {
+            Symbol::Function(id) => Some(id),
+            Symbol::Global(_) => None,
+        }
+    }
+
+    /// The name of `symbol`.
+    pub fn name(&self, symbol: Symbol) -> &Name {
+        match symbol {
+            Symbol::Function(id) => self.functions[id].name(),
+            Symbol::Global(id) => self.globals[id].name(),
+        }
+    }
+
+    /// Whether `symbol` is declared here.
+    pub fn contains(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Function(id) => self.functions.contains_key(id),
+            Symbol::Global(id) => self.globals.contains_key(id),
+        }
+    }
+
+    /// Checks that signatures, initial contents and the entry make sense.
+    pub(crate) fn verify(&self) -> Result<(), Diagnostic> {
+        for (_, function) in self.functions() {
+            let signature = &function.signature;
+            if !signature.is_consistent()
+                || signature.fixed().is_some_and(|fixed| fixed != signature.params().len())
+            {
+                let message = format!("`{}` cannot pass its parameters that way", function.name);
+                return Err(Diagnostic::error(function.span, message));
+            }
+        }
+        for (_, global) in self.globals() {
+            let ends = global.relocations().iter().map(|at| at.offset().saturating_add(8));
+            let fault = if !global.align().is_power_of_two() {
+                "has an alignment that is not a power of two"
+            } else if ends.chain([global.bytes().len() as u64]).any(|end| end > global.size()) {
+                "starts with more data than it can hold"
+            } else if !global.relocations().iter().all(|at| self.contains(at.target())) {
+                "holds the address of an undeclared symbol"
+            } else {
+                continue;
+            };
+            return Err(Diagnostic::error(global.span(), format!("`{}` {fault}", global.name)));
+        }
+        let Some(entry) = &self.entry else { return Ok(()) };
+        match self.functions.get(entry.function()) {
+            Some(function) if entry.fits(&function.signature) => Ok(()),
+            Some(Prototype { name, span, .. }) => {
+                let message = format!("the entry does not fit the signature of `{name}`");
+                Err(Diagnostic::error(*span, message))
+            }
+            None => Err(Diagnostic::error(Span::NONE, "the entry is an undeclared function")),
+        }
+    }
+}

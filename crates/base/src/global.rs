@@ -1,0 +1,145 @@
+//! Objects that live as long as the program.
+
+use crate::{Linkage, Name, Span, Symbol};
+
+/// A global object: its size, and the bytes and addresses it starts with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Global {
+    pub(crate) name: Name,
+    span: Span,
+    linkage: Linkage,
+    size: u64,
+    align: u32,
+    read_only: bool,
+    thread_local: bool,
+    bytes: Vec<u8>,
+    relocations: Vec<Relocation>,
+}
+
+/// Eight bytes of a [`Global`] that start as the address of a symbol, plus an addend.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Relocation {
+    offset: u64,
+    target: Symbol,
+    addend: i64,
+}
+
+impl Global {
+    /// A writable object of `size` zero bytes, private to its module.
+    pub fn new(name: impl Into<Name>, size: u64, align: u32) -> Self {
+        Self {
+            name: name.into(),
+            span: Span::NONE,
+            linkage: Linkage::Internal,
+            size,
+            align,
+            read_only: false,
+            thread_local: false,
+            bytes: Vec::new(),
+            relocations: Vec::new(),
+        }
+    }
+
+    /// Sets where it was declared.
+    pub fn set_span(&mut self, span: Span) -> &mut Self {
+        self.span = span;
+        self
+    }
+
+    /// Sets who can see it.
+    pub fn set_linkage(&mut self, linkage: Linkage) -> &mut Self {
+        self.linkage = linkage;
+        self
+    }
+
+    /// Sets its size and alignment, in bytes.
+    pub fn set_layout(&mut self, size: u64, align: u32) -> &mut Self {
+        (self.size, self.align) = (size, align);
+        self
+    }
+
+    /// Sets whether the program promises never to write it.
+    pub fn set_read_only(&mut self, read_only: bool) -> &mut Self {
+        self.read_only = read_only;
+        self
+    }
+
+    /// Sets whether each thread has its own.
+    pub fn set_thread_local(&mut self, thread_local: bool) -> &mut Self {
+        self.thread_local = thread_local;
+        self
+    }
+
+    /// Sets what it starts with: `bytes`, zeros after them, and `relocations` over both.
+    pub fn set_contents(&mut self, bytes: Vec<u8>, relocations: Vec<Relocation>) -> &mut Self {
+        (self.bytes, self.relocations) = (bytes, relocations);
+        self
+    }
+
+    /// The name, unique in its module.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// Where it was declared.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Who can see it.
+    pub fn linkage(&self) -> Linkage {
+        self.linkage
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The alignment in bytes.
+    pub fn align(&self) -> u32 {
+        self.align
+    }
+
+    /// Whether the program promises never to write it.
+    pub fn is_read_only(&self) -> bool {
+        self.read_only
+    }
+
+    /// Whether each thread has its own.
+    pub fn is_thread_local(&self) -> bool {
+        self.thread_local
+    }
+
+    /// The bytes it starts with. The rest are zero.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The addresses it starts with.
+    pub fn relocations(&self) -> &[Relocation] {
+        &self.relocations
+    }
+}
+
+impl Relocation {
+    /// The address of `target` plus `addend`, stored `offset` bytes into the global.
+    pub fn new(offset: u64, target: Symbol, addend: i64) -> Self {
+        Self { offset, target, addend }
+    }
+
+    /// Where in the global the address is stored.
+    pub fn offset(self) -> u64 {
+        self.offset
+    }
+
+    /// Whose address it is.
+    pub fn target(self) -> Symbol {
+        self.target
+    }
+
+    /// The bytes added to the address.
+    pub fn addend(self) -> i64 {
+        self.addend
+    }
+}

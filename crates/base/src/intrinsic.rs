@@ -1,0 +1,169 @@
+//! Operations that need a run-time system: the same at every altitude.
+
+use crate::Type;
+
+/// An operation that interpreters perform themselves and back ends expand.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Intrinsic {
+    /// Writes the pieces to standard output, taking one operand for each [`Piece::Value`].
+    Print(Box<[Piece]>),
+    /// `(count: i64, width: i64) -> ptr`: fresh memory for `count` elements of `width` bytes.
+    /// Traps if there is none to be had.
+    Alloc,
+    /// `(memory: ptr)`: releases what `Alloc` gave, or nothing if `memory` is null.
+    Free,
+    /// `(to: ptr, from: ptr, size: i64)`: copies bytes. The two stretches may overlap.
+    CopyBytes,
+    /// `(to: ptr, size: i64)`: sets bytes to zero.
+    ZeroBytes,
+    /// `(number: i64) -> i32`: the same number. Traps unless it is a Unicode scalar value.
+    CodePoint,
+}
+
+/// Part of what [`Intrinsic::Print`] writes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Piece {
+    /// This text.
+    Text(Box<str>),
+    /// The next operand.
+    Value(Format),
+}
+
+/// How a scalar is written for people, and read from the command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Format {
+    /// A signed integer in decimal.
+    Decimal,
+    /// `true` or `false`.
+    Bool,
+    /// An `i8` as that byte; an `i32` as that Unicode character, in UTF-8.
+    Char,
+    /// An `f64` as C's `%g`, with `nan` for every NaN.
+    General,
+    /// An `f64` as C's `%.17f`, or as `%.17e` when it is not zero and |log10 |x|| ≥ 10; else
+    /// `Infinity`, `-Infinity` or `NaN`.
+    Precise,
+}
+
+impl Intrinsic {
+    /// Every intrinsic that is known by its name alone.
+    pub const NAMED: &[Self] =
+        &[Self::Alloc, Self::Free, Self::CopyBytes, Self::ZeroBytes, Self::CodePoint];
+
+    /// The name in IR text.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Print(_) => "print",
+            Self::Alloc => "alloc",
+            Self::Free => "free",
+            Self::CopyBytes => "copy_bytes",
+            Self::ZeroBytes => "zero_bytes",
+            Self::CodePoint => "code_point",
+        }
+    }
+
+    /// Whether it can take operands of these types.
+    pub fn accepts(&self, operands: &[Type]) -> bool {
+        use Type::{I64, Ptr};
+        match self {
+            Self::Print(pieces) => {
+                let formats = pieces.iter().filter_map(Piece::format);
+                formats.clone().count() == operands.len()
+                    && formats.zip(operands).all(|(format, &ty)| format.accepts(ty))
+            }
+            Self::Alloc => operands == [I64, I64],
+            Self::Free => operands == [Ptr],
+            Self::CopyBytes => operands == [Ptr, Ptr, I64],
+            Self::ZeroBytes => operands == [Ptr, I64],
+            Self::CodePoint => operands == [I64],
+        }
+    }
+
+    /// The type of the result, if there is one.
+    pub fn result_type(&self) -> Option<Type> {
+        match self {
+            Self::Alloc => Some(Type::Ptr),
+            Self::CodePoint => Some(Type::I32),
+            Self::Print(_) | Self::Free | Self::CopyBytes | Self::ZeroBytes => None,
+        }
+    }
+
+    /// Whether it may change memory that the program can read.
+    pub fn writes_memory(&self) -> bool {
+        match self {
+            Self::Free | Self::CopyBytes | Self::ZeroBytes => true,
+            Self::Print(_) | Self::Alloc | Self::CodePoint => false,
+        }
+    }
+
+    /// Whether it must run even if nothing uses its result.
+    pub fn has_effect(&self) -> bool {
+        self.writes_memory() || matches!(self, Self::Print(_))
+    }
+
+    /// A `Print` of `pieces` with a space between each two, and a newline after them.
+    pub fn print_line(pieces: impl IntoIterator<Item = Piece>) -> Self {
+        let text = |text: &str| Piece::Text(text.into());
+        let spaced = pieces.into_iter().flat_map(|piece| [text(" "), piece]).skip(1);
+        Self::print(spaced.chain([text("\n")]))
+    }
+
+    /// A `Print` of `pieces`, with adjacent texts joined.
+    pub fn print(pieces: impl IntoIterator<Item = Piece>) -> Self {
+        let (mut joined, mut pending) = (Vec::new(), String::new());
+        for piece in pieces.into_iter().map(Some).chain([None]) {
+            if let Some(Piece::Text(text)) = &piece {
+                pending += text;
+                continue;
+            }
+            if !pending.is_empty() {
+                joined.push(Piece::Text(std::mem::take(&mut pending).into()));
+            }
+            joined.extend(piece);
+        }
+        Self::Print(joined.into())
+    }
+}
+
+impl Piece {
+    /// The format, if this piece takes an operand.
+    pub fn format(&self) -> Option<Format> {
+        match *self {
+            Self::Text(_) => None,
+            Self::Value(format) => Some(format),
+        }
+    }
+}
+
+impl Format {
+    /// Every format.
+    pub const ALL: &[Self] = &[Self::Decimal, Self::Bool, Self::Char, Self::General, Self::Precise];
+
+    /// The usual format for values of type `ty`, if they have any.
+    pub fn of(ty: Type) -> Option<Self> {
+        Self::ALL.iter().copied().find(|format| format.accepts(ty))
+    }
+
+    /// Whether it can write values of type `ty`.
+    pub fn accepts(self, ty: Type) -> bool {
+        match self {
+            Self::Decimal => ty.is_integer(),
+            Self::Bool => ty == Type::Bool,
+            Self::Char => matches!(ty, Type::I8 | Type::I32),
+            Self::General | Self::Precise => ty == Type::F64,
+        }
+    }
+
+    /// The name in IR text.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Decimal => "decimal",
+            Self::Bool => "bool",
+            Self::Char => "char",
+            Self::General => "general",
+            Self::Precise => "precise",
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! What every altitude shares.
+//!
+//! - **Semantics**: the scalar [`Type`]s, the operators, and their one evaluation in [`eval`].
+//! - **Declarations**: a [`Module`] is [`Declarations`] and one body per function. Only the bodies
+//!   change from one altitude to the next, so a [`FuncId`] means the same at all of them.
+//! - **Places in the source**: [`Span`], [`Sources`], and [`Diagnostic`]s as plain data.
+//! - **Flow graphs**: [`graph`] has dominators and their kin, for any graph type.
+
+mod bit_set;
+mod declarations;
+mod diagnostic;
+mod entry;
+pub mod eval;
+mod global;
+pub mod graph;
+mod id;
+mod intrinsic;
+mod module;
+mod operators;
+mod scalar;
+mod scoped_map;
+mod signature;
+mod source;
+
+pub use bit_set::BitSet;
+pub use declarations::{Declarations, FuncId, GlobalId, Linkage, Prototype, Symbol};
+pub use diagnostic::{Diagnostic, Severity, closest};
+pub use entry::{Arguments, Entry, Outcome};
+pub use global::{Global, Relocation};
+pub use id::{Id, IdVec};
+pub use intrinsic::{Format, Intrinsic, Piece};
+pub use module::Module;
+pub use operators::{Access, BinOp, Comparison, Conversion, Mode, UnOp};
+pub use scalar::{Scalar, Type};
+pub use scoped_map::ScopedMap;
+pub use signature::{Aggregate, Param, Passing, Signature};
+pub use source::{Location, SourceFile, Sources, Span};
+
+/// A name from the program. Cheap to clone, since every altitude keeps it.
+pub type Name = std::sync::Arc<str>;
+
+/// Runs one step of a recursive walk, on a new stack segment if the current one is nearly full.
+///
+/// A tree is as deep as its builder likes, so every recursion over one goes through here.
+#[inline]
+pub fn recurse<R>(step: impl FnOnce() -> R) -> R {
+    const RED_ZONE: usize = 128 << 10;
+    const SEGMENT: usize = 8 << 20;
+    stacker::maybe_grow(RED_ZONE, SEGMENT, step)
+}
+
+/// `count` and `noun` in agreement: "1 block", "6 blocks".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

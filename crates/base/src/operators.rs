@@ -1,0 +1,256 @@
+//! The operators of every altitude, and the types each accepts. [`eval`](crate::eval) gives
+//! their meaning.
+
+use crate::Type;
+
+/// An operator with one operand, whose type the result has too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum UnOp {
+    /// Negation. Integers wrap; floats flip their sign bit.
+    Neg,
+    /// The complement of an integer's bits, or of a bool.
+    Not,
+}
+
+impl UnOp {
+    /// Every unary operator.
+    pub const ALL: &[Self] = &[Self::Neg, Self::Not];
+
+    /// Whether the operand may have type `ty`.
+    pub fn accepts(self, ty: Type) -> bool {
+        match self {
+            Self::Neg => ty.is_integer() || ty.is_float(),
+            Self::Not => ty.is_integer() || ty == Type::Bool,
+        }
+    }
+
+    /// How it is written before an operand of type `ty`.
+    pub fn symbol(self, ty: Type) -> &'static str {
+        match self {
+            Self::Neg => "-",
+            Self::Not if ty == Type::Bool => "!",
+            Self::Not => "~",
+        }
+    }
+}
+
+/// An operator with two operands of one type, which the result has too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum BinOp {
+    /// The sum.
+    Add,
+    /// The difference.
+    Sub,
+    /// The product.
+    Mul,
+    /// The quotient of floats, or of signed integers rounded towards zero.
+    Div,
+    /// The quotient of unsigned integers.
+    DivUnsigned,
+    /// The remainder of signed integers, with the sign of the dividend.
+    Rem,
+    /// The remainder of unsigned integers.
+    RemUnsigned,
+    /// Bitwise and.
+    And,
+    /// Bitwise or.
+    Or,
+    /// Bitwise exclusive or.
+    Xor,
+    /// Shift left. Every shift takes its count modulo the width of the type.
+    Shl,
+    /// Shift right, keeping the sign.
+    Shr,
+    /// Shift right, bringing in zeros.
+    ShrUnsigned,
+}
+
+impl BinOp {
+    /// Every binary operator.
+    pub const ALL: &[Self] = {
+        use BinOp::*;
+        &[Add, Sub, Mul, Div, DivUnsigned, Rem, RemUnsigned, And, Or, Xor, Shl, Shr, ShrUnsigned]
+    };
+
+    /// Whether the operands may have type `ty` in `mode`.
+    pub fn accepts(self, mode: Mode, ty: Type) -> bool {
+        use BinOp::*;
+        match (mode, self) {
+            (Mode::Plain, Add | Sub | Mul | Div) => ty.is_integer() || ty.is_float(),
+            (Mode::Plain, And | Or | Xor) => ty.is_integer() || ty == Type::Bool,
+            (Mode::Plain, _) => ty.is_integer(),
+            (Mode::NoOverflow, _) => matches!(self, Add | Sub | Mul | Div | Rem) && ty.is_integer(),
+            (Mode::Checked, _) => self.divides() && ty.is_integer(),
+        }
+    }
+
+    /// Whether the right operand is a divisor.
+    pub fn divides(self) -> bool {
+        matches!(self, Self::Div | Self::DivUnsigned | Self::Rem | Self::RemUnsigned)
+    }
+
+    /// Whether the operands can change places.
+    pub fn is_commutative(self) -> bool {
+        matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
+    }
+
+    /// Whether this is the unsigned one of two operators with the same symbol.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::DivUnsigned | Self::RemUnsigned | Self::ShrUnsigned)
+    }
+
+    /// How it is written between its operands.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Add => "+",
+            Self::Sub => "-",
+            Self::Mul => "*",
+            Self::Div | Self::DivUnsigned => "/",
+            Self::Rem | Self::RemUnsigned => "%",
+            Self::And => "&",
+            Self::Or => "|",
+            Self::Xor => "^",
+            Self::Shl => "<<",
+            Self::Shr | Self::ShrUnsigned => ">>",
+        }
+    }
+}
+
+/// What integer arithmetic does at the edge of its domain.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Mode {
+    /// Overflow wraps, `MIN / -1` included. Division by zero is undefined.
+    #[default]
+    Plain,
+    /// The program promises that the signed result fits, as C does. Passes may rely on that, and
+    /// must go back to `Plain` when they make the operation run where it did not.
+    NoOverflow,
+    /// As `Plain`, but division by zero traps on every target.
+    Checked,
+}
+
+/// A test on two operands of one type. With a NaN, only `Ne` holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Comparison {
+    /// Equal.
+    Eq,
+    /// Not equal.
+    Ne,
+    /// Less, for floats and signed integers.
+    Lt,
+    /// Less or equal, for floats and signed integers.
+    Le,
+    /// Greater, for floats and signed integers.
+    Gt,
+    /// Greater or equal, for floats and signed integers.
+    Ge,
+    /// Less, for pointers and unsigned integers.
+    LtUnsigned,
+    /// Less or equal, for pointers and unsigned integers.
+    LeUnsigned,
+    /// Greater, for pointers and unsigned integers.
+    GtUnsigned,
+    /// Greater or equal, for pointers and unsigned integers.
+    GeUnsigned,
+}
+
+impl Comparison {
+    /// Every comparison.
+    pub const ALL: &[Self] = {
+        use Comparison::*;
+        &[Eq, Ne, Lt, Le, Gt, Ge, LtUnsigned, LeUnsigned, GtUnsigned, GeUnsigned]
+    };
+
+    /// Whether the operands may have type `ty`.
+    pub fn accepts(self, ty: Type) -> bool {
+        match self {
+            Self::Eq | Self::Ne => true,
+            _ if self.is_unsigned() => ty.is_integer() || ty == Type::Ptr,
+            _ => ty.is_integer() || ty.is_float(),
+        }
+    }
+
+    /// Whether it orders its operands as unsigned numbers.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::LtUnsigned | Self::LeUnsigned | Self::GtUnsigned | Self::GeUnsigned)
+    }
+
+    /// The same test on unsigned numbers.
+    pub fn unsigned(self) -> Self {
+        match self {
+            Self::Lt => Self::LtUnsigned,
+            Self::Le => Self::LeUnsigned,
+            Self::Gt => Self::GtUnsigned,
+            Self::Ge => Self::GeUnsigned,
+            _ => self,
+        }
+    }
+
+    /// The same test with its operands in each other's place.
+    pub fn swapped(self) -> Self {
+        match self {
+            Self::Eq | Self::Ne => self,
+            Self::Lt => Self::Gt,
+            Self::Le => Self::Ge,
+            Self::Gt => Self::Lt,
+            Self::Ge => Self::Le,
+            Self::LtUnsigned => Self::GtUnsigned,
+            Self::LeUnsigned => Self::GeUnsigned,
+            Self::GtUnsigned => Self::LtUnsigned,
+            Self::GeUnsigned => Self::LeUnsigned,
+        }
+    }
+
+    /// How it is written between its operands.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::Eq => "==",
+            Self::Ne => "!=",
+            Self::Lt | Self::LtUnsigned => "<",
+            Self::Le | Self::LeUnsigned => "<=",
+            Self::Gt | Self::GtUnsigned => ">",
+            Self::Ge | Self::GeUnsigned => ">=",
+        }
+    }
+}
+
+/// How a value becomes one of another type. Nothing converts to `bool`: compare with zero.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Conversion {
+    /// Keeps the number, reading integers as signed. A narrower integer keeps the low bits. A
+    /// float becomes an integer by rounding towards zero and saturating, and a NaN becomes 0.
+    Signed,
+    /// As `Signed`, reading integers as unsigned, and `true` as 1.
+    Unsigned,
+    /// Keeps the bits, between types of one size. The only way to and from a pointer.
+    Bits,
+}
+
+impl Conversion {
+    /// Whether it can take a value of type `from` to type `to`.
+    pub fn accepts(self, from: Type, to: Type) -> bool {
+        let number = |ty: Type| ty.is_integer() || ty.is_float();
+        match self {
+            Self::Signed => number(from) && number(to),
+            Self::Unsigned => (number(from) || from == Type::Bool) && number(to),
+            Self::Bits => from.size() == to.size() && from != Type::Bool && to != Type::Bool,
+        }
+    }
+}
+
+/// What a load or store promises besides its value.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Access {
+    /// Nothing: it may be moved, merged or removed.
+    #[default]
+    Plain,
+    /// It happens exactly as often as written, in order with the other volatile accesses.
+    Volatile,
+    /// It is indivisible and sequentially consistent: no access moves across it.
+    Atomic,
+}

@@ -1,0 +1,156 @@
+//! What a caller and its callee agree on: enough for C's calling convention.
+
+use std::sync::Arc;
+
+use crate::Type;
+
+/// The parameters and result of a function, or the arguments and result of one call.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    params: Vec<Param>,
+    result: Option<Param>,
+    fixed: Option<usize>,
+    returns_twice: bool,
+}
+
+/// A parameter or result: a scalar, and how it travels.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Param {
+    ty: Type,
+    passing: Passing,
+}
+
+/// How a [`Param`] travels.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Passing {
+    /// As it is.
+    Plain,
+    /// A narrow integer, which fills its register with its sign.
+    SignExtended,
+    /// A narrow integer or bool, which fills its register with zeros.
+    ZeroExtended,
+    /// A pointer to memory that the function, if it writes there, reaches in no other way.
+    Restrict,
+    /// A pointer to an aggregate, of which the callee gets a copy of its own.
+    ByValue(Arc<Aggregate>),
+    /// A pointer to where the callee leaves its aggregate result. Only the first parameter.
+    Result(Arc<Aggregate>),
+}
+
+/// A record, as a calling convention sees it.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Aggregate {
+    size: u64,
+    align: u32,
+    fields: Vec<(u64, Type)>,
+}
+
+impl Signature {
+    /// A signature with exactly these parameters.
+    pub fn new(params: impl IntoIterator<Item = impl Into<Param>>, result: Option<Param>) -> Self {
+        Self { params: params.into_iter().map(Into::into).collect(), result, ..Self::default() }
+    }
+
+    /// Makes it variadic after the first `fixed` parameters. A call lists the rest too.
+    pub fn variadic(self, fixed: usize) -> Self {
+        Self { fixed: Some(fixed.min(self.params.len())), ..self }
+    }
+
+    /// Marks a function that may return more than once, as `setjmp` does.
+    pub fn returning_twice(self) -> Self {
+        Self { returns_twice: true, ..self }
+    }
+
+    /// The parameters.
+    #[inline]
+    pub fn params(&self) -> &[Param] {
+        &self.params
+    }
+
+    /// The result, if there is one.
+    pub fn result(&self) -> Option<&Param> {
+        self.result.as_ref()
+    }
+
+    /// The type of the result, if there is one.
+    #[inline]
+    pub fn result_type(&self) -> Option<Type> {
+        self.result.as_ref().map(Param::ty)
+    }
+
+    /// If it is variadic, how many parameters are fixed.
+    #[inline]
+    pub fn fixed(&self) -> Option<usize> {
+        self.fixed
+    }
+
+    /// Whether the function may return more than once.
+    pub fn returns_twice(&self) -> bool {
+        self.returns_twice
+    }
+
+    /// Whether each parameter, and the result, travels in a way that suits its type and place.
+    pub fn is_consistent(&self) -> bool {
+        let suits = |param: &Param, position: Option<usize>| match param.passing {
+            Passing::Plain => true,
+            Passing::SignExtended | Passing::ZeroExtended => param.ty.size() < 4,
+            Passing::Restrict | Passing::ByValue(_) => param.ty == Type::Ptr && position.is_some(),
+            Passing::Result(_) => {
+                param.ty == Type::Ptr && position == Some(0) && self.result.is_none()
+            }
+        };
+        self.params.iter().enumerate().all(|(position, param)| suits(param, Some(position)))
+            && self.result.iter().all(|result| suits(result, None))
+    }
+}
+
+impl Param {
+    /// A scalar of type `ty` that travels by `passing`.
+    pub fn new(ty: Type, passing: Passing) -> Self {
+        Self { ty, passing }
+    }
+
+    /// The type of the scalar.
+    #[inline]
+    pub fn ty(&self) -> Type {
+        self.ty
+    }
+
+    /// How it travels.
+    #[inline]
+    pub fn passing(&self) -> &Passing {
+        &self.passing
+    }
+}
+
+impl From<Type> for Param {
+    fn from(ty: Type) -> Self {
+        Self::new(ty, Passing::Plain)
+    }
+}
+
+impl Aggregate {
+    /// No convention puts an aggregate above this size in registers, so its fields may be left out.
+    pub const LARGEST_IN_REGISTERS: u64 = 64;
+
+    /// An aggregate of `size` bytes with the scalar `fields`, each at its offset.
+    pub fn new(size: u64, align: u32, fields: Vec<(u64, Type)>) -> Self {
+        Self { size, align, fields }
+    }
+
+    /// The size in bytes.
+    pub fn size(&self) -> u64 {
+        self.size
+    }
+
+    /// The alignment in bytes.
+    pub fn align(&self) -> u32 {
+        self.align
+    }
+
+    /// The scalars in it, each with its offset. Those of a union overlap.
+    pub fn fields(&self) -> &[(u64, Type)] {
+        &self.fields
+    }
+}
