@@ -128,6 +128,15 @@ impl Intrinsic {
 }
 
 impl Piece {
+    /// `pieces` as one quoted string, each operand as its format in braces: `"x = {decimal}\n"`.
+    pub fn template(pieces: &[Self]) -> String {
+        let spell = |piece: &Self| match piece {
+            Self::Text(text) => text.replace('{', "{{").replace('}', "}}"),
+            Self::Value(format) => format!("{{{}}}", format.name()),
+        };
+        format!("{:?}", pieces.iter().map(spell).collect::<String>())
+    }
+
     /// The format, if this piece takes an operand.
     pub fn format(&self) -> Option<Format> {
         match *self {

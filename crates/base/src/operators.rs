@@ -237,7 +237,7 @@ impl Conversion {
         match self {
             Self::Signed => number(from) && number(to),
             Self::Unsigned => (number(from) || from == Type::Bool) && number(to),
-            Self::Bits => from.size() == to.size() && from != Type::Bool && to != Type::Bool,
+            Self::Bits => from.size() == to.size() && (from == Type::Bool) == (to == Type::Bool),
         }
     }
 }

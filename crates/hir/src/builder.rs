@@ -1,0 +1,423 @@
+//! Building trees from the leaves up.
+
+use std::sync::Arc;
+
+use altitude_base::{
+    Access, BinOp, Comparison, Conversion, Declarations, FuncId, Global, GlobalId, Intrinsic, Mode,
+    Name, Prototype, Scalar, Signature, Span, Symbol, Type, UnOp,
+};
+use rustc_hash::FxHashMap;
+
+use crate::{
+    Call, Expr, ExprId, Function, Label, Module, Stmt, StmtId, TypeId, TypeKind, Types, VarId,
+};
+
+/// Builds a [`Module`], one function at a time, and works out the type of each node.
+///
+/// It refuses nothing: [`verify`](crate::verify) says what is wrong with the result, and where.
+///
+/// ```
+/// use altitude_base::{BinOp, Span, Type};
+/// use altitude_hir::{Builder, Stmt};
+///
+/// let mut b = Builder::new();
+/// let int = b.types().plain(Type::I32);
+/// let ty = b.types_mut().function([int], int);
+/// let square = b.declare_function("square", ty);
+/// let params = b.begin(square, [("x", Span::NONE)]);
+/// let x = b.var(params[0]);
+/// let product = b.binary(BinOp::Mul, x, x);
+/// let body = b.stmt(Stmt::Return(Some(product)));
+/// b.end(body);
+/// altitude_hir::verify(&b.finish())?;
+/// # Ok::<(), altitude_base::Diagnostic>(())
+/// ```
+#[derive(Debug)]
+pub struct Builder {
+    module: Module,
+    /// Between functions this is scratch space, for expressions that are only typed or folded.
+    function: Function,
+    current: Option<FuncId>,
+    span: Span,
+    symbol_types: FxHashMap<Symbol, TypeId>,
+    signatures: FxHashMap<TypeId, Arc<Signature>>,
+}
+
+impl Builder {
+    /// A builder of an empty module.
+    pub fn new() -> Self {
+        let types = Types::new();
+        Self {
+            function: Function::new(types.void()),
+            module: Module { code: altitude_base::Module::new(), types },
+            current: None,
+            span: Span::NONE,
+            symbol_types: FxHashMap::default(),
+            signatures: FxHashMap::default(),
+        }
+    }
+
+    /// The finished module.
+    pub fn finish(self) -> Module {
+        self.module
+    }
+
+    /// Says where everything built from now on comes from.
+    pub fn at(&mut self, span: Span) -> &mut Self {
+        self.span = span;
+        self
+    }
+
+    /// The types so far.
+    pub fn types(&self) -> &Types {
+        &self.module.types
+    }
+
+    /// The types, to add to.
+    pub fn types_mut(&mut self) -> &mut Types {
+        &mut self.module.types
+    }
+
+    /// The declarations so far.
+    pub fn declarations(&self) -> &Declarations {
+        self.module.declarations()
+    }
+
+    /// The declarations, to set linkage, initial contents or the entry.
+    pub fn declarations_mut(&mut self) -> &mut Declarations {
+        self.module.declarations_mut()
+    }
+
+    /// The function being built.
+    pub fn function(&self) -> &Function {
+        &self.function
+    }
+
+    /// The function being built, for what the builder has no method.
+    pub fn function_mut(&mut self) -> &mut Function {
+        &mut self.function
+    }
+
+    /// The type of `expr`.
+    pub fn ty(&self, expr: ExprId) -> TypeId {
+        self.function.exprs.get(expr).map_or(self.types().void(), |node| node.ty)
+    }
+
+    /// Declares an exported function of the function type `ty`.
+    pub fn declare_function(&mut self, name: impl Into<Name>, ty: TypeId) -> FuncId {
+        let mut prototype = Prototype::new(name, self.signature(ty));
+        prototype.set_span(self.span);
+        let id = self.declarations_mut().add_function(prototype);
+        self.symbol_types.insert(Symbol::Function(id), ty);
+        id
+    }
+
+    /// Declares an internal global of type `ty`, which starts as zeros.
+    pub fn declare_global(&mut self, name: impl Into<Name>, ty: TypeId) -> GlobalId {
+        let size = self.types().size(ty).unwrap_or(0);
+        let mut global = Global::new(name, size, self.types().align(ty));
+        global.set_span(self.span);
+        let id = self.declarations_mut().add_global(global);
+        self.symbol_types.insert(Symbol::Global(id), ty);
+        id
+    }
+
+    /// Starts the body of the function `id`, and returns its parameters. Those that `names` does
+    /// not reach have no name.
+    ///
+    /// They are the first variables, in order, so the function's type can already name one as a
+    /// run-time extent: parameter `n` is `VarId::new(n)`.
+    pub fn begin(
+        &mut self,
+        id: FuncId,
+        names: impl IntoIterator<Item = (impl Into<Name>, Span)>,
+    ) -> Vec<VarId> {
+        let ty = self.symbol_type(Symbol::Function(id));
+        let TypeKind::Function { params, result, .. } = self.module.types.kind(ty) else {
+            return Vec::new();
+        };
+        (self.function, self.current) = (Function::new(*result), Some(id));
+        let mut names = names.into_iter().map(|(name, span)| (Some(name.into()), span));
+        for &ty in params {
+            let (name, span) = names.next().unwrap_or((None, self.span));
+            let param = self.function.add_variable(name, ty, span);
+            self.function.params.push(param);
+        }
+        self.function.params.clone()
+    }
+
+    /// Ends the function that was begun last.
+    pub fn end(&mut self, body: StmtId) {
+        let scratch = Function::new(self.types().void());
+        let function = Function { body, ..std::mem::replace(&mut self.function, scratch) };
+        if let Some(id) = self.current.take() {
+            self.module.code.define(id, function);
+        }
+    }
+
+    /// Adds a local variable. It holds nothing that may be read until it is assigned.
+    pub fn variable(&mut self, name: impl Into<Name>, ty: TypeId) -> VarId {
+        self.function.add_variable(Some(name.into()), ty, self.span)
+    }
+
+    /// Adds a local variable without a name.
+    pub fn temporary(&mut self, ty: TypeId) -> VarId {
+        self.function.add_variable(None, ty, self.span)
+    }
+
+    /// Adds a label, for a [`Stmt::Label`] to place.
+    pub fn label(&mut self, name: impl Into<Name>) -> Label {
+        self.function.add_label(name)
+    }
+
+    /// Any statement.
+    pub fn stmt(&mut self, stmt: Stmt) -> StmtId {
+        self.function.add_stmt(stmt, self.span)
+    }
+
+    /// A statement that the language puts there: see [`Function::is_implicit`].
+    pub fn implicit(&mut self, stmt: Stmt) -> StmtId {
+        let id = self.stmt(stmt);
+        self.function.stmts[id].implicit = true;
+        id
+    }
+
+    /// Any expression, of type `ty`.
+    pub fn expr(&mut self, expr: Expr, ty: TypeId) -> ExprId {
+        self.function.add_expr(expr, ty, self.span)
+    }
+
+    /// The constant `value`, of the scalar type `ty`.
+    pub fn constant(&mut self, value: impl Into<Scalar>, ty: TypeId) -> ExprId {
+        self.expr(Expr::Const(value.into()), ty)
+    }
+
+    /// The constant `value`, wrapped into the integer, bool or pointer type `ty`.
+    pub fn int(&mut self, value: i64, ty: TypeId) -> ExprId {
+        self.constant(Scalar::int(self.types().repr(ty).unwrap_or(Type::I64), value), ty)
+    }
+
+    /// `true` or `false`.
+    pub fn bool(&mut self, value: bool) -> ExprId {
+        self.constant(value, self.types().plain(Type::Bool))
+    }
+
+    /// The zero of a scalar type, or an [`Expr::Zero`].
+    pub fn zero(&mut self, ty: TypeId) -> ExprId {
+        let zero = self.types().repr(ty).map_or(Expr::Zero, |repr| Expr::Const(Scalar::zero(repr)));
+        self.expr(zero, ty)
+    }
+
+    /// The place that is the variable `id`.
+    pub fn var(&mut self, id: VarId) -> ExprId {
+        let ty = self.function.variables.get(id).map_or(self.types().void(), |var| var.ty());
+        self.expr(Expr::Var(id), ty)
+    }
+
+    /// The place that is the global `id`.
+    pub fn global(&mut self, id: GlobalId) -> ExprId {
+        self.expr(Expr::Global(id), self.symbol_type(Symbol::Global(id)))
+    }
+
+    /// A pointer to the function `id`.
+    pub fn function_pointer(&mut self, id: FuncId) -> ExprId {
+        let function = self.symbol_type(Symbol::Function(id));
+        let ty = self.types_mut().pointer(function);
+        self.expr(Expr::Function(id), ty)
+    }
+
+    /// `*pointer`.
+    pub fn deref(&mut self, pointer: ExprId) -> ExprId {
+        let ty = self.types().target(self.ty(pointer));
+        self.expr_or_void(Expr::Deref(pointer), ty)
+    }
+
+    /// `base[i][j]…`, where `base` is an array, or a pointer with one subscript.
+    pub fn index(&mut self, base: ExprId, subscripts: impl IntoIterator<Item = ExprId>) -> ExprId {
+        let (subscripts, base_type): (Box<[_]>, _) =
+            (subscripts.into_iter().collect(), self.ty(base));
+        let ty = self.types_mut().subscripted(base_type, subscripts.len());
+        self.expr_or_void(Expr::Index { base, subscripts }, ty)
+    }
+
+    /// The field of `record` at position `field`.
+    pub fn field(&mut self, record: ExprId, field: usize) -> ExprId {
+        let ty = self.types().fields(self.ty(record)).get(field).map(|field| field.ty());
+        self.expr_or_void(Expr::Field { record, field: field as u32 }, ty)
+    }
+
+    /// `place`, read and written with `access`.
+    pub fn with_access(&mut self, place: ExprId, access: Access) -> ExprId {
+        if self.function.exprs.get(place).is_none() {
+            return place;
+        }
+        let (expr, span) = (self.function.expr(place).clone(), self.function.span(place));
+        self.function.add_place(expr, self.ty(place), access, span)
+    }
+
+    /// `&place`.
+    pub fn address_of(&mut self, place: ExprId) -> ExprId {
+        let target = self.ty(place);
+        let ty = self.types_mut().pointer(target);
+        self.expr(Expr::AddressOf(place), ty)
+    }
+
+    /// `op operand`.
+    pub fn unary(&mut self, op: UnOp, operand: ExprId) -> ExprId {
+        self.expr(Expr::Unary(op, operand), self.ty(operand))
+    }
+
+    /// `left op right`, in [`Mode::Plain`].
+    pub fn binary(&mut self, op: BinOp, left: ExprId, right: ExprId) -> ExprId {
+        self.binary_in(Mode::Plain, op, left, right)
+    }
+
+    /// `left op right`, in `mode`.
+    pub fn binary_in(&mut self, mode: Mode, op: BinOp, left: ExprId, right: ExprId) -> ExprId {
+        self.expr(Expr::Binary(op, mode, left, right), self.ty(left))
+    }
+
+    /// `left test right`.
+    pub fn compare(&mut self, test: Comparison, left: ExprId, right: ExprId) -> ExprId {
+        self.expr(Expr::Compare(test, left, right), self.types().plain(Type::Bool))
+    }
+
+    /// `left and right`.
+    pub fn and(&mut self, left: ExprId, right: ExprId) -> ExprId {
+        self.expr(Expr::And(left, right), self.ty(left))
+    }
+
+    /// `left or right`.
+    pub fn or(&mut self, left: ExprId, right: ExprId) -> ExprId {
+        self.expr(Expr::Or(left, right), self.ty(left))
+    }
+
+    /// `test ? then : otherwise`.
+    pub fn conditional(&mut self, test: ExprId, then: ExprId, otherwise: ExprId) -> ExprId {
+        self.expr(Expr::Conditional { test, then, otherwise }, self.ty(then))
+    }
+
+    /// The scalar `value` as one of type `to`, by the signs of the two types. It is `value` itself
+    /// if they are the same, and a comparison with zero if `to` is bool.
+    pub fn convert(&mut self, value: ExprId, to: TypeId) -> ExprId {
+        let (types, from) = (self.types(), self.ty(value));
+        let word = types.plain(Type::I64);
+        let by_sign =
+            |ty| if types.is_signed(ty) { Conversion::Signed } else { Conversion::Unsigned };
+        let (how, value) = match (types.repr(from), types.repr(to)) {
+            _ if from == to => return value,
+            (source, Some(Type::Bool)) if source != Some(Type::Bool) => {
+                let zero = self.zero(from);
+                return self.expr(Expr::Compare(Comparison::Ne, value, zero), to);
+            }
+            (source, target) if source == target => (Conversion::Bits, value),
+            (Some(Type::Ptr), Some(Type::I64)) => (Conversion::Bits, value),
+            (Some(Type::Ptr), _) => (Conversion::Signed, self.convert(value, word)),
+            (_, Some(Type::Ptr)) => (Conversion::Bits, self.convert(value, word)),
+            (Some(source), Some(target)) if source.is_float() && target.is_integer() => {
+                (by_sign(to), value)
+            }
+            (Some(source), _) if source.is_float() => (Conversion::Signed, value),
+            _ => (by_sign(from), value),
+        };
+        self.expr(Expr::Convert(how, value), to)
+    }
+
+    /// `target = value`. For `target += x`, make `value` from [`previous`](Self::previous).
+    pub fn assign(&mut self, target: ExprId, value: ExprId) -> ExprId {
+        self.expr(Expr::Assign { target, value, postfix: false }, self.ty(target))
+    }
+
+    /// As [`assign`](Self::assign), but it gives what `target` held before, as `x++` does.
+    pub fn assign_postfix(&mut self, target: ExprId, value: ExprId) -> ExprId {
+        self.expr(Expr::Assign { target, value, postfix: true }, self.ty(target))
+    }
+
+    /// What `target` holds, for use in the value that is assigned to it.
+    pub fn previous(&mut self, target: ExprId) -> ExprId {
+        self.expr(Expr::Previous, self.ty(target))
+    }
+
+    /// A call of the function `id`.
+    pub fn call(&mut self, id: FuncId, args: impl IntoIterator<Item = ExprId>) -> ExprId {
+        let callee = self.function_pointer(id);
+        self.call_pointer(callee, args)
+    }
+
+    /// A call of the function that `callee` points to.
+    pub fn call_pointer(
+        &mut self,
+        callee: ExprId,
+        args: impl IntoIterator<Item = ExprId>,
+    ) -> ExprId {
+        let mut args: Box<[_]> = args.into_iter().collect();
+        self.copy_aggregates_before_effects(&mut args);
+        let void = self.types().void();
+        let function = self.types().target(self.ty(callee)).unwrap_or(void);
+        let (ty, extra) = match self.types().kind(function) {
+            TypeKind::Function { params, result, variadic: true } => {
+                (*result, args.iter().skip(params.len()).map(|&arg| self.ty(arg)).collect())
+            }
+            TypeKind::Function { result, .. } => (*result, Vec::new()),
+            _ => (void, Vec::new()),
+        };
+        let signature = match extra[..] {
+            [] => self.signature(function),
+            _ => self.types().signature(function, &extra).unwrap_or_default().into(),
+        };
+        let result = self.types().is_aggregate(ty).then(|| self.temporary(ty));
+        self.expr(Expr::Call(Box::new(Call { callee, args, signature, result })), ty)
+    }
+
+    /// An aggregate is copied only when the call happens, so one that a later argument might
+    /// change goes through a temporary.
+    fn copy_aggregates_before_effects(&mut self, args: &mut [ExprId]) {
+        let acts = |&arg| self.function.exprs.get(arg).is_some() && self.function.has_effects(arg);
+        let last_effect = args.iter().rposition(acts).unwrap_or(0);
+        for arg in &mut args[..last_effect] {
+            if self.types().is_aggregate(self.ty(*arg)) {
+                let copy = self.temporary(self.ty(*arg));
+                let copy = self.var(copy);
+                *arg = self.assign(copy, *arg);
+            }
+        }
+    }
+
+    /// An intrinsic applied to `operands`.
+    pub fn intrinsic(
+        &mut self,
+        what: Intrinsic,
+        operands: impl IntoIterator<Item = ExprId>,
+    ) -> ExprId {
+        let ty = what.result_type().map(|repr| self.types().plain(repr));
+        self.expr_or_void(Expr::Intrinsic(Box::new(what), operands.into_iter().collect()), ty)
+    }
+
+    /// Runs `first`, then gives `value` or none.
+    pub fn sequence(&mut self, first: StmtId, value: Option<ExprId>) -> ExprId {
+        self.expr_or_void(Expr::Sequence(first, value), value.map(|value| self.ty(value)))
+    }
+
+    fn expr_or_void(&mut self, expr: Expr, ty: Option<TypeId>) -> ExprId {
+        self.expr(expr, ty.unwrap_or(self.types().void()))
+    }
+
+    fn symbol_type(&self, symbol: Symbol) -> TypeId {
+        self.symbol_types.get(&symbol).copied().unwrap_or(self.types().void())
+    }
+
+    /// Only a signature that could be worked out is kept: a record may be defined later.
+    fn signature(&mut self, function: TypeId) -> Arc<Signature> {
+        if let Some(known) = self.signatures.get(&function) {
+            return known.clone();
+        }
+        let Some(signature) = self.types().signature(function, &[]) else { return Arc::default() };
+        self.signatures.entry(function).or_insert(signature.into()).clone()
+    }
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,273 @@
+//! Executes the tree as it stands.
+//!
+//! Nothing recurses. What remains to be done is a stack of [`Task`]s, and operands wait on a stack
+//! of words: a scalar as its value, an aggregate as its address, and void as a zero. A call pushes
+//! a [`Frame`], and a jump drops tasks until it finds where it lands.
+
+#![deny(clippy::wildcard_enum_match_arm)]
+
+mod expressions;
+mod plan;
+mod statements;
+
+use std::rc::Rc;
+
+use altitude_base::{FuncId, Id, Scalar, Span};
+use altitude_machine::{Exit, Host, Interpreter, Machine, Stop, call_import, start};
+use rustc_hash::FxHashMap;
+
+use self::plan::Plan;
+use crate::{ExprId, Function, Module, StmtId, Types, VarId, verify};
+
+/// Verifies `module` and runs it from its entry.
+pub fn run<'a>(module: &'a Module, host: Host<'a>) -> Result<Exit, Stop> {
+    verify(module)?;
+    start(&mut Walker {
+        module,
+        types: module.types(),
+        machine: Machine::new(module.declarations(), host)?,
+        plans: FxHashMap::default(),
+        frames: Vec::new(),
+        tasks: Vec::new(),
+        operands: Vec::new(),
+        variables: Vec::new(),
+        targets: Vec::new(),
+    })
+}
+
+struct Walker<'a> {
+    module: &'a Module,
+    types: &'a Types,
+    machine: Machine<'a>,
+    plans: FxHashMap<FuncId, Rc<Plan>>,
+    frames: Vec<Frame<'a>>,
+    tasks: Vec<Task>,
+    operands: Vec<u64>,
+    /// The variables of all frames: the value, or for one that is in memory its address.
+    variables: Vec<u64>,
+    /// The targets of the assignments whose values are being evaluated.
+    targets: Vec<Target>,
+}
+
+/// A call in progress.
+struct Frame<'a> {
+    function: &'a Function,
+    plan: Rc<Plan>,
+    /// Where an aggregate result goes.
+    result: Option<u64>,
+    /// The lengths of the stacks when it began.
+    variables: usize,
+    tasks: usize,
+    heights: Heights,
+}
+
+/// The lengths of the stacks that a jump out of an expression must restore.
+#[derive(Clone, Copy)]
+struct Heights {
+    operands: u32,
+    targets: u32,
+}
+
+/// Where an assignment will store.
+#[derive(Clone, Copy)]
+struct Target {
+    place: Place,
+    /// What it held before, if the assignment is postfix.
+    previous: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    /// A position in `Walker::variables`.
+    Variable(usize),
+    Memory(u64),
+}
+
+/// Something that remains to be done.
+#[derive(Clone, Copy)]
+enum Task {
+    /// Push the value of the expression.
+    Evaluate(ExprId),
+    /// Push the address of the place or aggregate.
+    Locate(ExprId),
+    /// Replace the operands of the expression by its value.
+    Apply(ExprId),
+    /// Replace the operands of the place by its address.
+    Offset(ExprId),
+    /// Replace the address of the place by what it holds.
+    Load(ExprId),
+    /// Take the address that the assignment stores to.
+    Aim(ExprId),
+    /// Wrap the word that the call returned into the type that it expects.
+    Returned(ExprId),
+    /// Push the value of a void expression.
+    Nothing,
+    /// Pop a value.
+    Discard,
+    /// Run the statement.
+    Run(StmtId),
+    /// Go on with the statement, whose first expression now has its value.
+    Decide(StmtId),
+    /// Go on with the block, from this position.
+    Resume(StmtId, u32),
+    /// The end of the body of the loop or switch, where `break` and `continue` land.
+    EndOfBody(StmtId),
+    /// Test the loop.
+    Test(StmtId),
+    /// The end of the statement inside an expression, from which `goto` finds its labels.
+    EndOfSequence(StmtId, Heights),
+    /// The end of the function's body.
+    EndOfFunction,
+}
+
+impl<'a> Interpreter<'a> for Walker<'a> {
+    fn machine(&mut self) -> &mut Machine<'a> {
+        &mut self.machine
+    }
+
+    fn call(&mut self, function: FuncId, args: &[Scalar]) -> Result<u64, Stop> {
+        let done = self.tasks.len();
+        self.enter(function, args, Span::NONE)?;
+        while self.tasks.len() > done {
+            let task = self.tasks.pop().expect("the stack is not empty");
+            let function = self.frame().function;
+            self.perform(function, task).map_err(|stop| stop.at(task.span(function)))?;
+        }
+        Ok(self.pop())
+    }
+}
+
+impl<'a> Walker<'a> {
+    #[inline]
+    fn perform(&mut self, function: &'a Function, task: Task) -> Result<(), Stop> {
+        match task {
+            Task::Evaluate(id) => self.evaluate(function, id)?,
+            Task::Locate(id) => self.locate(function, id),
+            Task::Apply(id) => self.apply(function, id)?,
+            Task::Offset(id) => self.offset(function, id)?,
+            Task::Load(id) => {
+                let address = self.pop();
+                let value = self.read(Place::Memory(address), function.ty(id))?;
+                self.operands.push(value);
+            }
+            Task::Aim(id) => {
+                let address = self.pop();
+                self.aim(function, id, Place::Memory(address))?;
+            }
+            Task::Returned(id) => {
+                let word = self.pop();
+                self.operands.push(self.repr(function, id).wrap(word));
+            }
+            Task::Nothing => self.operands.push(0),
+            Task::Discard => _ = self.pop(),
+            Task::Run(id) => self.begin(function, id)?,
+            Task::Decide(id) => self.decide(function, id)?,
+            Task::Resume(block, position) => self.resume(function, block, position),
+            Task::EndOfBody(id) => self.end_of_body(function, id),
+            Task::Test(id) => self.test(function, id),
+            Task::EndOfSequence(..) => {}
+            Task::EndOfFunction => self.leave(None)?,
+        }
+        Ok(())
+    }
+
+    /// Begins a call. Its result is on the stack once the tasks that this pushes are done.
+    fn enter(&mut self, callee: FuncId, args: &[Scalar], site: Span) -> Result<(), Stop> {
+        let Some(function) = self.module.body(callee) else {
+            let result = call_import(self, callee, args)?;
+            self.operands.push(result);
+            return Ok(());
+        };
+        let mut args: Vec<_> = args.iter().map(|arg| arg.word()).collect();
+        self.machine.enter(callee, &mut args, function.variables.len(), site)?;
+        let result = self.types.is_aggregate(function.result()).then(|| args.remove(0));
+        self.frames.push(Frame {
+            function,
+            plan: self
+                .plans
+                .entry(callee)
+                .or_insert_with(|| Plan::new(function, self.types).into())
+                .clone(),
+            result,
+            variables: self.variables.len(),
+            tasks: self.tasks.len(),
+            heights: self.heights(),
+        });
+
+        for (id, variable) in function.variables() {
+            let (ty, arg) = (variable.ty(), args.get(id.index()).copied());
+            let word = match (arg, self.types.repr(ty)) {
+                _ if !variable.is_in_memory(self.types) => arg.unwrap_or(0),
+                (Some(copy), None) => copy,
+                (_, repr) => {
+                    let address = self.machine.local(self.types.size(ty).unwrap_or(0))?;
+                    if let (Some(arg), Some(repr)) = (arg, repr) {
+                        self.machine.memory().store(address, repr, arg)?;
+                    }
+                    address
+                }
+            };
+            self.variables.push(word);
+        }
+        self.tasks.extend([Task::EndOfFunction, Task::Run(function.body())]);
+        Ok(())
+    }
+
+    /// Ends the current call, and leaves its result for the caller.
+    fn leave(&mut self, value: Option<u64>) -> Result<(), Stop> {
+        let Frame { function, result, variables, tasks, heights, .. } = *self.frame();
+        if let (Some(result), Some(value)) = (result, value) {
+            self.write(Place::Memory(result), function.result(), value)?;
+        }
+        self.frames.pop();
+        self.machine.leave();
+        self.variables.truncate(variables);
+        self.tasks.truncate(tasks);
+        self.restore(heights);
+        self.operands.push(result.or(value).unwrap_or(0));
+        Ok(())
+    }
+
+    #[inline]
+    fn frame(&self) -> &Frame<'a> {
+        self.frames.last().expect("tasks run only inside a call")
+    }
+
+    #[inline]
+    fn pop(&mut self) -> u64 {
+        self.operands.pop().expect("every expression leaves one word")
+    }
+
+    #[inline]
+    fn place_of(&self, id: VarId) -> Place {
+        let frame = self.frame();
+        let position = frame.variables + id.index();
+        if frame.function.variable(id).is_in_memory(self.types) {
+            Place::Memory(self.variables[position])
+        } else {
+            Place::Variable(position)
+        }
+    }
+
+    fn heights(&self) -> Heights {
+        Heights { operands: self.operands.len() as u32, targets: self.targets.len() as u32 }
+    }
+
+    fn restore(&mut self, heights: Heights) {
+        self.operands.truncate(heights.operands as usize);
+        self.targets.truncate(heights.targets as usize);
+    }
+}
+
+impl Task {
+    fn span(self, function: &Function) -> Span {
+        use Task::*;
+        match self {
+            Evaluate(id) | Locate(id) | Apply(id) | Offset(id) | Load(id) | Aim(id) => {
+                function.span(id)
+            }
+            Run(id) | Decide(id) | Resume(id, _) | EndOfBody(id) | Test(id) => function.span(id),
+            Returned(_) | Nothing | Discard | EndOfSequence(..) | EndOfFunction => Span::NONE,
+        }
+    }
+}

@@ -1,0 +1,257 @@
+//! A function: its variables, and the arenas that its tree lives in.
+
+use altitude_base::{Access, IdVec, Name, Span};
+
+use crate::{Expr, ExprId, Label, Node, Stmt, StmtId, TypeId, Types, VarId};
+
+/// The body of a function.
+///
+/// Looking up the id of another function's node panics, as indexing does.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub(crate) params: Vec<VarId>,
+    pub(crate) result: TypeId,
+    pub(crate) body: StmtId,
+    pub(crate) variables: IdVec<VarId, Variable>,
+    pub(crate) exprs: IdVec<ExprId, ExprNode>,
+    pub(crate) stmts: IdVec<StmtId, StmtNode>,
+    pub(crate) labels: IdVec<Label, Name>,
+}
+
+/// A parameter or a local variable.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    name: Option<Name>,
+    ty: TypeId,
+    span: Span,
+    align: u32,
+    /// Whether its address is taken, or it is accessed in a way that only memory can be.
+    escapes: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ExprNode {
+    expr: Expr,
+    pub(crate) ty: TypeId,
+    span: Span,
+    access: Access,
+    assigns: bool,
+    has_effects: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct StmtNode {
+    stmt: Stmt,
+    span: Span,
+    pub(crate) implicit: bool,
+}
+
+impl Function {
+    pub(crate) fn new(result: TypeId) -> Self {
+        let mut stmts = IdVec::new();
+        let empty = StmtNode { stmt: Stmt::Block(Vec::new()), span: Span::NONE, implicit: false };
+        let body = stmts.push(empty);
+        let (variables, exprs, labels) = Default::default();
+        Self { params: Vec::new(), result, body, variables, exprs, stmts, labels }
+    }
+
+    /// The parameters.
+    pub fn params(&self) -> &[VarId] {
+        &self.params
+    }
+
+    /// The type of the result, which may be void.
+    pub fn result(&self) -> TypeId {
+        self.result
+    }
+
+    /// The root of the tree.
+    pub fn body(&self) -> StmtId {
+        self.body
+    }
+
+    /// The variable `id`.
+    #[inline]
+    pub fn variable(&self, id: VarId) -> &Variable {
+        &self.variables[id]
+    }
+
+    /// All variables, parameters first.
+    pub fn variables(&self) -> impl Iterator<Item = (VarId, &Variable)> {
+        self.variables.iter()
+    }
+
+    pub(crate) fn has_variable(&self, id: VarId) -> bool {
+        self.variables.get(id).is_some()
+    }
+
+    /// The expression `id`.
+    #[inline]
+    pub fn expr(&self, id: ExprId) -> &Expr {
+        &self.exprs[id].expr
+    }
+
+    /// The type of the expression `id`.
+    #[inline]
+    pub fn ty(&self, id: ExprId) -> TypeId {
+        self.exprs[id].ty
+    }
+
+    /// How the place `id` is read and written.
+    #[inline]
+    pub fn access(&self, id: ExprId) -> Access {
+        self.exprs[id].access
+    }
+
+    /// Whether an assignment or a statement is part of the expression `id`. Nothing else can
+    /// change a variable that is not [in memory](Variable::is_in_memory).
+    #[inline]
+    pub fn assigns(&self, id: ExprId) -> bool {
+        self.exprs[id].assigns
+    }
+
+    /// Whether evaluating `id` may do more than give a value or trap.
+    pub fn has_effects(&self, id: ExprId) -> bool {
+        self.exprs[id].has_effects
+    }
+
+    /// The statement `id`.
+    #[inline]
+    pub fn stmt(&self, id: StmtId) -> &Stmt {
+        &self.stmts[id].stmt
+    }
+
+    /// Whether the language, and not the programmer, put the statement `id` there. It runs like
+    /// any other, but the views of the tree leave it out.
+    pub fn is_implicit(&self, id: StmtId) -> bool {
+        self.stmts[id].implicit
+    }
+
+    /// Where a node comes from.
+    #[inline]
+    pub fn span(&self, node: impl Into<Node>) -> Span {
+        match node.into() {
+            Node::Expr(id) => self.exprs[id].span,
+            Node::Stmt(id) => self.stmts[id].span,
+        }
+    }
+
+    /// The name of `label`.
+    pub fn label_name(&self, label: Label) -> &Name {
+        &self.labels[label]
+    }
+
+    /// How many labels there are.
+    pub fn label_count(&self) -> usize {
+        self.labels.len()
+    }
+
+    /// Visits the children of `node`, in the order that they first run.
+    #[inline]
+    pub fn for_each_child(&self, node: impl Into<Node>, visit: impl FnMut(Node)) {
+        match node.into() {
+            Node::Expr(id) => self.expr(id).for_each_child(visit),
+            Node::Stmt(id) => self.stmt(id).for_each_child(visit),
+        }
+    }
+
+    /// `root` and all the nodes under it, each before its children.
+    pub fn descendants(&self, root: impl Into<Node>) -> impl Iterator<Item = Node> {
+        let mut pending = vec![root.into()];
+        std::iter::from_fn(move || {
+            let node = pending.pop()?;
+            let first = pending.len();
+            self.for_each_child(node, |child| pending.push(child));
+            pending[first..].reverse();
+            Some(node)
+        })
+    }
+
+    /// Adds a variable. One without a name is a temporary.
+    pub fn add_variable(&mut self, name: Option<Name>, ty: TypeId, span: Span) -> VarId {
+        self.variables.push(Variable { name, ty, span, align: 1, escapes: false })
+    }
+
+    /// Aligns the variable `id` to `align` bytes, if that is more than its type asks.
+    pub fn align_variable(&mut self, id: VarId, align: u32) {
+        if let Some(variable) = self.variables.get_mut(id) {
+            variable.align = variable.align.max(align);
+        }
+    }
+
+    /// Adds a label, for a [`Stmt::Label`] to place.
+    pub fn add_label(&mut self, name: impl Into<Name>) -> Label {
+        self.labels.push(name.into())
+    }
+
+    /// Adds an expression of type `ty`.
+    pub fn add_expr(&mut self, expr: Expr, ty: TypeId, span: Span) -> ExprId {
+        self.add_place(expr, ty, Access::Plain, span)
+    }
+
+    /// Adds a place that is read and written with `access`.
+    pub fn add_place(&mut self, expr: Expr, ty: TypeId, access: Access, span: Span) -> ExprId {
+        let escaping = match expr {
+            Expr::AddressOf(place) => self.exprs.get(place).map(|node| &node.expr),
+            _ => Some(&expr).filter(|_| access != Access::Plain),
+        };
+        if let Some(&Expr::Var(id)) = escaping
+            && let Some(variable) = self.variables.get_mut(id)
+        {
+            variable.escapes = true;
+        }
+
+        let mut assigns = matches!(expr, Expr::Assign { .. } | Expr::Sequence(..));
+        let mut has_effects = assigns
+            || access != Access::Plain
+            || matches!(expr, Expr::Call(_) | Expr::Intrinsic(..));
+        expr.for_each_child(|child| {
+            if let Node::Expr(id) = child
+                && let Some(child) = self.exprs.get(id)
+            {
+                assigns |= child.assigns;
+                has_effects |= child.has_effects;
+            }
+        });
+        self.exprs.push(ExprNode { expr, ty, span, access, assigns, has_effects })
+    }
+
+    /// Adds a statement.
+    pub fn add_stmt(&mut self, stmt: Stmt, span: Span) -> StmtId {
+        self.stmts.push(StmtNode { stmt, span, implicit: false })
+    }
+
+    /// Puts `stmt` in the place of the statement `id`, and returns what was there.
+    pub fn replace_stmt(&mut self, id: StmtId, stmt: Stmt) -> Stmt {
+        std::mem::replace(&mut self.stmts[id].stmt, stmt)
+    }
+}
+
+impl Variable {
+    /// The name, unless it is a temporary.
+    pub fn name(&self) -> Option<&Name> {
+        self.name.as_ref()
+    }
+
+    /// The type.
+    #[inline]
+    pub fn ty(&self) -> TypeId {
+        self.ty
+    }
+
+    /// Where it was declared.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// Its alignment in bytes, if it is in memory.
+    pub fn align(&self, types: &Types) -> u32 {
+        self.align.max(types.align(self.ty))
+    }
+
+    /// Whether it needs an address. If not, only assignments to it by name can change it.
+    #[inline]
+    pub fn is_in_memory(&self, types: &Types) -> bool {
+        self.escapes || types.repr(self.ty).is_none()
+    }
+}

@@ -1,0 +1,296 @@
+//! The types of a module. They give layout and names; what an operation does is in the operation.
+
+mod display;
+mod layout;
+mod signature;
+
+use altitude_base::{IdVec, Name, Type, define_id};
+use rustc_hash::FxHashMap;
+
+pub use layout::{Stride, Width};
+
+use crate::VarId;
+
+define_id! {
+    /// A type of a module. Two types of the same structure have the same id, unless they are records.
+    pub struct TypeId = "type";
+}
+
+/// The structure of a type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum TypeKind {
+    /// The type of an expression that has no value.
+    Void,
+    /// A number or a bool.
+    Scalar {
+        /// What the source language calls it.
+        name: Name,
+        /// How it is held.
+        repr: Type,
+        /// Whether [`Builder::convert`](crate::Builder::convert) and calls extend it by its sign.
+        signed: bool,
+    },
+    /// An address.
+    Pointer {
+        /// What lies there.
+        target: TypeId,
+        /// As a parameter: whether it is [`Passing::Restrict`](altitude_base::Passing::Restrict).
+        restrict: bool,
+    },
+    /// An array of any rank.
+    Array {
+        /// What it holds.
+        element: TypeId,
+        /// Its dimensions, in the order that subscripts are written.
+        dimensions: Box<[Dimension]>,
+        /// Which subscript runs fastest in memory.
+        order: Order,
+    },
+    /// Named fields at fixed offsets. Those of a union overlap.
+    Record(Record),
+    /// A function. Only a pointer to one is a value.
+    Function {
+        /// The types of the fixed parameters.
+        params: Box<[TypeId]>,
+        /// The type of the result, which may be void.
+        result: TypeId,
+        /// Whether more arguments may follow.
+        variadic: bool,
+    },
+}
+
+/// The range of one subscript.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Dimension {
+    low: i64,
+    extent: Extent,
+}
+
+/// How many values a subscript takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Extent {
+    /// This many.
+    Fixed(u64),
+    /// As many as this signed integer variable holds. It belongs to the function that uses the
+    /// type, and must keep its value for as long as the type is in use.
+    Dynamic(VarId),
+    /// It is not said. Only the slowest dimension can do without; the array then has no size.
+    Unknown,
+}
+
+/// The order of an array's elements in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Order {
+    /// The last subscript runs fastest.
+    RowMajor,
+    /// The first subscript runs fastest.
+    ColumnMajor,
+}
+
+/// The name and fields of a record type.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Record {
+    name: Name,
+    fields: Box<[Field]>,
+}
+
+/// A field of a [`Record`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Field {
+    name: Name,
+    ty: TypeId,
+    offset: u64,
+}
+
+/// All the types of a module.
+#[derive(Clone, Debug)]
+pub struct Types {
+    entries: IdVec<TypeId, TypeEntry>,
+    interned: FxHashMap<TypeKind, TypeId>,
+    /// The scalars with the IR's own names, in the order of [`Type::ALL`].
+    plain: Vec<TypeId>,
+    void: TypeId,
+}
+
+#[derive(Clone, Debug)]
+struct TypeEntry {
+    kind: TypeKind,
+    repr: Option<Type>,
+    width: Option<Width>,
+    align: u32,
+}
+
+impl Types {
+    pub(crate) fn new() -> Self {
+        let mut entries = IdVec::new();
+        let void =
+            entries.push(TypeEntry { kind: TypeKind::Void, repr: None, width: None, align: 1 });
+        let interned = FxHashMap::from_iter([(TypeKind::Void, void)]);
+        let mut types = Self { entries, interned, plain: Vec::new(), void };
+        types.plain = (Type::ALL.iter())
+            .map(|&repr| match repr {
+                Type::Ptr => types.pointer(void),
+                _ => types.scalar(repr.name(), repr, repr != Type::Bool),
+            })
+            .collect();
+        types
+    }
+
+    /// The type of an expression that has no value.
+    pub fn void(&self) -> TypeId {
+        self.void
+    }
+
+    /// The type that is just `repr`: `bool`, a signed `i32`, a pointer to void.
+    pub fn plain(&self, repr: Type) -> TypeId {
+        self.plain[repr as usize]
+    }
+
+    /// A number type that views call `name`.
+    pub fn scalar(&mut self, name: impl Into<Name>, repr: Type, signed: bool) -> TypeId {
+        self.intern(TypeKind::Scalar { name: name.into(), repr, signed })
+    }
+
+    /// A pointer to `target`.
+    pub fn pointer(&mut self, target: TypeId) -> TypeId {
+        self.intern(TypeKind::Pointer { target, restrict: false })
+    }
+
+    /// An array of `element`, which must have its size by now.
+    pub fn array(
+        &mut self,
+        element: TypeId,
+        dimensions: impl IntoIterator<Item = Dimension>,
+        order: Order,
+    ) -> TypeId {
+        self.intern(TypeKind::Array {
+            element,
+            dimensions: dimensions.into_iter().collect(),
+            order,
+        })
+    }
+
+    /// A function with exactly these parameters.
+    pub fn function(&mut self, params: impl IntoIterator<Item = TypeId>, result: TypeId) -> TypeId {
+        let params = params.into_iter().collect();
+        self.intern(TypeKind::Function { params, result, variadic: false })
+    }
+
+    /// The type with the structure `kind`.
+    pub fn intern(&mut self, kind: TypeKind) -> TypeId {
+        if let Some(&id) = self.interned.get(&kind) {
+            return id;
+        }
+        let id = self.entries.push(self.lay_out(kind.clone()));
+        self.interned.insert(kind, id);
+        id
+    }
+
+    /// A new record, without a size until it is defined. Pointers to it can be made at once.
+    pub fn declare_record(&mut self, name: impl Into<Name>) -> TypeId {
+        let kind = TypeKind::Record(Record { name: name.into(), fields: Box::new([]) });
+        self.entries.push(TypeEntry { kind, repr: None, width: None, align: 1 })
+    }
+
+    /// Gives `record` its fields and layout, exactly as they are passed.
+    pub fn define_record_as(&mut self, record: TypeId, fields: Vec<Field>, size: u64, align: u32) {
+        if let Some(entry) = self.entries.get_mut(record)
+            && let TypeKind::Record(record) = &mut entry.kind
+        {
+            record.fields = fields.into();
+            (entry.width, entry.align) = (Some(Width::fixed(size)), align);
+        }
+    }
+
+    /// The structure of `ty`. An id from another module is void.
+    #[inline]
+    pub fn kind(&self, ty: TypeId) -> &TypeKind {
+        &self.entry(ty).kind
+    }
+
+    /// How a value of type `ty` is held, if it fits in a register.
+    #[inline]
+    pub fn repr(&self, ty: TypeId) -> Option<Type> {
+        self.entry(ty).repr
+    }
+
+    /// Whether `ty` is a signed number.
+    pub fn is_signed(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Scalar { signed: true, .. })
+    }
+
+    /// Whether `ty` is an array or a record.
+    #[inline]
+    pub fn is_aggregate(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Array { .. } | TypeKind::Record(_))
+    }
+
+    /// What `ty` points to, if it is a pointer.
+    pub fn target(&self, ty: TypeId) -> Option<TypeId> {
+        if let TypeKind::Pointer { target, .. } = *self.kind(ty) { Some(target) } else { None }
+    }
+
+    /// The fields of `ty`: none, unless it is a record.
+    pub fn fields(&self, ty: TypeId) -> &[Field] {
+        if let TypeKind::Record(record) = self.kind(ty) { &record.fields } else { &[] }
+    }
+
+    #[inline]
+    fn entry(&self, ty: TypeId) -> &TypeEntry {
+        self.entries.get(ty).unwrap_or(&self.entries[self.void])
+    }
+}
+
+impl Dimension {
+    /// Subscripts that start at `low`.
+    pub fn new(low: i64, extent: Extent) -> Self {
+        Self { low, extent }
+    }
+
+    /// The first subscript.
+    pub fn low(self) -> i64 {
+        self.low
+    }
+
+    /// How many subscripts there are.
+    pub fn extent(self) -> Extent {
+        self.extent
+    }
+}
+
+/// The subscripts from 0 up to `extent`.
+impl From<u64> for Dimension {
+    fn from(extent: u64) -> Self {
+        Self::new(0, Extent::Fixed(extent))
+    }
+}
+
+impl Record {
+    /// What the source calls the type.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+}
+
+impl Field {
+    /// A field that lies `offset` bytes into its record.
+    pub fn new(name: impl Into<Name>, ty: TypeId, offset: u64) -> Self {
+        Self { name: name.into(), ty, offset }
+    }
+
+    /// The name.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// The type.
+    pub fn ty(&self) -> TypeId {
+        self.ty
+    }
+
+    /// How many bytes into the record it lies.
+    pub fn offset(&self) -> u64 {
+        self.offset
+    }
+}

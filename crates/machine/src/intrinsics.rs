@@ -1,0 +1,40 @@
+//! The intrinsics, as every interpreter performs them.
+
+use altitude_base::{Intrinsic, Piece, Scalar};
+
+use crate::memory::Kind;
+use crate::{Cause, Machine, Stop, format};
+
+impl Machine<'_> {
+    /// Performs `intrinsic` on operands that it accepts, and returns its result, or zero.
+    #[deny(clippy::wildcard_enum_match_arm)]
+    pub fn intrinsic(&mut self, intrinsic: &Intrinsic, operands: &[Scalar]) -> Result<u64, Stop> {
+        let word = |position: usize| operands[position].word();
+        match intrinsic {
+            Intrinsic::Print(pieces) => self.print(pieces, operands)?,
+            Intrinsic::Alloc => {
+                let count = operands[0].signed();
+                let size = u64::try_from(count).ok().and_then(|count| count.checked_mul(word(1)));
+                let size =
+                    size.ok_or_else(|| Stop::trap(format!("cannot allocate {count} elements")))?;
+                return self.allocate(Kind::Heap, size);
+            }
+            Intrinsic::Free => self.memory.free(word(0))?,
+            Intrinsic::CopyBytes => self.memory.copy(word(0), word(1), word(2))?,
+            Intrinsic::ZeroBytes => self.memory.fill(word(0), 0, word(1))?,
+            Intrinsic::CodePoint => return format::character(operands[0]).map(u64::from),
+            _ => return Err(Stop::new(Cause::Unsupported, intrinsic.name())),
+        }
+        Ok(0)
+    }
+
+    pub(crate) fn print(&mut self, pieces: &[Piece], operands: &[Scalar]) -> Result<(), Stop> {
+        let mut operands = operands.iter();
+        pieces.iter().try_for_each(|piece| match piece {
+            Piece::Text(text) => Ok(self.output.write_all(text.as_bytes())?),
+            Piece::Value(how) => {
+                format::write(self.output, *how, *operands.next().expect("one for each format"))
+            }
+        })
+    }
+}

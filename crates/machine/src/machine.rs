@@ -1,0 +1,182 @@
+//! The state of a running program, apart from its interpreter's own frames.
+
+use altitude_base::{Declarations, FuncId, GlobalId, Linkage, Name, Passing, Span, Symbol, Type};
+use slotmap::SecondaryMap;
+
+use crate::memory::Kind;
+use crate::{Cause, Host, Memory, Stop};
+
+/// How many calls may be in progress at once.
+pub const MAX_CALL_DEPTH: usize = 1_000_000;
+
+/// The most that the calls in progress may take together, for their registers and locals.
+const STACK_CAPACITY: u64 = 1 << 30;
+
+/// Memory, globals, the calls in progress, and the way to the [`Host`].
+pub struct Machine<'a> {
+    pub(crate) declarations: &'a Declarations,
+    pub(crate) output: &'a mut dyn std::io::Write,
+    pub(crate) args: Vec<String>,
+    pub(crate) memory: Memory,
+    functions: SecondaryMap<FuncId, u64>,
+    globals: SecondaryMap<GlobalId, u64>,
+    calls: Vec<Activation>,
+    /// The objects that die with their calls.
+    locals: Vec<u64>,
+    stack_bytes: u64,
+    pub(crate) steps: u64,
+    fuel: u64,
+}
+
+struct Activation {
+    function: FuncId,
+    site: Span,
+    /// The length of `locals`, and `stack_bytes`, before the call.
+    locals: usize,
+    stack_bytes: u64,
+}
+
+impl<'a> Machine<'a> {
+    /// A machine with the globals of `declarations`, which must have been verified.
+    pub fn new(declarations: &'a Declarations, host: Host<'a>) -> Result<Self, Stop> {
+        let Host { output, args, fuel } = host;
+        let mut machine = Self {
+            declarations,
+            output,
+            args,
+            memory: Memory::new(),
+            functions: SecondaryMap::new(),
+            globals: SecondaryMap::new(),
+            calls: Vec::new(),
+            locals: Vec::new(),
+            stack_bytes: 0,
+            steps: 0,
+            fuel,
+        };
+        for (id, _) in declarations.functions() {
+            let address = machine.allocate(Kind::Function(id), 0)?;
+            machine.functions.insert(id, address);
+        }
+        for (id, global) in declarations.globals() {
+            if global.linkage() == Linkage::Import {
+                let message = format!("the external object `{}`", global.name());
+                return Err(Stop::new(Cause::Unsupported, message).at(global.span()));
+            }
+            let address = machine.allocate(Kind::Global, global.size());
+            machine.globals.insert(id, address.map_err(|stop| stop.at(global.span()))?);
+        }
+        for (id, global) in declarations.globals() {
+            let address = machine.globals[id];
+            machine.memory.write(address, global.bytes())?;
+            for relocation in global.relocations() {
+                let value =
+                    machine.address(relocation.target()).wrapping_add_signed(relocation.addend());
+                machine.memory.store(address + relocation.offset(), Type::Ptr, value)?;
+            }
+            if global.is_read_only() {
+                machine.memory.protect(address);
+            }
+        }
+        Ok(machine)
+    }
+
+    /// The memory.
+    #[inline(always)]
+    pub fn memory(&mut self) -> &mut Memory {
+        &mut self.memory
+    }
+
+    /// The address of a function or a global.
+    #[inline]
+    pub fn address(&self, symbol: Symbol) -> u64 {
+        match symbol {
+            Symbol::Function(id) => self.functions[id],
+            Symbol::Global(id) => self.globals[id],
+        }
+    }
+
+    /// Counts `steps` against the fuel.
+    #[inline(always)]
+    pub fn spend(&mut self, steps: u64) -> Result<(), Stop> {
+        self.steps += steps;
+        if self.steps > self.fuel {
+            return Err(self.out_of_fuel());
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn out_of_fuel(&self) -> Stop {
+        Stop::new(Cause::OutOfFuel, format!("out of fuel after {} steps", self.fuel))
+    }
+
+    /// Begins a call from `site`, for which the interpreter needs `registers` words of its own.
+    ///
+    /// `args` become what the parameters of `callee` hold. They are made to fit even if the call
+    /// went through a pointer of another type, and an aggregate passed by value is copied.
+    #[inline]
+    pub fn enter(
+        &mut self,
+        callee: FuncId,
+        args: &mut Vec<u64>,
+        registers: usize,
+        site: Span,
+    ) -> Result<(), Stop> {
+        if self.calls.len() == MAX_CALL_DEPTH {
+            return Err(Stop::trap(format!("stack overflow: calls nest {MAX_CALL_DEPTH} deep")));
+        }
+        let (locals, stack_bytes) = (self.locals.len(), self.stack_bytes);
+        self.grow_stack(8 * registers as u64)?;
+        self.calls.push(Activation { function: callee, site, locals, stack_bytes });
+
+        let params = self.declarations.function(callee).signature().params();
+        args.resize(params.len(), 0);
+        for (arg, param) in args.iter_mut().zip(params) {
+            *arg = param.ty().wrap(*arg);
+            if let Passing::ByValue(aggregate) = param.passing() {
+                let copy = self.local(aggregate.size())?;
+                self.memory.copy(copy, *arg, aggregate.size())?;
+                *arg = copy;
+            }
+        }
+        Ok(())
+    }
+
+    /// A new object of `size` zero bytes that lives until the current call ends.
+    pub fn local(&mut self, size: u64) -> Result<u64, Stop> {
+        self.grow_stack(size)?;
+        let address = self.allocate(Kind::Local, size)?;
+        self.locals.push(address);
+        Ok(address)
+    }
+
+    /// Ends the current call, and releases its locals.
+    #[inline]
+    pub fn leave(&mut self) {
+        let Some(call) = self.calls.pop() else { return };
+        self.stack_bytes = call.stack_bytes;
+        for address in self.locals.drain(call.locals..) {
+            self.memory.release(address);
+        }
+    }
+
+    #[inline]
+    fn grow_stack(&mut self, bytes: u64) -> Result<(), Stop> {
+        self.stack_bytes = self.stack_bytes.saturating_add(bytes);
+        if self.stack_bytes > STACK_CAPACITY {
+            return Err(Stop::trap("stack overflow: the calls in progress need more than 1 GiB"));
+        }
+        Ok(())
+    }
+
+    pub(crate) fn allocate(&mut self, kind: Kind, size: u64) -> Result<u64, Stop> {
+        let address = self.memory.allocate(kind, size);
+        address.ok_or_else(|| Stop::trap(format!("out of memory: no room for {size} bytes")))
+    }
+
+    /// The calls in progress, innermost first.
+    pub(crate) fn backtrace(&self) -> Vec<(Name, Span)> {
+        let name = |call: &Activation| self.declarations.function(call.function).name().clone();
+        self.calls.iter().rev().map(|call| (name(call), call.site)).collect()
+    }
+}

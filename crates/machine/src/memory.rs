@@ -1,0 +1,293 @@
+//! Memory in which every access is checked.
+//!
+//! A pointer is an ordinary 64-bit number, so it survives casts to integers and copies by bytes:
+//!
+//! ```text
+//! 63  62        56 55            32 31               0
+//! | 0 | generation |   allocation   |  2³¹ + offset   |
+//! ```
+//!
+//! The bias keeps a pointer that strays before its object with that object. Allocation numbers
+//! are used again, oldest first and after a delay, and the generation then tells a stale pointer
+//! from a fresh one.
+
+use std::collections::VecDeque;
+
+use altitude_base::{FuncId, Type, counted};
+
+use crate::Stop;
+
+const BIAS: u32 = 1 << 31;
+const NUMBER_BITS: u32 = 24;
+const GENERATIONS: u32 = 1 << 7;
+/// How many freed numbers wait before the oldest is used again.
+const QUARANTINE: usize = 1 << 12;
+/// The most that all live objects may take together.
+const CAPACITY: u64 = 4 << 30;
+
+/// The objects of a running program.
+#[derive(Debug)]
+pub struct Memory {
+    allocations: Vec<Allocation>,
+    freed: VecDeque<usize>,
+    live_bytes: u64,
+}
+
+#[derive(Debug)]
+struct Allocation {
+    bytes: Vec<u8>,
+    /// The upper half of each pointer into it.
+    tag: u32,
+    kind: Kind,
+    live: bool,
+}
+
+/// What an allocation holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Null,
+    Global,
+    Constant,
+    Local,
+    Heap,
+    Function(FuncId),
+}
+
+impl Memory {
+    pub(crate) fn new() -> Self {
+        let null = Allocation { bytes: Vec::new(), tag: 0, kind: Kind::Null, live: true };
+        Self { allocations: vec![null], freed: VecDeque::new(), live_bytes: 0 }
+    }
+
+    /// The value of type `ty` at `address`, as a word.
+    #[inline(always)]
+    pub fn load(&self, address: u64, ty: Type) -> Result<u64, Stop> {
+        Ok(ty.wrap(match ty.size() {
+            1 => u8::from_le_bytes(self.array(address)?).into(),
+            2 => u16::from_le_bytes(self.array(address)?).into(),
+            4 => u32::from_le_bytes(self.array(address)?).into(),
+            _ => u64::from_le_bytes(self.array(address)?),
+        }))
+    }
+
+    /// Puts `word`, of type `ty`, at `address`.
+    #[inline(always)]
+    pub fn store(&mut self, address: u64, ty: Type, word: u64) -> Result<(), Stop> {
+        let bytes = word.to_le_bytes();
+        match ty.size() {
+            1 => self.write(address, &bytes[..1]),
+            2 => self.write(address, &bytes[..2]),
+            4 => self.write(address, &bytes[..4]),
+            _ => self.write(address, &bytes),
+        }
+    }
+
+    /// Copies `size` bytes. The two stretches may overlap.
+    pub fn copy(&mut self, to: u64, from: u64, size: u64) -> Result<(), Stop> {
+        if size == 0 {
+            return Ok(());
+        }
+        let bytes = self.bytes(from, size)?.to_vec();
+        self.write(to, &bytes)
+    }
+
+    /// Sets `size` bytes to `byte`.
+    pub fn fill(&mut self, to: u64, byte: u8, size: u64) -> Result<(), Stop> {
+        if size > 0 {
+            self.bytes_mut(to, size)?.fill(byte);
+        }
+        Ok(())
+    }
+
+    /// The `size` bytes at `address`.
+    #[inline(always)]
+    pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Stop> {
+        let rest = self.find(address).and_then(|object| object.bytes.get(offset(address)..));
+        let bytes = rest.and_then(|rest| rest.get(..size as usize));
+        bytes.ok_or_else(|| self.fault("read", address, size))
+    }
+
+    /// Puts `bytes` at `address`.
+    #[inline(always)]
+    pub fn write(&mut self, address: u64, bytes: &[u8]) -> Result<(), Stop> {
+        self.bytes_mut(address, bytes.len() as u64)?.copy_from_slice(bytes);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn array<const N: usize>(&self, address: u64) -> Result<[u8; N], Stop> {
+        Ok(self.bytes(address, N as u64)?.try_into().expect("N bytes were asked for"))
+    }
+
+    #[inline(always)]
+    fn bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], Stop> {
+        let range = offset(address)..offset(address).saturating_add(size as usize);
+        match self.find(address) {
+            Some(object) if object.kind != Kind::Constant && range.end <= object.bytes.len() => {
+                Ok(&mut self.allocations[number(address)].bytes[range])
+            }
+            _ => Err(self.fault("write", address, size)),
+        }
+    }
+
+    #[inline(always)]
+    fn find(&self, address: u64) -> Option<&Allocation> {
+        self.allocations.get(number(address)).filter(|object| object.tag == tag(address))
+    }
+
+    /// A new object of `size` zero bytes, if there is room for it.
+    pub(crate) fn allocate(&mut self, kind: Kind, size: u64) -> Option<u64> {
+        if size >= BIAS.into() || self.live_bytes + size > CAPACITY {
+            return None;
+        }
+        let numbers_left = self.allocations.len() < 1 << NUMBER_BITS;
+        let tag = if numbers_left && self.freed.len() < QUARANTINE {
+            self.allocations.len() as u32
+        } else {
+            let stale = self.allocations[self.freed.pop_front()?].tag;
+            (stale + (1 << NUMBER_BITS)) % (GENERATIONS << NUMBER_BITS)
+        };
+        let address = u64::from(tag) << 32 | u64::from(BIAS);
+        let object = Allocation { bytes: vec![0; size as usize], tag, kind, live: true };
+        match self.allocations.get_mut(number(address)) {
+            Some(place) => *place = object,
+            None => self.allocations.push(object),
+        }
+        self.live_bytes += size;
+        Some(address)
+    }
+
+    /// Ends the life of the object that [`allocate`](Self::allocate) put at `address`.
+    pub(crate) fn release(&mut self, address: u64) {
+        let object = &mut self.allocations[number(address)];
+        self.live_bytes -= std::mem::take(&mut object.bytes).len() as u64;
+        object.live = false;
+        self.freed.push_back(number(address));
+    }
+
+    /// The size of the heap object that starts at `address`.
+    pub(crate) fn heap_size(&self, address: u64) -> Result<u64, Stop> {
+        match self.find(address).filter(|_| offset(address) == 0) {
+            Some(Allocation { kind: Kind::Heap, live: true, bytes, .. }) => Ok(bytes.len() as u64),
+            Some(Allocation { kind: Kind::Heap, .. }) => Err(Stop::trap("memory is freed twice")),
+            _ => Err(Stop::trap("free of a pointer that no allocation returned")),
+        }
+    }
+
+    /// Releases the heap object at `address`, unless that is null.
+    pub(crate) fn free(&mut self, address: u64) -> Result<(), Stop> {
+        if address != 0 {
+            self.heap_size(address)?;
+            self.release(address);
+        }
+        Ok(())
+    }
+
+    /// Forbids writes to the object at `address` from now on.
+    pub(crate) fn protect(&mut self, address: u64) {
+        self.allocations[number(address)].kind = Kind::Constant;
+    }
+
+    /// The function that `address` points to.
+    #[inline]
+    pub fn function(&self, address: u64) -> Result<FuncId, Stop> {
+        match self.find(address).map(|object| object.kind) {
+            Some(Kind::Function(id)) if offset(address) == 0 => Ok(id),
+            Some(Kind::Null) => Err(Stop::trap("call through a null pointer")),
+            _ => Err(Stop::trap("call through a pointer that is not to a function")),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn fault(&self, access: &str, address: u64, size: u64) -> Stop {
+        let Some(object) = self.find(address) else {
+            return Stop::trap(format!("{access} through a pointer to no live object"));
+        };
+        Stop::trap(match (object.kind, object.live) {
+            (Kind::Null, _) => format!("{access} through a null pointer"),
+            (Kind::Function(_), _) => format!("{access} through a pointer to a function"),
+            (Kind::Local, false) => format!("{access} of a local after its function returned"),
+            (_, false) => format!("use after free: {access} of memory that was freed"),
+            (Kind::Constant, _) if access == "write" => "write to a constant".into(),
+            _ => format!(
+                "out of bounds: {access} of {} at offset {} in an object of {}",
+                counted(size as usize, "byte"),
+                offset(address) as i32,
+                counted(object.bytes.len(), "byte"),
+            ),
+        })
+    }
+}
+
+#[inline(always)]
+fn tag(address: u64) -> u32 {
+    (address >> 32) as u32
+}
+
+#[inline(always)]
+fn number(address: u64) -> usize {
+    tag(address) as usize % (1 << NUMBER_BITS)
+}
+
+#[inline(always)]
+fn offset(address: u64) -> usize {
+    (address as u32).wrapping_sub(BIAS) as usize
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use super::*;
+
+    #[test]
+    fn memory_is_little_endian_bytes() {
+        let mut memory = Memory::new();
+        let object = memory.allocate(Kind::Heap, 8).unwrap();
+        memory.store(object, Type::I32, 0x1234_f678).unwrap();
+        assert_eq!(memory.load(object, Type::I8).unwrap(), 0x78);
+        assert_eq!(memory.load(object + 1, Type::I8).unwrap() as i64, -10);
+    }
+
+    #[test]
+    fn each_bad_access_says_what_was_wrong() {
+        let mut memory = Memory::new();
+        let [object, freed, constant] = [(); 3].map(|()| memory.allocate(Kind::Heap, 8).unwrap());
+        memory.free(freed).unwrap();
+        memory.protect(constant);
+        let faults = [
+            memory.load(0, Type::I8).unwrap_err(),
+            memory.load(object + 5, Type::I32).unwrap_err(),
+            memory.store(object - 4, Type::I32, 0).unwrap_err(),
+            memory.load(freed, Type::I8).unwrap_err(),
+            memory.store(constant, Type::I8, 0).unwrap_err(),
+            memory.free(freed).unwrap_err(),
+            memory.free(object + 1).unwrap_err(),
+            memory.function(object).unwrap_err(),
+        ];
+        expect![[r#"
+            read through a null pointer
+            out of bounds: read of 4 bytes at offset 5 in an object of 8 bytes
+            out of bounds: write of 4 bytes at offset -4 in an object of 8 bytes
+            use after free: read of memory that was freed
+            write to a constant
+            memory is freed twice
+            free of a pointer that no allocation returned
+            call through a pointer that is not to a function"#]]
+        .assert_eq(&faults.each_ref().map(Stop::message).join("\n"));
+    }
+
+    #[test]
+    fn numbers_are_reused_and_stale_pointers_stay_dead() {
+        let mut memory = Memory::new();
+        let first = memory.allocate(Kind::Heap, 1).unwrap();
+        memory.free(first).unwrap();
+        for _ in 0..10 * QUARANTINE {
+            let object = memory.allocate(Kind::Heap, 1).unwrap();
+            assert!(memory.load(first, Type::I8).is_err());
+            memory.free(object).unwrap();
+        }
+        assert!(memory.allocations.len() <= QUARANTINE + 1);
+    }
+}

@@ -1,0 +1,93 @@
+//! Running a program from its entry to its end.
+
+use altitude_base::{Arguments, FuncId, Outcome, Piece, Scalar, Type};
+
+use crate::memory::Kind;
+use crate::{Cause, Machine, Stop, read_arguments};
+
+/// What the machine needs of an interpreter.
+pub trait Interpreter<'a> {
+    /// The machine it runs on.
+    fn machine(&mut self) -> &mut Machine<'a>;
+
+    /// Calls `function` and runs until it returns. The result is a word, or zero if there is none.
+    fn call(&mut self, function: FuncId, args: &[Scalar]) -> Result<u64, Stop>;
+}
+
+/// How a program ended by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Exit {
+    status: u8,
+    steps: u64,
+}
+
+impl Exit {
+    /// The exit status.
+    pub fn status(self) -> u8 {
+        self.status
+    }
+
+    /// How many steps it took: instructions, or nodes of a tree.
+    pub fn steps(self) -> u64 {
+        self.steps
+    }
+}
+
+/// Runs the program, as its module's entry describes.
+pub fn start(interpreter: &mut dyn Interpreter<'_>) -> Result<Exit, Stop> {
+    let result = run_entry(interpreter);
+    let machine = interpreter.machine();
+    let flushed = machine.output.flush();
+    let status = result.map_err(|stop| stop.within(machine.backtrace()))?;
+    flushed?;
+    Ok(Exit { status, steps: machine.steps })
+}
+
+/// Calls a function that has no body in the module.
+pub fn call_import(
+    interpreter: &mut dyn Interpreter<'_>,
+    function: FuncId,
+    _args: &[Scalar],
+) -> Result<u64, Stop> {
+    let name = interpreter.machine().declarations.function(function).name();
+    Err(Stop::new(Cause::Unsupported, format!("a call of the external function `{name}`")))
+}
+
+fn run_entry(interpreter: &mut dyn Interpreter<'_>) -> Result<u8, Stop> {
+    let machine = interpreter.machine();
+    let entry = machine.declarations.entry().ok_or_else(|| {
+        Stop::new(Cause::Invalid, "nothing to run: the program has no `main`, and no other entry")
+    })?;
+    let function = machine.declarations.function(entry.function());
+    let signature = function.signature();
+    let args = match entry.arguments() {
+        Arguments::Named(params) => read_arguments(params, signature, &machine.args)?,
+        _ => argument_vector(machine)?,
+    };
+
+    let word = interpreter.call(entry.function(), &args)?;
+    match (entry.outcome(), signature.result_type()) {
+        (Outcome::Exit, _) => return Ok(word as u8),
+        (Outcome::Print(format), Some(ty)) => {
+            let line = [Piece::Value(format), Piece::Text("\n".into())];
+            interpreter.machine().print(&line, &[Scalar::from_bits(ty, word)])?;
+        }
+        _ => {}
+    }
+    Ok(0)
+}
+
+/// `argc`, `argv`, and an `envp` with nothing in it.
+fn argument_vector(machine: &mut Machine<'_>) -> Result<Vec<Scalar>, Stop> {
+    let words: Vec<_> = ["a.out".into()].into_iter().chain(machine.args.clone()).collect();
+    let vector = machine.allocate(Kind::Global, 8 * (words.len() as u64 + 1))?;
+    let mut cell = vector;
+    for word in &words {
+        let string = machine.allocate(Kind::Global, word.len() as u64 + 1)?;
+        machine.memory.write(string, word.as_bytes())?;
+        machine.memory.store(cell, Type::Ptr, string)?;
+        cell += 8;
+    }
+    let pointer = |address| Scalar::from_bits(Type::Ptr, address);
+    Ok(vec![(words.len() as i32).into(), pointer(vector), pointer(cell)])
+}
