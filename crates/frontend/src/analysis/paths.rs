@@ -1,0 +1,216 @@
+//! Follows the paths through each body, to find whether it can reach its end, and which of the
+//! variables that an assignment made can be read before one has run.
+//!
+//! The variables that are surely assigned are one set, with a trail by which a branch takes back
+//! what it added. Nothing is ever copied, so the walk is linear.
+
+use altitude_base::{BitSet, Diagnostic, Span, recurse};
+
+use super::{Analysis, Start, SymbolId, SymbolKind};
+use crate::errors::Errors;
+use crate::syntax::ast::{ExprId, ExprKind, FunctionId, StmtId, StmtKind};
+
+struct Walk<'a, 'ast> {
+    analysis: &'a mut Analysis<'ast>,
+    errors: &'a mut Errors,
+    function: Option<FunctionId>,
+    /// Whether the body has any variable to follow. If not, its expressions need no look.
+    has_implicit: bool,
+    reachable: bool,
+    assigned: BitSet<SymbolId>,
+    trail: Vec<SymbolId>,
+    innermost_loop: Option<Jumps>,
+}
+
+/// The jumps in a loop's body that can be reached.
+#[derive(Clone, Copy, Default)]
+struct Jumps {
+    breaks: bool,
+    continues: bool,
+}
+
+pub(super) fn follow(analysis: &mut Analysis<'_>, start: &Start, errors: &mut Errors) {
+    let ast = analysis.ast;
+    let mut walk = Walk {
+        function: None,
+        has_implicit: !analysis.top.implicit.is_empty(),
+        reachable: true,
+        assigned: BitSet::new(analysis.symbols.len()),
+        trail: Vec::new(),
+        innermost_loop: None,
+        analysis,
+        errors,
+    };
+    ast.top_level.iter().for_each(|&stmt| walk.statement(stmt));
+    start.outputs.iter().for_each(|&symbol| walk.read(symbol));
+    for &stmt in &ast.top_level {
+        if let StmtKind::Function(id) = ast[stmt].kind {
+            walk.function(id);
+        }
+    }
+}
+
+impl Walk<'_, '_> {
+    fn function(&mut self, id: FunctionId) {
+        let function = &self.analysis.ast.functions[id];
+        self.has_implicit = !self.analysis.functions[id].implicit.is_empty();
+        (self.function, self.reachable) = (Some(id), true);
+        self.statement(function.body);
+        self.analysis.functions[id].reaches_end = self.reachable;
+        if self.reachable && self.must_return_value() {
+            let name = &self.analysis.ast[function.name.name];
+            let message = format!("`{name}` has a result, but can reach its end without `return`");
+            self.errors.error(function.name.span, message);
+        }
+    }
+
+    /// `main` need not: its result is then 0.
+    fn must_return_value(&self) -> bool {
+        self.function.is_some_and(|id| {
+            self.analysis.functions[id].result.is_some() && !self.analysis.is_main(id)
+        })
+    }
+
+    fn statement(&mut self, stmt: StmtId) {
+        let ast = self.analysis.ast;
+        let span = ast[stmt].span;
+        recurse(|| match ast[stmt].kind {
+            StmtKind::Expr(expr) => self.expression(expr),
+            StmtKind::Print(values) => ast[values].iter().for_each(|&value| self.expression(value)),
+            StmtKind::Declaration(ref declaration) => {
+                let values =
+                    declaration.declarators.iter().filter_map(|&id| ast.declarators[id].value);
+                values.for_each(|value| self.expression(value));
+            }
+            StmtKind::Function(_) => {}
+            StmtKind::Block(ref statements) => statements.iter().for_each(|&it| self.statement(it)),
+            StmtKind::If { test, then, otherwise } => {
+                self.expression(test);
+                self.either(
+                    |walk| walk.statement(then),
+                    |walk| otherwise.into_iter().for_each(|it| walk.statement(it)),
+                );
+            }
+            StmtKind::While { test, body } => self.while_loop(Some(test), None, body),
+            StmtKind::For { init, test, step, body } => {
+                init.into_iter().for_each(|init| self.statement(init));
+                self.while_loop(test, step, body);
+            }
+            StmtKind::DoWhile { body, test } => {
+                let mark = self.trail.len();
+                let jumps = self.loop_body(body);
+                self.expression(test);
+                if jumps.breaks {
+                    self.take_back(mark);
+                }
+                self.reachable = jumps.breaks || (self.reachable && !self.always_holds(Some(test)));
+            }
+            StmtKind::Break => self.jump(span, "break", |jumps| &mut jumps.breaks),
+            StmtKind::Continue => self.jump(span, "continue", |jumps| &mut jumps.continues),
+            StmtKind::Return(value) => {
+                match (value, self.function) {
+                    (Some(value), _) => self.expression(value),
+                    (None, Some(id)) if self.must_return_value() => self.errors.report(|| {
+                        let name = ast.functions[id].name;
+                        Diagnostic::error(span, "this `return` needs a value")
+                            .with_label(name.span, format!("`{}` has a result", &ast[name.name]))
+                    }),
+                    (None, _) => {}
+                }
+                self.reachable = false;
+            }
+        });
+    }
+
+    fn while_loop(&mut self, test: Option<ExprId>, step: Option<ExprId>, body: StmtId) {
+        test.into_iter().for_each(|test| self.expression(test));
+        let (mark, entered) = (self.trail.len(), self.reachable);
+        let jumps = self.loop_body(body);
+        step.into_iter().for_each(|step| self.expression(step));
+        self.take_back(mark);
+        self.reachable = jumps.breaks || (entered && !self.always_holds(test));
+    }
+
+    /// Walks to where a turn of the loop ends, by `continue` or otherwise.
+    fn loop_body(&mut self, body: StmtId) -> Jumps {
+        let (mark, outer) = (self.trail.len(), self.innermost_loop.replace(Jumps::default()));
+        self.statement(body);
+        let jumps = std::mem::replace(&mut self.innermost_loop, outer).unwrap_or_default();
+        if jumps.continues {
+            self.take_back(mark);
+            self.reachable = true;
+        }
+        jumps
+    }
+
+    fn always_holds(&mut self, test: Option<ExprId>) -> bool {
+        test.is_none_or(|test| self.analysis.truth(test) == Some(true))
+    }
+
+    fn jump(&mut self, span: Span, keyword: &str, flag: fn(&mut Jumps) -> &mut bool) {
+        match &mut self.innermost_loop {
+            Some(jumps) => *flag(jumps) |= std::mem::take(&mut self.reachable),
+            None => self.errors.error(span, format!("`{keyword}` is not inside a loop")),
+        }
+    }
+
+    /// Walks two branches, and keeps what holds after all that come to an end.
+    fn either(&mut self, first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self)) {
+        let (mark, entered) = (self.trail.len(), self.reachable);
+        first(self);
+        let first_ends = std::mem::replace(&mut self.reachable, entered);
+        let mut kept = self.trail[mark..].to_vec();
+        self.take_back(mark);
+        second(self);
+        if first_ends {
+            kept.retain(|&symbol| !self.reachable || self.assigned.contains(symbol));
+            self.take_back(mark);
+            kept.into_iter().for_each(|symbol| self.assign(symbol));
+            self.reachable = true;
+        }
+    }
+
+    fn expression(&mut self, expr: ExprId) {
+        if !self.has_implicit {
+            return;
+        }
+        let ast = self.analysis.ast;
+        recurse(|| match ast[expr].kind {
+            ExprKind::Name(_) => {
+                self.analysis.symbol_of(expr).into_iter().for_each(|it| self.read(it))
+            }
+            ExprKind::Assign(None, target, value)
+                if matches!(ast[target].kind, ExprKind::Name(_)) =>
+            {
+                self.expression(value);
+                self.analysis.symbol_of(target).into_iter().for_each(|it| self.assign(it));
+            }
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+                self.expression(left);
+                self.either(|walk| walk.expression(right), |_| {});
+            }
+            ExprKind::Conditional(test, then, otherwise) => {
+                self.expression(test);
+                self.either(|walk| walk.expression(then), |walk| walk.expression(otherwise));
+            }
+            ExprKind::SizeOf(_) => {}
+            _ => ast.for_each_operand(expr, |operand| self.expression(operand)),
+        });
+    }
+
+    fn read(&mut self, id: SymbolId) {
+        let symbol = &mut self.analysis.symbols[id];
+        symbol.needs_zero |=
+            symbol.kind == SymbolKind::Implicit && self.reachable && !self.assigned.contains(id);
+    }
+
+    fn assign(&mut self, symbol: SymbolId) {
+        if self.assigned.insert(symbol) {
+            self.trail.push(symbol);
+        }
+    }
+
+    fn take_back(&mut self, mark: usize) {
+        self.trail.drain(mark..).for_each(|symbol| self.assigned.remove(symbol));
+    }
+}
