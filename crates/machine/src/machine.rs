@@ -38,7 +38,7 @@ struct Activation {
 
 impl<'a> Machine<'a> {
     /// A machine with the globals of `declarations`, which must have been verified.
-    pub fn new(declarations: &'a Declarations, host: Host<'a>) -> Result<Self, Stop> {
+    pub fn new<'h: 'a>(declarations: &'a Declarations, host: Host<'h>) -> Result<Self, Stop> {
         let Host { output, args, fuel } = host;
         let mut machine = Self {
             declarations,

@@ -20,7 +20,7 @@ use self::plan::Plan;
 use crate::{ExprId, Function, Module, StmtId, Types, VarId, verify};
 
 /// Verifies `module` and runs it from its entry.
-pub fn run<'a>(module: &'a Module, host: Host<'a>) -> Result<Exit, Stop> {
+pub fn run(module: &Module, host: Host<'_>) -> Result<Exit, Stop> {
     verify(module)?;
     start(&mut Walker {
         module,

@@ -1,0 +1,183 @@
+//! Writing three-address code as a flat stream, with labels.
+
+use altitude_base::{Comparison, Diagnostic, Id, IdVec, Name, Span, Type, define_id};
+
+use crate::leaders::{Jump, Position, cut};
+use crate::{Constant, Function, Inst, Op, Operand, Slot, Terminator, Var};
+
+define_id! {
+    /// A position in the stream of a [`Builder`], which may be jumped to before it is known.
+    pub struct Label = "L";
+}
+
+/// Builds a [`Function`] from its instructions in order.
+///
+/// A jump to a label that is not yet placed is left open. [`finish`](Self::finish) backpatches all
+/// of them in one sweep, and cuts the stream into basic blocks.
+#[derive(Debug)]
+pub struct Builder {
+    function: Function,
+    jumps: Vec<Jump<Label>>,
+    labels: IdVec<Label, LabelState>,
+    reachable: bool,
+    span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct LabelState {
+    position: Option<Position>,
+    used: bool,
+    misplaced: bool,
+}
+
+impl Builder {
+    /// A builder of an empty function.
+    pub fn new() -> Self {
+        let (params, vars, slots, blocks, insts) = Default::default();
+        let function = Function { params, vars, slots, blocks, insts };
+        Self {
+            function,
+            jumps: Vec::new(),
+            labels: IdVec::new(),
+            reachable: true,
+            span: Span::NONE,
+        }
+    }
+
+    /// Says where the instructions from now on come from.
+    pub fn at(&mut self, span: Span) -> &mut Self {
+        self.span = span;
+        self
+    }
+
+    /// Adds the next parameter.
+    pub fn param(&mut self, name: Option<Name>, ty: Type) -> Var {
+        let var = self.var(name, ty);
+        self.function.params.push(var);
+        var
+    }
+
+    /// Adds a variable, or without a name a temporary.
+    pub fn var(&mut self, name: Option<Name>, ty: Type) -> Var {
+        self.function.vars.push((name, ty))
+    }
+
+    /// Adds a slot, and returns its address.
+    pub fn slot(&mut self, slot: Slot) -> Constant {
+        Constant::Slot(self.function.slots.push(slot))
+    }
+
+    /// The type of `operand`, unless it is another function's variable.
+    pub fn ty(&self, operand: Operand) -> Option<Type> {
+        match operand {
+            Operand::Var(var) => self.function.vars.get(var).map(|&(_, ty)| ty),
+            Operand::Const(constant) => Some(constant.ty()),
+        }
+    }
+
+    /// `dest = op`.
+    pub fn assign(&mut self, dest: Var, op: Op<Operand>) {
+        self.emit(Some(dest), op);
+    }
+
+    /// `t = op`, for a fresh temporary `t`. The verifier will object if `op` has no result.
+    pub fn compute(&mut self, op: Op<Operand>) -> Operand {
+        let ty = op.result_type(|operand| self.ty(operand).unwrap_or(Type::Ptr));
+        let temporary = self.var(None, ty.unwrap_or(Type::Ptr));
+        self.assign(temporary, op);
+        temporary.into()
+    }
+
+    /// `op`, for its effect.
+    pub fn perform(&mut self, op: Op<Operand>) {
+        self.emit(None, op);
+    }
+
+    /// `dest = op`, or just `op`.
+    #[inline]
+    pub fn emit(&mut self, dest: Option<Var>, op: Op<Operand>) {
+        self.function.insts.push(Inst::new(dest, op, self.span));
+        self.reachable = true;
+    }
+
+    /// A label that is not yet placed.
+    pub fn label(&mut self) -> Label {
+        self.labels.push(LabelState::default())
+    }
+
+    /// Places `label` at the next instruction.
+    pub fn place(&mut self, label: Label) {
+        let here = self.position();
+        if let Some(state) = self.labels.get_mut(label) {
+            state.misplaced |= state.position.replace(here).is_some();
+        }
+        self.reachable = true;
+    }
+
+    /// Places `label`, to which no jump will follow, if any has gone before.
+    pub fn join(&mut self, label: Label) {
+        if self.labels.get(label).is_some_and(|state| state.used) {
+            self.place(label);
+        }
+    }
+
+    /// Whether control may get to the next instruction: not right after a terminator.
+    pub fn is_reachable(&self) -> bool {
+        self.reachable
+    }
+
+    /// `goto target`, unless control cannot get here.
+    pub fn goto(&mut self, target: Label) {
+        if self.reachable {
+            self.terminate(Terminator::Jump(target));
+        }
+    }
+
+    /// `if condition goto then`, with its `goto otherwise`.
+    pub fn branch(&mut self, condition: Operand, then: Label, otherwise: Label) {
+        let (test, left, right) = (Comparison::Ne, condition, false.into());
+        self.terminate(Terminator::Branch { test, left, right, then, otherwise });
+    }
+
+    /// Any transfer of control.
+    pub fn terminate(&mut self, terminator: Terminator<Operand, Label>) {
+        for label in terminator.targets() {
+            if let Some(state) = self.labels.get_mut(label) {
+                state.used = true;
+            }
+        }
+        self.jumps.push(Jump { position: self.position(), terminator, span: self.span });
+        self.reachable = false;
+    }
+
+    fn position(&self) -> Position {
+        Position::new(self.function.insts.len() + self.jumps.len())
+    }
+
+    /// The function. If control can reach the end of the stream, it returns there without a value.
+    pub fn finish(mut self) -> Result<Function, Diagnostic> {
+        if self.reachable {
+            self.terminate(Terminator::Return(None));
+        }
+        let position = |label| self.labels.get(label).filter(|state| !state.misplaced)?.position;
+        let backpatch = |Jump { position: at, terminator, span }: Jump<Label>| {
+            if terminator.targets().any(|label| position(label).is_none()) {
+                return Err(Diagnostic::error(
+                    span,
+                    "a jump to a label that is not placed exactly once",
+                ));
+            }
+            let terminator = terminator.retarget(|label| position(label).expect("checked above"));
+            Ok(Jump { position: at, terminator, span })
+        };
+        let jumps = self.jumps.into_iter().map(backpatch).collect::<Result<Vec<_>, _>>()?;
+        self.function.blocks = cut(&self.function.insts, jumps);
+        Ok(self.function)
+    }
+}
+
+impl Default for Builder {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,169 @@
+//! A function made ready to execute. Its operations are unchanged: only operands are renumbered,
+//! so that constants too are read from the frame, and each jump knows where it lands.
+
+use std::ops::Range;
+
+use altitude_base::{Id, Span, Type};
+use altitude_machine::Machine;
+use rustc_hash::FxHashMap;
+
+use super::{Body, Source};
+use crate::{Block, Constant, Op, Terminator};
+
+/// A copy that is made when control passes along one edge, at once with all others on that edge.
+#[derive(Clone, Copy, Debug)]
+pub struct EdgeCopy<V> {
+    edge: (Block, Block),
+    register: usize,
+    value: V,
+}
+
+impl<V> EdgeCopy<V> {
+    /// On the way from block `from` to block `to`, `register` gets `value`.
+    pub fn new(from: Block, to: Block, register: usize, value: V) -> Self {
+        Self { edge: (from, to), register, value }
+    }
+}
+
+/// A position in a frame.
+pub(super) type Register = u32;
+
+#[derive(Default)]
+pub(super) struct Routine {
+    /// The frame that each call starts with: zeros, then the constants.
+    pub(super) template: Vec<u64>,
+    pub(super) types: Vec<Type>,
+    pub(super) params: Vec<Register>,
+    /// The register for the address of each slot that is used, and the slot's size.
+    pub(super) slots: Vec<(Register, u64)>,
+    pub(super) code: Vec<Step>,
+    pub(super) spans: Vec<Span>,
+    pub(super) edges: Vec<Edge>,
+    /// The destination and source of the copies on all edges.
+    pub(super) copies: Vec<(Register, Register)>,
+}
+
+pub(super) enum Step {
+    /// An operation, the register for its result, and the type of its first operand.
+    Op(Op<Register>, Register, Type),
+    /// A terminator whose targets are positions in `edges`, and the type of its first operand.
+    End(Terminator<Register, u32>, Type),
+}
+
+pub(super) struct Edge {
+    /// The steps of the block that it leads to.
+    pub(super) steps: Range<u32>,
+    pub(super) copies: Range<u32>,
+}
+
+impl Routine {
+    /// The position in `edges` of the way into the function.
+    pub(super) const ENTRY: u32 = 0;
+
+    /// `body`, which must have been verified, with `copies` on its edges.
+    pub(super) fn new<B: Body>(
+        body: &B,
+        copies: Vec<EdgeCopy<B::Operand>>,
+        machine: &Machine<'_>,
+    ) -> Self {
+        let blocks = || (0..body.node_count()).map(Block::new);
+        let mut start = 0;
+        let steps: Vec<_> = (blocks().map(|block| body.instructions(block).count() as u32 + 1))
+            .map(|length| {
+                start += length;
+                start - length..start
+            })
+            .collect();
+
+        let mut frame =
+            Frame { body, machine, numbers: FxHashMap::default(), routine: Self::default() };
+        // Results that nothing reads all go to the first register.
+        frame.push(Type::I64, 0);
+        frame.routine.params =
+            body.parameters().map(|param| frame.number(Source::Register(param))).collect();
+
+        let mut on_edge = FxHashMap::<_, Vec<_>>::default();
+        for EdgeCopy { edge, register, value } in copies {
+            let copy = (frame.number(Source::Register(register)), frame.operand(value));
+            on_edge.entry(edge).or_default().push(copy);
+        }
+
+        let mut edges = vec![Edge { steps: steps[0].clone(), copies: 0..0 }];
+        let (mut copies, mut positions) = (Vec::new(), FxHashMap::default());
+        for block in blocks() {
+            for (dest, op, span) in body.instructions(block) {
+                let op = op.map(|operand| frame.operand(operand));
+                let mut first = None;
+                op.for_each_operand(|operand| _ = first.get_or_insert(operand));
+                let dest = dest.map_or(0, |dest| frame.number(Source::Register(dest)));
+                frame.routine.push(Step::Op(op, dest, frame.type_of(first)), span);
+            }
+            let (terminator, span) = body.ending(block);
+            let edge = |to: Block| {
+                *positions.entry((block, to)).or_insert_with(|| {
+                    let first = copies.len() as u32;
+                    copies.extend(on_edge.remove(&(block, to)).unwrap_or_default());
+                    edges.push(Edge {
+                        steps: steps[to.index()].clone(),
+                        copies: first..copies.len() as u32,
+                    });
+                    edges.len() as u32 - 1
+                })
+            };
+            let terminator = terminator.map(|operand| frame.operand(operand), edge);
+            let ty = frame.type_of(terminator.operands().next());
+            frame.routine.push(Step::End(terminator, ty), span);
+        }
+        Self { edges, copies, ..frame.routine }
+    }
+
+    fn push(&mut self, step: Step, span: Span) {
+        self.code.push(step);
+        self.spans.push(span);
+    }
+}
+
+/// Gives out registers as operands are met, so that a frame has none that is unused.
+struct Frame<'a, 'm, B> {
+    body: &'a B,
+    machine: &'a Machine<'m>,
+    numbers: FxHashMap<Source, Register>,
+    routine: Routine,
+}
+
+impl<B: Body> Frame<'_, '_, B> {
+    fn operand(&mut self, operand: B::Operand) -> Register {
+        self.number(self.body.resolve(operand))
+    }
+
+    fn number(&mut self, source: Source) -> Register {
+        if let Some(&register) = self.numbers.get(&source) {
+            return register;
+        }
+        let register = match source {
+            Source::Register(own) => self.push(self.body.register(own).1.expect("verified"), 0),
+            Source::Constant(Constant::Scalar(value)) => self.push(value.ty(), value.word()),
+            Source::Constant(Constant::Undef(ty)) => self.push(ty, 0),
+            Source::Constant(Constant::Symbol(symbol)) => {
+                self.push(Type::Ptr, self.machine.address(symbol))
+            }
+            Source::Constant(Constant::Slot(slot)) => {
+                let register = self.push(Type::Ptr, 0);
+                self.routine.slots.push((register, self.body.frame()[slot].size()));
+                register
+            }
+        };
+        self.numbers.insert(source, register);
+        register
+    }
+
+    fn push(&mut self, ty: Type, word: u64) -> Register {
+        self.routine.types.push(ty);
+        self.routine.template.push(word);
+        self.routine.template.len() as Register - 1
+    }
+
+    fn type_of(&self, register: Option<Register>) -> Type {
+        self.routine.types[register.unwrap_or(0) as usize]
+    }
+}

@@ -1,0 +1,208 @@
+//! A function of three-address code.
+
+use altitude_base::graph::Graph;
+use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
+
+use crate::common::{Body, Source};
+use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
+
+/// A module of three-address code.
+pub type Module = altitude_base::Module<Function>;
+
+define_id! {
+    /// A variable or temporary of a function. It has no address, and may be assigned many times.
+    pub struct Var = "v";
+}
+
+/// One of the three addresses: a name, a temporary, or a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// What the variable holds. Before its first assignment, that is [`Constant::Undef`].
+    Var(Var),
+    /// A constant.
+    Const(Constant),
+}
+
+/// An operation, and the variable that gets its result.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Inst {
+    dest: Option<Var>,
+    op: Op<Operand>,
+    span: Span,
+}
+
+/// Basic blocks, in the order of the stream that they were cut from.
+///
+/// The first block is the entry, and may be jumped to. Others may be unreachable.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub(crate) params: Vec<Var>,
+    pub(crate) vars: IdVec<Var, (Option<Name>, Type)>,
+    pub(crate) slots: IdVec<SlotId, Slot>,
+    pub(crate) blocks: IdVec<Block, BasicBlock>,
+    /// The instructions of all blocks, one block after another.
+    pub(crate) insts: Vec<Inst>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BasicBlock {
+    pub(crate) insts: std::ops::Range<u32>,
+    pub(crate) terminator: Terminator<Operand>,
+    pub(crate) span: Span,
+}
+
+impl Operand {
+    /// The variable, if it is one.
+    #[inline]
+    pub fn var(self) -> Option<Var> {
+        if let Self::Var(var) = self { Some(var) } else { None }
+    }
+
+    /// The constant, if it is one.
+    #[inline]
+    pub fn constant(self) -> Option<Constant> {
+        if let Self::Const(constant) = self { Some(constant) } else { None }
+    }
+}
+
+impl From<Var> for Operand {
+    fn from(var: Var) -> Self {
+        Self::Var(var)
+    }
+}
+
+impl<T: Into<Constant>> From<T> for Operand {
+    fn from(constant: T) -> Self {
+        Self::Const(constant.into())
+    }
+}
+
+impl Inst {
+    pub(crate) fn new(dest: Option<Var>, op: Op<Operand>, span: Span) -> Self {
+        Self { dest, op, span }
+    }
+
+    /// The variable that gets the result. A call or an intrinsic may drop its result.
+    #[inline]
+    pub fn dest(&self) -> Option<Var> {
+        self.dest
+    }
+
+    /// The operation.
+    #[inline]
+    pub fn op(&self) -> &Op<Operand> {
+        &self.op
+    }
+
+    /// Where it comes from.
+    #[inline]
+    pub fn span(&self) -> Span {
+        self.span
+    }
+}
+
+impl Function {
+    /// The variables that the arguments arrive in.
+    pub fn params(&self) -> &[Var] {
+        &self.params
+    }
+
+    /// All variables and temporaries.
+    pub fn vars(&self) -> impl ExactSizeIterator<Item = Var> + use<> {
+        self.vars.ids()
+    }
+
+    /// The name of `var`, unless it is a temporary.
+    #[inline]
+    pub fn name(&self, var: Var) -> Option<&Name> {
+        self.vars[var].0.as_ref()
+    }
+
+    /// The type of `operand`.
+    #[inline]
+    pub fn ty(&self, operand: impl Into<Operand>) -> Type {
+        match operand.into() {
+            Operand::Var(var) => self.vars[var].1,
+            Operand::Const(constant) => constant.ty(),
+        }
+    }
+
+    /// The slots.
+    pub fn slots(&self) -> &IdVec<SlotId, Slot> {
+        &self.slots
+    }
+
+    /// The blocks, in order.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
+        self.blocks.ids()
+    }
+
+    /// The instructions of `block`, without its terminator.
+    #[inline]
+    pub fn insts(&self, block: Block) -> &[Inst] {
+        let range = &self.blocks[block].insts;
+        &self.insts[range.start as usize..range.end as usize]
+    }
+
+    /// How `block` ends.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> &Terminator<Operand> {
+        &self.blocks[block].terminator
+    }
+
+    /// Where the terminator of `block` comes from.
+    pub fn terminator_span(&self, block: Block) -> Span {
+        self.blocks[block].span
+    }
+}
+
+impl Graph for Function {
+    type Node = Block;
+
+    fn node_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.terminator(block).targets()
+    }
+}
+
+impl Body for Function {
+    type Operand = Operand;
+
+    fn registers(&self) -> usize {
+        self.vars.len()
+    }
+
+    fn register(&self, register: usize) -> (Option<&Name>, Option<Type>) {
+        let (name, ty) = &self.vars[Var::new(register)];
+        (name.as_ref(), Some(*ty))
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = usize> {
+        self.params.iter().map(|param| param.index())
+    }
+
+    fn frame(&self) -> &IdVec<SlotId, Slot> {
+        &self.slots
+    }
+
+    fn resolve(&self, operand: Operand) -> Source {
+        match operand {
+            Operand::Var(var) => Source::Register(var.index()),
+            Operand::Const(constant) => Source::Constant(constant),
+        }
+    }
+
+    fn instructions(
+        &self,
+        block: Block,
+    ) -> impl Iterator<Item = (Option<usize>, &Op<Operand>, Span)> {
+        self.insts(block).iter().map(|inst| (inst.dest.map(Id::index), &inst.op, inst.span))
+    }
+
+    fn ending(&self, block: Block) -> (&Terminator<Operand>, Span) {
+        (self.terminator(block), self.terminator_span(block))
+    }
+}

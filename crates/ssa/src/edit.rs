@@ -1,0 +1,251 @@
+//! Changing a function. There are no use lists to keep up: a pass collects its [`Replacements`]
+//! and applies them in one sweep.
+
+use altitude_base::{Id, IdVec, Name, Span, Type};
+
+use crate::ir::{Analyses, BasicBlock};
+use crate::{Block, Constant, Def, Function, Op, Slot, Terminator, Value};
+
+/// Values that are to give way to others.
+#[derive(Clone, Debug, Default)]
+pub struct Replacements(Vec<Option<Value>>);
+
+impl Replacements {
+    /// No replacements yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Whether nothing is to be replaced.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// `old` is to give way to `new`, or to whatever `new` gives way to.
+    pub fn insert(&mut self, old: Value, new: Value) {
+        let new = self.resolve(new);
+        if old != new {
+            if self.0.len() <= old.index() {
+                self.0.resize(old.index() + 1, None);
+            }
+            self.0[old.index()] = Some(new);
+        }
+    }
+
+    /// Whether `value` is to give way.
+    #[inline]
+    pub fn contains(&self, value: Value) -> bool {
+        self.next(value).is_some()
+    }
+
+    /// What will stand for `value` in the end.
+    #[inline]
+    pub fn resolve(&mut self, mut value: Value) -> Value {
+        // Halving each path that is walked keeps chains short.
+        while let Some(next) = self.next(value) {
+            let further = self.next(next).unwrap_or(next);
+            self.0[value.index()] = Some(further);
+            value = further;
+        }
+        value
+    }
+
+    #[inline]
+    fn next(&self, value: Value) -> Option<Value> {
+        *self.0.get(value.index())?
+    }
+}
+
+impl Function {
+    /// A function with no parameters, and an entry block that is not yet terminated.
+    pub(crate) fn new() -> Self {
+        let (params, defs, types, names, spans, constants, slots, blocks, analyses) =
+            Default::default();
+        let mut function =
+            Self { params, defs, types, names, spans, constants, slots, blocks, analyses };
+        function.add_block();
+        function
+    }
+
+    #[inline]
+    pub(crate) fn add_value(&mut self, def: Def, ty: Option<Type>, span: Span) -> Value {
+        self.types.push(ty);
+        self.names.push(None);
+        self.spans.push(span);
+        self.defs.push(def)
+    }
+
+    pub(crate) fn add_param(&mut self, name: Option<Name>, ty: Type, span: Span) -> Value {
+        let param = self.add_value(Def::Param, Some(ty), span);
+        self.names[param] = name;
+        self.params.push(param);
+        param
+    }
+
+    /// The value that is `constant`.
+    #[inline]
+    pub fn constant(&mut self, constant: impl Into<Constant>) -> Value {
+        let constant = constant.into();
+        if let Some(&value) = self.constants.get(&constant) {
+            return value;
+        }
+        let value = self.add_value(Def::Const(constant), Some(constant.ty()), Span::NONE);
+        self.constants.insert(constant, value);
+        value
+    }
+
+    /// Adds a slot, and returns its address.
+    pub fn add_slot(&mut self, slot: Slot) -> Value {
+        let slot = self.slots.push(slot);
+        self.constant(Constant::Slot(slot))
+    }
+
+    /// Adds an instruction that is in no block yet: see [`insts_mut`](Self::insts_mut).
+    #[inline]
+    pub fn add_inst(&mut self, op: Op<Value>, span: Span) -> Value {
+        // An operand without a type is for the verifier to report.
+        let ty = op
+            .result_type(|operand| self.types.get(operand).copied().flatten().unwrap_or(Type::Ptr));
+        self.add_value(Def::Op(op), ty, span)
+    }
+
+    /// Adds an instruction at the end of `block`.
+    #[inline]
+    pub fn append(&mut self, block: Block, op: Op<Value>, span: Span) -> Value {
+        let value = self.add_inst(op, span);
+        self.blocks[block].insts.push(value);
+        value
+    }
+
+    /// Adds a phi to `block`, with no operands yet: see [`incoming_mut`](Self::incoming_mut).
+    pub fn add_phi(&mut self, block: Block, ty: Type, span: Span) -> Value {
+        let phi = self.add_value(Def::Phi(Vec::new()), Some(ty), span);
+        self.blocks[block].phis.push(phi);
+        phi
+    }
+
+    /// Adds an empty block, which traps until it is given a terminator.
+    pub fn add_block(&mut self) -> Block {
+        self.analyses = Analyses::default();
+        let terminator = Terminator::Trap(Box::default());
+        self.blocks.push(BasicBlock {
+            phis: Vec::new(),
+            insts: Vec::new(),
+            terminator,
+            span: Span::NONE,
+        })
+    }
+
+    /// Says which variable of the program `value` is a version of.
+    pub fn set_name(&mut self, value: Value, name: Option<Name>) {
+        self.names[value] = name;
+    }
+
+    /// The operation, if `value` is an instruction. Its result must keep its type.
+    #[inline]
+    pub fn op_mut(&mut self, value: Value) -> Option<&mut Op<Value>> {
+        if let Def::Op(op) = &mut self.defs[value] { Some(op) } else { None }
+    }
+
+    /// Each predecessor with its operand, if `value` is a phi.
+    #[inline]
+    pub fn incoming_mut(&mut self, value: Value) -> Option<&mut Vec<(Block, Value)>> {
+        if let Def::Phi(incoming) = &mut self.defs[value] { Some(incoming) } else { None }
+    }
+
+    /// Calls `edit` on the operands of each phi of `block`.
+    pub fn edit_phis(&mut self, block: Block, mut edit: impl FnMut(&mut Vec<(Block, Value)>)) {
+        for &phi in &self.blocks[block].phis {
+            if let Def::Phi(incoming) = &mut self.defs[phi] {
+                edit(incoming);
+            }
+        }
+    }
+
+    /// The instructions of `block`, to add to, remove from or reorder.
+    pub fn insts_mut(&mut self, block: Block) -> &mut Vec<Value> {
+        &mut self.blocks[block].insts
+    }
+
+    /// Ends `block` in another way. A new edge needs its phi operands, and [`prune`](Self::prune)
+    /// drops those of an edge that is gone.
+    pub fn set_terminator(&mut self, block: Block, terminator: Terminator<Value>, span: Span) {
+        let old = &mut self.blocks[block];
+        if !old.terminator.targets().eq(terminator.targets()) {
+            self.analyses = Analyses::default();
+        }
+        (old.terminator, old.span) = (terminator, span);
+    }
+
+    /// Takes each phi and instruction out of its block, unless `keep` holds of it.
+    pub fn retain(&mut self, mut keep: impl FnMut(Value) -> bool) {
+        for block in self.blocks.values_mut() {
+            block.phis.retain(|&value| keep(value));
+            block.insts.retain(|&value| keep(value));
+        }
+    }
+
+    /// Removes the values that give way, and makes their users use what stands for them.
+    pub fn replace(&mut self, mut replacements: Replacements) {
+        if replacements.is_empty() {
+            return;
+        }
+        self.retain(|value| !replacements.contains(value));
+        let mut resolve = |value| replacements.resolve(value);
+        for block in self.blocks.values_mut() {
+            for &value in block.phis.iter().chain(&block.insts) {
+                match &mut self.defs[value] {
+                    Def::Op(op) => op.replace_operands(&mut resolve),
+                    Def::Phi(incoming) => {
+                        incoming.iter_mut().for_each(|(_, value)| *value = resolve(*value))
+                    }
+                    Def::Param | Def::Const(_) => {}
+                }
+            }
+            block.terminator = block.terminator.map(&mut resolve, |target| target);
+        }
+    }
+
+    /// Removes unreachable blocks, which renumbers the rest, and the phi operands of edges that
+    /// are gone.
+    pub fn prune(&mut self) {
+        let graph = self.graph();
+        let mut leads_to = IdVec::filled(None, self.blocks.len());
+        for block in self.blocks().filter(|&block| graph.is_reachable(block)) {
+            if !self.phis(block).is_empty() {
+                graph.predecessors(block).iter().for_each(|&from| leads_to[from] = Some(block));
+                self.edit_phis(block, |incoming| {
+                    incoming.retain(|&(from, _)| leads_to[from] == Some(block))
+                });
+            }
+        }
+        if graph.reverse_postorder().len() < self.blocks.len() {
+            self.arrange_blocks(&Vec::from_iter(
+                self.blocks().filter(|&block| graph.is_reachable(block)),
+            ));
+        }
+    }
+
+    /// Renumbers the blocks to stand in `order`, which starts with the entry and has every block
+    /// that one of them jumps to. The others are removed.
+    pub fn arrange_blocks(&mut self, order: &[Block]) {
+        let mut numbers = IdVec::filled(None, self.blocks.len());
+        order
+            .iter()
+            .enumerate()
+            .for_each(|(number, &block)| numbers[block] = Some(Block::new(number)));
+        let mut old: IdVec<Block, _> =
+            std::mem::take(&mut self.blocks).into_iter().map(Some).collect();
+        self.blocks = order.iter().filter_map(|&block| old[block].take()).collect();
+        self.analyses = Analyses::default();
+        for block in self.blocks() {
+            let terminator = &mut self.blocks[block].terminator;
+            *terminator =
+                terminator.retarget(|target| numbers[target].expect("the order has every target"));
+            self.edit_phis(block, |incoming| {
+                incoming
+                    .retain_mut(|(from, _)| numbers[*from].map(|number| *from = number).is_some());
+            });
+        }
+    }
+}

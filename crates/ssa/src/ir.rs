@@ -1,0 +1,250 @@
+//! A function in SSA form, and what can be asked of it.
+
+use std::sync::{Arc, OnceLock};
+
+use altitude_base::graph::{Dominators, FlowGraph, Graph};
+use altitude_base::{Id, IdVec, Name, Scalar, Span, Type, define_id};
+use altitude_lir::common::{Body, Source};
+use rustc_hash::FxHashMap;
+
+use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
+
+/// A module in SSA form.
+pub type Module = altitude_base::Module<Function>;
+
+define_id! {
+    /// A parameter, constant, phi or instruction of a function. An instruction and its result are
+    /// one thing, so a store is a value too, though one without a type.
+    pub struct Value = "v";
+}
+
+/// What defines a [`Value`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Def {
+    /// The caller.
+    Param,
+    /// Nothing: it is in no block. Each constant has one value in a function.
+    Const(Constant),
+    /// One operand for each predecessor of its block. All phis of a block read theirs at once.
+    Phi(Vec<(Block, Value)>),
+    /// An instruction.
+    Op(Op<Value>),
+}
+
+/// Blocks of phis and instructions, in which each definition dominates its uses.
+///
+/// The first block is the entry, and has no predecessor. A phi or instruction that is in no block
+/// is dead. Looking up another function's value or block panics, as indexing does.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub(crate) params: Vec<Value>,
+    pub(crate) defs: IdVec<Value, Def>,
+    pub(crate) types: IdVec<Value, Option<Type>>,
+    pub(crate) names: IdVec<Value, Option<Name>>,
+    pub(crate) spans: IdVec<Value, Span>,
+    pub(crate) constants: FxHashMap<Constant, Value>,
+    pub(crate) slots: IdVec<SlotId, Slot>,
+    pub(crate) blocks: IdVec<Block, BasicBlock>,
+    pub(crate) analyses: Analyses,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct BasicBlock {
+    pub(crate) phis: Vec<Value>,
+    pub(crate) insts: Vec<Value>,
+    pub(crate) terminator: Terminator<Value>,
+    pub(crate) span: Span,
+}
+
+/// Worked out when first asked for, and dropped by whatever changes an edge.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Analyses {
+    graph: OnceLock<Arc<FlowGraph<Block>>>,
+    dominators: OnceLock<Arc<Dominators<Block>>>,
+}
+
+impl Function {
+    /// The parameters.
+    pub fn params(&self) -> &[Value] {
+        &self.params
+    }
+
+    /// The slots.
+    pub fn slots(&self) -> &IdVec<SlotId, Slot> {
+        &self.slots
+    }
+
+    /// How many values there are, dead ones included: the size of a table with one entry each.
+    pub fn value_count(&self) -> usize {
+        self.defs.len()
+    }
+
+    /// What defines `value`.
+    #[inline]
+    pub fn def(&self, value: Value) -> &Def {
+        &self.defs[value]
+    }
+
+    /// The operation, if `value` is an instruction.
+    #[inline]
+    pub fn op(&self, value: Value) -> Option<&Op<Value>> {
+        if let Def::Op(op) = self.def(value) { Some(op) } else { None }
+    }
+
+    /// The constant, if `value` is one.
+    #[inline]
+    pub fn as_constant(&self, value: Value) -> Option<Constant> {
+        if let Def::Const(constant) = *self.def(value) { Some(constant) } else { None }
+    }
+
+    /// The number or bool, if `value` is such a constant.
+    #[inline]
+    pub fn as_scalar(&self, value: Value) -> Option<Scalar> {
+        self.as_constant(value)?.scalar()
+    }
+
+    /// Each predecessor with its operand, if `value` is a phi.
+    #[inline]
+    pub fn incoming(&self, value: Value) -> &[(Block, Value)] {
+        if let Def::Phi(incoming) = self.def(value) { incoming } else { &[] }
+    }
+
+    /// Visits the operands of a phi or an instruction.
+    #[inline]
+    pub fn for_each_operand(&self, value: Value, visit: impl FnMut(Value)) {
+        match self.def(value) {
+            Def::Op(op) => op.for_each_operand(visit),
+            Def::Phi(incoming) => incoming.iter().map(|&(_, operand)| operand).for_each(visit),
+            Def::Param | Def::Const(_) => {}
+        }
+    }
+
+    /// The type of `value`, unless it is an instruction without a result.
+    #[inline]
+    pub fn ty(&self, value: Value) -> Option<Type> {
+        self.types[value]
+    }
+
+    /// The variable of the program that `value` is a version of.
+    pub fn name(&self, value: Value) -> Option<&Name> {
+        self.names[value].as_ref()
+    }
+
+    /// Where `value` comes from.
+    #[inline]
+    pub fn span(&self, value: Value) -> Span {
+        self.spans[value]
+    }
+
+    /// The block where control enters.
+    pub fn entry(&self) -> Block {
+        Block::new(0)
+    }
+
+    /// The blocks, in order.
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + use<> {
+        self.blocks.ids()
+    }
+
+    /// The phis of `block`.
+    #[inline]
+    pub fn phis(&self, block: Block) -> &[Value] {
+        &self.blocks[block].phis
+    }
+
+    /// The instructions of `block`, without its phis and its terminator.
+    #[inline]
+    pub fn insts(&self, block: Block) -> &[Value] {
+        &self.blocks[block].insts
+    }
+
+    /// The phis of `block`, then its instructions.
+    #[inline]
+    pub fn values(&self, block: Block) -> impl Iterator<Item = Value> + Clone {
+        self.phis(block).iter().chain(self.insts(block)).copied()
+    }
+
+    /// How `block` ends.
+    #[inline]
+    pub fn terminator(&self, block: Block) -> &Terminator<Value> {
+        &self.blocks[block].terminator
+    }
+
+    /// Where the terminator of `block` comes from.
+    pub fn terminator_span(&self, block: Block) -> Span {
+        self.blocks[block].span
+    }
+
+    /// The block that each value is defined in. Parameters and constants count to the entry, and
+    /// dead values to none.
+    pub fn definitions(&self) -> IdVec<Value, Option<Block>> {
+        let ambient = |def: &Def| matches!(def, Def::Param | Def::Const(_)).then(|| self.entry());
+        let mut homes: IdVec<_, _> = self.defs.values().map(ambient).collect();
+        for block in self.blocks() {
+            self.values(block).for_each(|value| homes[value] = Some(block));
+        }
+        homes
+    }
+
+    /// The edges as they are now. The snapshot stays usable while the function is changed.
+    pub fn graph(&self) -> Arc<FlowGraph<Block>> {
+        self.analyses.graph.get_or_init(|| FlowGraph::new(self).into()).clone()
+    }
+
+    /// The dominator tree as it is now. The snapshot stays usable while the function is changed.
+    pub fn dominators(&self) -> Arc<Dominators<Block>> {
+        self.analyses.dominators.get_or_init(|| Dominators::new(&self.graph()).into()).clone()
+    }
+}
+
+impl Graph for Function {
+    type Node = Block;
+
+    fn node_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    fn successors(&self, block: Block) -> impl Iterator<Item = Block> {
+        self.terminator(block).targets()
+    }
+}
+
+impl Body for Function {
+    type Operand = Value;
+
+    fn registers(&self) -> usize {
+        self.value_count()
+    }
+
+    fn register(&self, register: usize) -> (Option<&Name>, Option<Type>) {
+        (self.name(Value::new(register)), self.ty(Value::new(register)))
+    }
+
+    fn parameters(&self) -> impl Iterator<Item = usize> {
+        self.params.iter().map(|param| param.index())
+    }
+
+    fn frame(&self) -> &IdVec<SlotId, Slot> {
+        &self.slots
+    }
+
+    fn resolve(&self, value: Value) -> Source {
+        match self.defs.get(value) {
+            Some(&Def::Const(constant)) => Source::Constant(constant),
+            _ => Source::Register(value.index()),
+        }
+    }
+
+    fn instructions(
+        &self,
+        block: Block,
+    ) -> impl Iterator<Item = (Option<usize>, &Op<Value>, Span)> {
+        self.insts(block).iter().filter_map(|&value| {
+            Some((self.ty(value).map(|_| value.index()), self.op(value)?, self.span(value)))
+        })
+    }
+
+    fn ending(&self, block: Block) -> (&Terminator<Value>, Span) {
+        (self.terminator(block), self.terminator_span(block))
+    }
+}

@@ -1,0 +1,101 @@
+//! SSA form as text, which reads back.
+
+use std::fmt::{self, Display, Formatter};
+
+use altitude_base::{FuncId, Id};
+use altitude_lir::common::{CallStyle, Writer, cfg_summary, write_block_heading, write_module};
+
+use crate::{Block, Function, Module, Terminator, Value};
+
+/// A verified `module` as text.
+pub fn print(module: &Module) -> impl Display {
+    fmt::from_fn(|f| {
+        write_module(f, module, |f, id| Printer::new(module, id).map_or(Ok(()), |one| one.fmt(f)))
+    })
+}
+
+/// Shows one function of a verified module: as a whole through [`Display`], or in parts.
+#[derive(Debug)]
+pub struct Printer<'a> {
+    function: &'a Function,
+    writer: Writer<'a, Function>,
+}
+
+impl<'a> Printer<'a> {
+    /// The printer of the function `id`, if it has a body.
+    pub fn new(module: &'a Module, id: FuncId) -> Option<Self> {
+        let function = module.body(id)?;
+        let defined = function.blocks().flat_map(|block| function.values(block));
+        let values = function
+            .params()
+            .iter()
+            .copied()
+            .chain(defined)
+            .filter(|&value| function.ty(value).is_some());
+        let registers: Vec<_> = values.map(Id::index).collect();
+        Some(Self {
+            function,
+            writer: Writer::new(module.declarations(), id, function, &registers, CallStyle::Listed),
+        })
+    }
+
+    /// The function's name and signature.
+    pub fn heading(&self) -> String {
+        self.writer.heading()
+    }
+
+    /// A value as an operand.
+    pub fn operand(&self, value: Value) -> String {
+        self.writer.operand(value).into_owned()
+    }
+
+    /// The line of a phi or an instruction.
+    pub fn definition(&self, value: Value) -> String {
+        let function = self.function;
+        let text = function.op(value).map(|op| self.writer.operation(op)).unwrap_or_else(|| {
+            let operand =
+                |&(from, value): &(Block, _)| format!("{from}: {}", self.writer.operand(value));
+            format!(
+                "phi({})",
+                function.incoming(value).iter().map(operand).collect::<Vec<_>>().join(", ")
+            )
+        });
+        match function.ty(value) {
+            Some(ty) => format!("{}: {ty} = {text}", self.writer.operand(value)),
+            None => text,
+        }
+    }
+
+    /// The line of the terminator of `block`.
+    pub fn terminator(&self, block: Block) -> String {
+        let terminator = self.function.terminator(block);
+        let text = self.writer.terminator(terminator, |target| target);
+        if let Terminator::Branch { otherwise, .. } = terminator {
+            format!("{text} else {otherwise}")
+        } else {
+            text
+        }
+    }
+
+    /// All the lines of `block`.
+    pub fn block(&self, block: Block) -> Vec<String> {
+        self.function
+            .values(block)
+            .map(|value| self.definition(value))
+            .chain([self.terminator(block)])
+            .collect()
+    }
+}
+
+impl Display for Printer<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (function, graph) = (self.function, self.function.graph());
+        writeln!(f, "{} {{  # {}", self.heading(), cfg_summary(&graph))?;
+        self.writer.slots().try_for_each(|slot| writeln!(f, "    {slot}"))?;
+        for block in function.blocks() {
+            write_block_heading(f, &graph, block)?;
+            self.block(block).iter().try_for_each(|line| writeln!(f, "    {line}"))?;
+        }
+        writeln!(f, "}}")
+    }
+}

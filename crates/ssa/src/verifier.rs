@@ -1,0 +1,122 @@
+//! Checks SSA form: all that is checked of three-address code, and that phis match their
+//! predecessors and definitions dominate their uses.
+
+use altitude_base::{Diagnostic, IdVec, Span};
+use altitude_lir::common::Checker;
+
+use crate::{Block, Def, Function, Module, Value};
+
+/// Checks `module`, and reports its first fault.
+pub fn verify(module: &Module) -> Result<(), Diagnostic> {
+    module.verify_with(|id, function| {
+        let checker = Checker::new(module.declarations(), id, function);
+        let positions = positions(function, &checker)?;
+        checker.check()?;
+        check_phis(function, &checker)?;
+        check_dominance(function, &checker, &positions)
+    })
+}
+
+/// The block of each value and its position there. Parameters, constants and phis are at zero.
+type Positions = IdVec<Value, Option<(Block, usize)>>;
+
+fn positions(
+    function: &Function,
+    checker: &Checker<'_, Function>,
+) -> Result<Positions, Diagnostic> {
+    let ambient =
+        |def: &Def| matches!(def, Def::Param | Def::Const(_)).then(|| (function.entry(), 0));
+    let mut positions: Positions = function.defs.values().map(ambient).collect();
+    for block in function.blocks() {
+        let phis = function.phis(block).iter().map(|&phi| (phi, 0));
+        for (value, position) in phis.chain(function.insts(block).iter().copied().zip(1..)) {
+            if !matches!(
+                (function.defs.get(value), position),
+                (Some(Def::Phi(_)), 0) | (Some(Def::Op(_)), 1..)
+            ) {
+                return Err(checker.fault(
+                    Span::NONE,
+                    format!("{block} holds something that is not an instruction"),
+                ));
+            }
+            if positions[value].replace((block, position)).is_some() {
+                return Err(
+                    checker.fault(function.span(value), "an instruction stands in two places")
+                );
+            }
+        }
+    }
+    Ok(positions)
+}
+
+fn check_phis(function: &Function, checker: &Checker<'_, Function>) -> Result<(), Diagnostic> {
+    let graph = function.graph();
+    if let Some(&from) = graph.predecessors(function.entry()).first() {
+        return Err(
+            checker.fault(function.terminator_span(from), "nothing may jump to the entry block")
+        );
+    }
+    for block in function.blocks() {
+        for &phi in function.phis(block) {
+            let (incoming, span) = (function.incoming(phi), function.span(phi));
+            let mut sources: Vec<_> = incoming.iter().map(|&(from, _)| from).collect();
+            sources.sort_unstable();
+            if block == function.entry() || sources != graph.predecessors(block) {
+                return Err(checker.fault(
+                    span,
+                    "a phi needs exactly one operand for each predecessor of its block",
+                ));
+            }
+            for &(_, operand) in incoming {
+                let ty = checker.type_of(operand, span)?;
+                if Some(ty) != function.ty(phi) {
+                    return Err(
+                        checker.fault(span, format!("an operand is {ty}, which the phi is not"))
+                    );
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+fn check_dominance(
+    function: &Function,
+    checker: &Checker<'_, Function>,
+    positions: &Positions,
+) -> Result<(), Diagnostic> {
+    let (graph, dominators) = (function.graph(), function.dominators());
+    let mut verdict = Ok(());
+    let mut check = |operand: Value, block: Block, position: usize, span: Span| {
+        let fault = match positions[operand] {
+            None => "an operand has been removed from its block",
+            Some((home, defined)) if home == block && defined < position => return,
+            Some((home, _)) if home != block && dominators.dominates(home, block) => return,
+            Some(_) if !graph.is_reachable(block) => return,
+            Some(_) => "the definition of an operand does not dominate this use",
+        };
+        if verdict.is_ok() {
+            verdict =
+                Err(checker.fault(span, fault).with_label(function.span(operand), "defined here"));
+        }
+    };
+    for block in function.blocks() {
+        for &phi in function.phis(block) {
+            function
+                .incoming(phi)
+                .iter()
+                .for_each(|&(from, value)| check(value, from, usize::MAX, function.span(phi)));
+        }
+        for (&inst, position) in function.insts(block).iter().zip(1..) {
+            function.for_each_operand(inst, |operand| {
+                check(operand, block, position, function.span(inst))
+            });
+        }
+        let span = function.terminator_span(block);
+        function
+            .terminator(block)
+            .operands()
+            .for_each(|operand| check(operand, block, usize::MAX, span));
+    }
+    verdict
+}
