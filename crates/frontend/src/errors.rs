@@ -29,6 +29,10 @@ impl Errors {
         self.report(|| Diagnostic::error(span, message));
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.found.is_empty()
+    }
+
     /// The errors in the order of the text, if there are any.
     pub(crate) fn finish(mut self) -> Result<(), Vec<Diagnostic>> {
         self.found.sort_by_key(|error| error.span().start());

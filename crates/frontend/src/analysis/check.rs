@@ -24,6 +24,16 @@ pub(super) fn check(analysis: &mut Analysis<'_>, errors: &mut Errors) {
             checker.expression(expr);
         }
     }
+    // A symbol is wrong only for a reason that has been reported, unless that reason was a type
+    // that inference went on to mend. Translation must not see it either way.
+    let error = analysis.types.error;
+    if errors.is_empty()
+        && let Some((id, symbol)) = analysis.symbols.iter().find(|(_, it)| it.ty == error)
+    {
+        let message =
+            format!("the type of `{}` cannot be inferred: declare it", analysis.name_of(id));
+        errors.error(symbol.name.span, message);
+    }
 }
 
 impl Analysis<'_> {
@@ -101,19 +111,16 @@ impl Checker<'_, '_> {
                     self.refuse(target, "`++` and `--` take a number or a pointer");
                 }
             }
-            ExprKind::AddressOf(place) => {
-                if self.root_of(place).is_none() || self.analysis.literal(place).is_some() {
-                    self.complain(
-                        place,
-                        "only a variable, an element or a field has an address".into(),
-                    );
-                }
+            ExprKind::AddressOf(place)
+                if self.root_of(place).is_none() || self.analysis.literal(place).is_some() =>
+            {
+                let message = "only a variable, an element or a field has an address";
+                self.complain(place, message.into());
             }
             ExprKind::Conditional(_, then, otherwise) => {
-                if !self.is_wrong(then)
-                    && !self.is_wrong(otherwise)
-                    && !(self.converts(then, ty) && self.converts(otherwise, ty))
-                {
+                let is_wrong = self.is_wrong(then) || self.is_wrong(otherwise);
+                let fits = self.converts(then, ty) && self.converts(otherwise, ty);
+                if !is_wrong && !fits {
                     self.mismatch(expr, "choose between", then, otherwise);
                     self.analysis.expr_types[expr] = self.analysis.types.error;
                 }

@@ -64,7 +64,7 @@ impl Analysis<'_> {
             ExprKind::SizeOf(_) | ExprKind::SizeOfType(_) => {
                 let ty = match (self.ast[expr].kind, self.meanings[expr]) {
                     (_, Meaning::Type(ty)) => ty,
-                    (ExprKind::SizeOf(operand), _) => self.retype_tree(operand),
+                    (ExprKind::SizeOf(operand), _) => self.declared_type_of(operand)?,
                     _ => return None,
                 };
                 i32::try_from(self.types.size(ty)?).ok().map(Scalar::from)

@@ -159,7 +159,7 @@ impl<'a, 'ast> Inference<'a, 'ast> {
         }
     }
 
-    /// Lets the type of `id` cover `incoming`, if it is inferred. If it cannot, `check` will say so.
+    /// Lets the type of `id` cover `incoming`, if it is inferred. If it cannot, `check` says so.
     fn widen(&mut self, id: SymbolId, incoming: TypeId) {
         let (symbol, types) = (&mut self.analysis.symbols[id], &mut self.analysis.types);
         if !symbol.inferred || symbol.ty == incoming {

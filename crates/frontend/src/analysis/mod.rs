@@ -1,4 +1,4 @@
-//! What a program means: the symbol behind each name, the type of each expression, and how it starts.
+//! What a program means: each name's symbol, each expression's type, and how it starts.
 //!
 //! Only `resolve` and `paths` follow the tree from the top. `resolve` notes each expression's
 //! [`Role`], so that inference and checking are loops over the expressions.

@@ -23,7 +23,7 @@ pub(crate) struct Start {
     pub(crate) outputs: Vec<SymbolId>,
 }
 
-/// The function called `entry`; else `main`; else the only one, if no statement is there to call it.
+/// The function called `entry`; else `main`; else the only one, if there are no statements.
 pub(super) fn entry_function(
     analysis: &Analysis<'_>,
     entry: Option<&str>,

@@ -51,13 +51,7 @@ impl Analysis<'_> {
             }
             ExprKind::Comma(..) if self.roles[expr] == Role::Discarded => Ok(types.void),
             ExprKind::Comma(_, last) => Ok(self.value_type(last)),
-            ExprKind::Conditional(_, then, otherwise) => {
-                let (then, otherwise) = (self.value_type(then), self.value_type(otherwise));
-                // The literal 0 beside a pointer is null.
-                let pointer_last =
-                    self.types.target(otherwise).is_some() && self.types.is_integer(then);
-                Ok(if pointer_last { otherwise } else { self.types.join(then, otherwise) })
-            }
+            ExprKind::Conditional(_, then, otherwise) => Ok(self.choice_type(then, otherwise)),
             ExprKind::AddressOf(place) => match self.expr_types[place] {
                 ty if ty == types.error => Ok(ty),
                 ty => Ok(self.types.pointer(ty)),
@@ -95,12 +89,20 @@ impl Analysis<'_> {
         self.expr_types[expr]
     }
 
-    /// The type of `expr` by what is known so far, for a `sizeof` that is needed before inference.
-    pub(super) fn retype_tree(&mut self, expr: ExprId) -> TypeId {
+    /// The type of `expr` if declarations alone decide it, for a `sizeof` that is needed before
+    /// inference.
+    pub(super) fn declared_type_of(&mut self, expr: ExprId) -> Option<TypeId> {
+        let mut decided = true;
         if !matches!(self.ast[expr].kind, ExprKind::SizeOf(_)) {
-            self.ast.for_each_operand(expr, |operand| _ = recurse(|| self.retype_tree(operand)));
+            self.ast.for_each_operand(expr, |operand| {
+                decided = decided && recurse(|| self.declared_type_of(operand)).is_some();
+            });
         }
-        self.retype(expr)
+        let ty = decided.then(|| self.synthesize(expr).ok())??;
+        (self.types.leaf(ty) != self.types.unknown).then(|| {
+            self.expr_types[expr] = ty;
+            ty
+        })
     }
 
     /// The type of `expr` where an array stands for a pointer.
@@ -129,6 +131,23 @@ impl Analysis<'_> {
             BinOp::Add if types.is_integer(a) && is_pointer(b) => Ok(b),
             BinOp::Sub if both(&is_pointer) => Ok(types.long),
             _ => Err(Fault::Binary(op, left, right)),
+        }
+    }
+
+    /// The type of a choice between two values. One known arm is enough to go on, as recursion
+    /// needs, unless it is `null` or 0, which take after a pointer beside them.
+    fn choice_type(&mut self, then: ExprId, otherwise: ExprId) -> TypeId {
+        let (a, b) = (self.value_type(then), self.value_type(otherwise));
+        let types = &self.types;
+        let yields = |arm, ty, other| {
+            (ty == types.null || ty == types.int)
+                && self.literal(arm).is_some_and(|value| value.word() == 0)
+                && (other == types.unknown || types.target(other).is_some())
+        };
+        match (yields(then, a, b), yields(otherwise, b, a)) {
+            (true, _) => b,
+            (_, true) => a,
+            _ => self.types.join(a, b),
         }
     }
 
@@ -165,17 +184,11 @@ impl Analysis<'_> {
                 }
                 error
             }
-            Fault::NotPointer(operand) => {
-                let ty = self.expr_types[operand];
-                let error =
-                    error(format!("{} points to nothing that has a value", quoted(operand)));
-                match types.target(ty) {
-                    Some(_) => error.with_help("cast it to a pointer to some type first"),
-                    None => {
-                        Diagnostic::error(span, format!("{} is not a pointer", quoted(operand)))
-                    }
-                }
+            Fault::NotPointer(operand) if self.expr_types[operand] == types.null => {
+                error("`void*` points to nothing that has a value".into())
+                    .with_help("cast it to a pointer to some type first")
             }
+            Fault::NotPointer(operand) => error(format!("{} is not a pointer", quoted(operand))),
             Fault::Subscripts(base, count) => {
                 let (ty, shown) = (self.expr_types[base], quoted(base));
                 let depth = types.depth(ty) - usize::from(types.leaf(ty) == types.void);

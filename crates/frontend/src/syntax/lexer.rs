@@ -212,7 +212,7 @@ fn invalid(rest: &str, span: Span) -> Diagnostic {
     }
 }
 
-/// Takes all that could belong to a number, so that `12ab` is one error, but leaves `1..3` its dots.
+/// Takes all that could belong to a number, so `12ab` is one error, but not the dots of `1..3`.
 fn number(lexer: &mut Lexer<'_, Token>) {
     let rest = lexer.remainder().as_bytes();
     let hexadecimal = matches!(rest, [b'x' | b'X', ..]);

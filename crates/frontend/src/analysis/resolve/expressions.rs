@@ -10,7 +10,7 @@ use crate::syntax::{Name, foreign_word};
 impl Resolver<'_, '_> {
     pub(super) fn expression(&mut self, expr: ExprId, role: Role) {
         self.analysis.roles[expr] = role;
-        let (ast, operand) = (self.ast, Role::Operand(expr));
+        let ast = self.ast;
         let span = ast[expr].span;
         match ast[expr].kind {
             ExprKind::Literal(_) | ExprKind::Null => {}
@@ -22,12 +22,12 @@ impl Resolver<'_, '_> {
                 self.errors
                     .error(span, "only an array or a record of a declared type takes `{ … }`");
             }
-            kind => recurse(|| self.operation(expr, kind, role, operand)),
+            kind => recurse(|| self.operation(expr, kind, role)),
         }
     }
 
-    fn operation(&mut self, expr: ExprId, kind: ExprKind, role: Role, operand: Role) {
-        let ast = self.ast;
+    fn operation(&mut self, expr: ExprId, kind: ExprKind, role: Role) {
+        let (ast, operand) = (self.ast, Role::Operand(expr));
         match kind {
             ExprKind::Assign(None, target, value)
                 if let ExprKind::Name(name) = ast[target].kind =>

@@ -167,7 +167,8 @@ impl Resolver<'_, '_> {
             (Some(known), _) => match u64::try_from(known.saturating_add(addend)) {
                 Ok(count @ 1..) => Extent::Fixed(count),
                 _ => {
-                    return self.refuse(span, "an array has at least one element in each dimension");
+                    return self
+                        .refuse(span, "an array has at least one element in each dimension");
                 }
             },
             (None, Extents::Passed(array)) => Extent::Dynamic(match self.steady_parameter(value) {
@@ -209,7 +210,10 @@ impl Resolver<'_, '_> {
                 }
             },
             Some(_) => None,
-            None => (self.analysis.retype_tree(expr) != self.analysis.types.error).then_some(None),
+            None => {
+                let named = self.analysis.symbol_of(expr).map(|it| self.analysis.symbols[it].ty);
+                (named != Some(self.analysis.types.error)).then_some(None)
+            }
         }
     }
 

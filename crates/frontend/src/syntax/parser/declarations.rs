@@ -1,12 +1,12 @@
 //! Types, declarations and functions.
 
 use altitude_base::{Diagnostic, Type};
-use chumsky::prelude::{IterParser, Parser, choice, empty, recursive};
+use chumsky::prelude::{IterParser, Parser, choice, custom, empty, recursive};
 
 use super::expressions::initializer;
 use super::{
-    Expected, Part, Rule, State, ahead, always_parenthesized, expect, fail, ident, line_break,
-    matched, next, separator, terminator, token,
+    Expected, Part, Rule, State, SyntaxError, ahead, always_parenthesized, expect, fail, ident,
+    line_break, matched, next, rest, separator, terminator, token,
 };
 use crate::syntax::ast::{
     Base, Declaration, Declarator, DeclaratorId, Dimension, ExprId, Function, Record, Specifier,
@@ -223,13 +223,19 @@ pub(super) fn function<'t>(
 
 /// A C prototype, which is taken only to say that it is not wanted.
 fn prototype<'t>() -> impl Part<'t, StmtKind> {
-    let in_header = next(None, |tokens| {
+    let header = custom(|input| {
         use Token::*;
-        (!matches!(tokens, [CloseParen | OpenBlock | CloseBlock | Semicolon | End, ..] | []))
-            .then_some(())
+        let (at, tokens) = rest(input);
+        let ends = |token: &Token| matches!(token, CloseParen | OpenBlock | CloseBlock | Semicolon);
+        match tokens.iter().position(ends) {
+            Some(end) if matches!(tokens[end..], [CloseParen, Semicolon, ..]) => {
+                (0..end + 2).for_each(|_| input.skip());
+                Ok(())
+            }
+            _ => Err(SyntaxError::new(at, None)),
+        }
     });
-    let header = in_header.repeated().then(token(Token::CloseParen)).then(token(Token::Semicolon));
-    header.map_with(|_, extra| {
+    header.map_with(|(), extra| {
         let (state, span) = matched(extra);
         state.errors.report(|| {
             Diagnostic::error(span, "this function has no body")

@@ -186,7 +186,8 @@ fn postfix<'t>(expression: Rule<'t, ExprId>) -> impl Part<'t, Postfix> {
     present.ignore_then(any.boxed())
 }
 
-/// `primary = name | literal | "(" sequence ")" | name "(" arguments ")" | "sizeof" "(" type_name ")"`
+/// `primary = name | literal | "(" sequence ")" | name "(" arguments ")"`, or
+/// `"sizeof" "(" type_name ")"`.
 fn primary<'t>(
     expression: Rule<'t, ExprId>,
     type_name: Rule<'t, TypeNameId>,

@@ -134,7 +134,8 @@ fn terminated<'t>(declaration: Rule<'t, StmtId>) -> impl Part<'t, StmtId> {
 
 /// `condition = "(" sequence ")" | sequence`, the second only before a block.
 ///
-/// In `if (a) * b …` only the end tells a product from the statement `*b = …`, so that is read twice.
+/// In `if (a) * b …` only the end tells a product from the statement `*b = …`, so such a
+/// condition is read more than once.
 fn condition<'t>(sequence: Rule<'t, ExprId>) -> Rule<'t, ExprId> {
     let enclosed = parenthesized(sequence.clone());
     let is_whole =
