@@ -1,0 +1,114 @@
+//! The command line.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+/// A compiler middle end that you can see through: every intermediate representation can be
+/// printed, verified and run.
+#[derive(Debug, Parser)]
+#[command(name = "altitude", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Show a program at each altitude
+    #[command(after_help = "Examples:
+  altitude pipeline examples/clamp.src
+  altitude pipeline examples/matmul.src --emit cfg,opt --function multiply
+  altitude pipeline examples/unused.src --passes dce --print-after changed --emit none")]
+    Pipeline(PipelineArgs),
+    /// Run a program at one altitude
+    #[command(after_help = "Examples:
+  altitude run examples/clamp.src -- 205
+  altitude run examples/count-up.src --at hir --count -- x=3")]
+    Run(RunArgs),
+    /// List the passes, and the order that each level runs them in
+    Passes,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct PipelineArgs {
+    /// The views to show [default: symbols,ast,tac,cfg,ssa,opt]
+    #[arg(long, value_name = "VIEW,…", value_delimiter = ',')]
+    pub(crate) emit: Vec<String>,
+    /// Show only this function
+    #[arg(long, value_name = "NAME")]
+    pub(crate) function: Option<String>,
+    /// Write to this file, not to standard output
+    #[arg(short, value_name = "OUT")]
+    pub(crate) output: Option<PathBuf>,
+    #[command(flatten)]
+    pub(crate) input: InputArgs,
+    #[command(flatten)]
+    pub(crate) passes: PassArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct RunArgs {
+    /// The altitude to run at, as the passes leave the program there
+    #[arg(long, value_enum, default_value = "ssa")]
+    pub(crate) at: At,
+    /// Print how many steps the run took
+    #[arg(long)]
+    pub(crate) count: bool,
+    /// Trap after this many steps
+    #[arg(long, value_name = "STEPS")]
+    pub(crate) fuel: Option<u64>,
+    #[command(flatten)]
+    pub(crate) input: InputArgs,
+    /// The program's arguments, by position or as name=value
+    #[arg(allow_negative_numbers = true)]
+    pub(crate) args: Vec<String>,
+    #[command(flatten)]
+    pub(crate) passes: PassArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum At {
+    /// The typed tree
+    Hir,
+    /// Three-address code
+    Lir,
+    /// SSA form
+    Ssa,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct InputArgs {
+    /// The program: .src, .bril, .json (Bril), .lir or .ssa; or - for standard input
+    pub(crate) file: PathBuf,
+    /// The language, if the extension does not tell it
+    #[arg(long, value_name = "EXTENSION")]
+    pub(crate) lang: Option<String>,
+    /// Start in this function, and print its result
+    #[arg(long, value_name = "NAME")]
+    pub(crate) entry: Option<String>,
+}
+
+#[derive(Debug, Args)]
+#[command(next_help_heading = "Passes")]
+pub(crate) struct PassArgs {
+    /// How hard to optimize: 0, 1 or 2 [default: 1]
+    #[arg(short = 'O', value_name = "LEVEL", overrides_with = "level")]
+    pub(crate) level: Option<String>,
+    /// Run just these passes, in this order
+    #[arg(long, value_name = "PASS,…", value_delimiter = ',', conflicts_with = "level")]
+    pub(crate) passes: Option<Vec<String>>,
+    /// Print the program to standard error after these passes, `all`, or those that `changed` it
+    #[arg(long, value_name = "PASS,…", value_delimiter = ',')]
+    pub(crate) print_after: Vec<String>,
+    /// Run the verifier after every pass
+    #[arg(long)]
+    pub(crate) verify_each: bool,
+    /// Print how long each pass took
+    #[arg(long)]
+    pub(crate) time_passes: bool,
+    /// How many functions to work on at once [default: one for each core]
+    #[arg(short = 'j', value_name = "N")]
+    pub(crate) jobs: Option<NonZeroUsize>,
+}

@@ -1,0 +1,85 @@
+//! What each command does. It gives its exit status, or an error.
+
+use std::fmt::Write as _;
+use std::io::{self, BufWriter, IsTerminal, Write};
+
+use altitude_base::{Sources, counted};
+use altitude_driver::{Altitude, Error, Level, Pass, Registry, Stage, ViewOptions, render};
+use altitude_machine::{Host, Stop};
+
+use crate::args::{At, PipelineArgs, RunArgs};
+use crate::session::{compile, file_error};
+
+pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8, Error> {
+    let views = args.emit.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
+    let options = ViewOptions::new(views).with_function(args.function.clone());
+    let flags = &args.passes;
+    let watches_passes = flags.verify_each || flags.time_passes || !flags.print_after.is_empty();
+    let bytes =
+        compile(&args.input, flags, args.function.clone(), sources, |compilation, sources| {
+            let bytes = render(compilation, sources, &options)?;
+            if watches_passes && compilation.stage() < Some(Stage::Optimized) {
+                compilation.advance(Stage::Optimized)?;
+            }
+            Ok(bytes)
+        })?;
+    // Nothing is written until all has gone well, so a failure leaves an existing file as it was.
+    match args.output.as_deref().filter(|&path| path != "-") {
+        Some(path) => {
+            std::fs::write(path, bytes).map_err(|error| file_error("write", path, &error))?
+        }
+        None => print(&bytes)?,
+    }
+    Ok(0)
+}
+
+pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
+    let (altitude, unit) = match args.at {
+        At::Hir => (Altitude::Hir, "node"),
+        At::Lir => (Altitude::Lir, "instruction"),
+        At::Ssa => (Altitude::Ssa, "instruction"),
+    };
+    let exit = compile(&args.input, &args.passes, None, sources, |compilation, _| {
+        let stdout = io::stdout().lock();
+        let mut output: Box<dyn Write> =
+            if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
+        let host =
+            Host::new(&mut output).with_args(&args.args).with_fuel(args.fuel.unwrap_or(u64::MAX));
+        compilation.advance(compilation.stage_at(altitude))?.run(host)
+    })?;
+    if args.count {
+        _ = writeln!(io::stderr(), "{}", counted(exit.steps() as usize, unit));
+    }
+    Ok(exit.status())
+}
+
+pub(crate) fn passes() -> Result<u8, Error> {
+    let registry = Registry::new();
+    let width = registry.passes().iter().map(|pass| pass.name().len()).max().unwrap_or(0);
+    let mut text = String::new();
+    for pass in registry.passes() {
+        let scope = if pass.is_on_module() { "module" } else { "function" };
+        _ = writeln!(
+            text,
+            "{:width$}  {}  {scope:8}  {}",
+            pass.name(),
+            pass.altitude(),
+            pass.summary()
+        );
+    }
+    for level in [Level::O1, Level::O2] {
+        let pipeline = registry.preset(level);
+        _ = write!(
+            text,
+            "\n-{level:?}: {}",
+            pipeline.passes().iter().map(Pass::name).collect::<Vec<_>>().join(",")
+        );
+    }
+    print((text + "\n").as_bytes())?;
+    Ok(0)
+}
+
+fn print(bytes: &[u8]) -> Result<(), Stop> {
+    let mut stdout = io::stdout().lock();
+    Ok(stdout.write_all(bytes).and_then(|()| stdout.flush())?)
+}

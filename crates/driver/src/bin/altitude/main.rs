@@ -1,0 +1,46 @@
+//! The `altitude` command.
+
+mod args;
+mod commands;
+mod session;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use altitude_base::Sources;
+use altitude_driver::{Error, Reporter};
+use altitude_machine::Cause;
+use clap::Parser;
+
+use crate::args::{Cli, Command};
+
+const INTERNAL_ERROR: u8 = 5;
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    std::panic::set_hook(Box::new(|crash| eprintln!("internal error: {crash}")));
+    ExitCode::from(std::panic::catch_unwind(|| execute(&command)).unwrap_or(INTERNAL_ERROR))
+}
+
+fn execute(command: &Command) -> u8 {
+    let mut sources = Sources::new();
+    let outcome = match command {
+        Command::Pipeline(args) => commands::pipeline(args, &mut sources),
+        Command::Run(args) => commands::run(args, &mut sources),
+        Command::Passes => commands::passes(),
+    };
+    match outcome {
+        Ok(status) => status,
+        Err(Error::Stopped(stop)) if stop.cause() == Cause::Output(io::ErrorKind::BrokenPipe) => 0,
+        Err(error) => {
+            // If standard error cannot be written, the status is all that is left to say it with.
+            _ = reporter(&sources).error(&error, &mut io::stderr().lock());
+            error.status()
+        }
+    }
+}
+
+fn reporter(sources: &Sources) -> Reporter<'_> {
+    let forbidden = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+    Reporter::new(sources).with_colour(io::stderr().is_terminal() && !forbidden)
+}

@@ -1,0 +1,233 @@
+//! The pass manager: takes a program down the altitudes, and runs the passes of each on the way.
+
+use std::io::Write;
+use std::time::{Duration, Instant};
+
+use altitude_base::{Diagnostic, FuncId, Module};
+use altitude_hir::SymbolTable;
+use {altitude_lir as lir, altitude_ssa as ssa};
+
+use crate::parallel::each_function;
+use crate::{Altitude, Error, Ir, Pipeline, Program};
+
+/// The names of the fixed steps between altitudes: HIR to LIR, into SSA form, and out again.
+pub(crate) const LOWERINGS: [&str; 3] = ["lower", "construct", "destruct"];
+
+/// A point on the way down at which a [`Compilation`] can stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Stage {
+    /// The typed tree, as its passes leave it.
+    Tree,
+    /// Three-address code, as its passes leave it.
+    Tac,
+    /// SSA form, as constructed.
+    Ssa,
+    /// SSA form, as its passes leave it.
+    Optimized,
+    /// That, taken back out of SSA form.
+    OptimizedTac,
+}
+
+/// After which steps a [`Compilation`] prints the program.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Trace {
+    /// After every step.
+    All,
+    /// After every step, but only the functions that it changed.
+    Changed,
+    /// After the passes and lowerings with these names.
+    Named(Vec<String>),
+}
+
+/// A program on its way through a [`Pipeline`].
+pub struct Compilation<'a> {
+    ir: Ir,
+    symbols: Option<SymbolTable>,
+    pipeline: Pipeline,
+    first: Stage,
+    reached: Option<Stage>,
+    verify_each: bool,
+    trace: Option<(Trace, Option<String>, &'a mut dyn Write)>,
+    timings: Vec<(String, Duration)>,
+}
+
+impl<'a> Compilation<'a> {
+    /// Prepares to take `program` through `pipeline`.
+    pub fn new(Program { ir, symbols }: Program, pipeline: Pipeline) -> Self {
+        let first = match ir.altitude() {
+            Altitude::Hir => Stage::Tree,
+            Altitude::Lir => Stage::Tac,
+            Altitude::Ssa => Stage::Ssa,
+        };
+        Self {
+            ir,
+            symbols,
+            pipeline,
+            first,
+            reached: None,
+            verify_each: false,
+            trace: None,
+            timings: Vec::new(),
+        }
+    }
+
+    /// Sets whether the verifier runs on the input and after every step.
+    pub fn verifying_each(self, verify_each: bool) -> Self {
+        Self { verify_each, ..self }
+    }
+
+    /// Prints the program, or just its function `only`, to `log` after the steps that `trace` names.
+    pub fn tracing(self, trace: Trace, only: Option<String>, log: &'a mut dyn Write) -> Self {
+        Self { trace: Some((trace, only, log)), ..self }
+    }
+
+    /// The program as it is now.
+    pub fn ir(&self) -> &Ir {
+        &self.ir
+    }
+
+    /// The names that the source declares, if the program came through a front end.
+    pub fn symbols(&self) -> Option<&SymbolTable> {
+        self.symbols.as_ref()
+    }
+
+    /// The earliest stage that this program has. One read as SSA form has no tree.
+    pub fn first_stage(&self) -> Stage {
+        self.first
+    }
+
+    /// The stage that it has got to, once it has been advanced.
+    pub fn stage(&self) -> Option<Stage> {
+        self.reached
+    }
+
+    /// The stage at which the program is as the passes leave it at `altitude`.
+    pub fn stage_at(&self, altitude: Altitude) -> Stage {
+        let is_optimized =
+            self.first == Stage::Ssa || self.pipeline.at(Altitude::Ssa).next().is_some();
+        match altitude {
+            Altitude::Hir => Stage::Tree,
+            Altitude::Lir if is_optimized => Stage::OptimizedTac,
+            Altitude::Lir => Stage::Tac,
+            Altitude::Ssa => Stage::Optimized,
+        }
+    }
+
+    /// How long each step so far took.
+    pub fn timings(&self) -> &[(String, Duration)] {
+        &self.timings
+    }
+
+    /// Goes on to `goal`, which must not lie behind. After an error the program is in no state to
+    /// go on.
+    pub fn advance(&mut self, goal: Stage) -> Result<&Ir, Error> {
+        if goal < self.reached.unwrap_or(self.first) {
+            let altitude = self.ir.altitude();
+            return Err(Error::Usage(format!(
+                "the program is at {altitude} already, and cannot go back up"
+            )));
+        }
+        if self.reached.is_none() {
+            self.pipeline.admits(self.ir.altitude())?;
+            if self.verify_each {
+                self.verify("read")?;
+            }
+        }
+        for stage in [Stage::Tree, Stage::Tac, Stage::Ssa, Stage::Optimized, Stage::OptimizedTac] {
+            if (self.first..=goal).contains(&stage) && self.reached < Some(stage) {
+                self.reach(stage)?;
+                self.reached = Some(stage);
+            }
+        }
+        Ok(&self.ir)
+    }
+
+    fn reach(&mut self, stage: Stage) -> Result<(), Error> {
+        let [lower, construct, destruct] = LOWERINGS;
+        let (lowering, passes) = match stage {
+            Stage::Tree => (None, Some(Altitude::Hir)),
+            Stage::Tac => (Some(lower), Some(Altitude::Lir)),
+            Stage::Ssa => (Some(construct), None),
+            Stage::Optimized => (None, Some(Altitude::Ssa)),
+            Stage::OptimizedTac => (Some(destruct), None),
+        };
+        if let Some(name) = lowering.filter(|_| stage != self.first) {
+            self.step(name, |ir| {
+                *ir = translate(name, std::mem::replace(ir, Ir::Lir(Module::new())))?;
+                Ok(())
+            })?;
+        }
+        let passes: Vec<_> =
+            passes.into_iter().flat_map(|altitude| self.pipeline.at(altitude)).cloned().collect();
+        passes.iter().try_for_each(|pass| self.step(pass.name(), |ir| pass.run(ir)))
+    }
+
+    fn step(
+        &mut self,
+        name: &str,
+        work: impl FnOnce(&mut Ir) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let before = match &self.trace {
+            Some((Trace::Changed, only, _)) => texts(&self.ir, only.as_deref()).collect(),
+            _ => std::collections::BTreeMap::new(),
+        };
+        let start = Instant::now();
+        work(&mut self.ir)?;
+        self.timings.push((name.into(), start.elapsed()));
+
+        let wants = |trace: &Trace| !matches!(trace, Trace::Named(names) if !names.iter().any(|one| one == name));
+        let is_traced = self.trace.as_ref().is_some_and(|(trace, ..)| wants(trace));
+        // The printers need a sound module.
+        if self.verify_each || is_traced {
+            self.verify(name)?;
+        }
+        if let Some((_, only, log)) = self.trace.as_mut().filter(|_| is_traced) {
+            let changed =
+                texts(&self.ir, only.as_deref()).filter(|(id, text)| before.get(id) != Some(text));
+            let text: Vec<_> = changed.map(|(_, text)| text).collect();
+            if !text.is_empty() {
+                // A log that cannot be written is no reason to stop.
+                _ = writeln!(log, "== after {name} ==\n{}", text.join("\n"));
+            }
+        }
+        Ok(())
+    }
+
+    fn verify(&self, after: &str) -> Result<(), Error> {
+        self.ir.verify().map_err(|fault| Error::Internal { pass: after.into(), fault })
+    }
+}
+
+fn texts(ir: &Ir, only: Option<&str>) -> impl Iterator<Item = (FuncId, String)> {
+    let functions = ir.declarations().functions();
+    let chosen =
+        functions.filter(move |(_, function)| only.is_none_or(|name| &**function.name() == name));
+    chosen.filter_map(|(id, _)| Some((id, ir.function_text(id)?)))
+}
+
+/// `ir` at its next altitude. Each function's old form is freed as soon as it has its new one.
+fn translate(name: &str, ir: Ir) -> Result<Ir, Error> {
+    fn each<F: Send, G: Send>(
+        name: &str,
+        (declarations, bodies): (altitude_base::Declarations, Vec<(FuncId, F)>),
+        translate: impl Fn(&F) -> Result<G, Diagnostic> + Sync,
+    ) -> Result<Module<G>, Error> {
+        let bodies = each_function(name, &declarations, bodies, |_, body| translate(&body))?;
+        Ok(Module::from_parts(declarations, bodies))
+    }
+
+    Ok(match ir {
+        Ir::Hir(module) => {
+            let (types, declarations, bodies) = module.into_parts();
+            Ir::Lir(each(name, (declarations, bodies), |tree| lir::lower_function(&types, tree))?)
+        }
+        Ir::Lir(module) => {
+            Ir::Ssa(each(name, module.into_parts(), |code| Ok(ssa::construct(code)))?)
+        }
+        Ir::Ssa(module) => {
+            Ir::Lir(each(name, module.into_parts(), |code| Ok(ssa::destruct(code)))?)
+        }
+    })
+}

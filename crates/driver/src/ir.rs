@@ -1,0 +1,90 @@
+//! A module at whichever altitude it has got to.
+
+use std::fmt;
+
+use altitude_base::{Declarations, Diagnostic, FuncId};
+use altitude_machine::{Exit, Host};
+use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa};
+
+use crate::Error;
+
+/// An intermediate representation that passes work on, from the highest down.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Altitude {
+    /// The typed tree.
+    Hir,
+    /// Three-address code.
+    Lir,
+    /// SSA form.
+    Ssa,
+}
+
+/// A module at one of the altitudes.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub enum Ir {
+    /// The typed tree.
+    Hir(hir::Module),
+    /// Three-address code.
+    Lir(lir::Module),
+    /// SSA form.
+    Ssa(ssa::Module),
+}
+
+impl Ir {
+    /// Which altitude it is at.
+    pub fn altitude(&self) -> Altitude {
+        match self {
+            Self::Hir(_) => Altitude::Hir,
+            Self::Lir(_) => Altitude::Lir,
+            Self::Ssa(_) => Altitude::Ssa,
+        }
+    }
+
+    /// Everything but the bodies of its functions.
+    pub fn declarations(&self) -> &Declarations {
+        match self {
+            Self::Hir(module) => module.declarations(),
+            Self::Lir(module) => module.declarations(),
+            Self::Ssa(module) => module.declarations(),
+        }
+    }
+
+    /// Checks it with its altitude's verifier.
+    pub fn verify(&self) -> Result<(), Diagnostic> {
+        match self {
+            Self::Hir(module) => hir::verify(module),
+            Self::Lir(module) => lir::verify(module),
+            Self::Ssa(module) => ssa::verify(module),
+        }
+    }
+
+    /// Runs it with its altitude's interpreter.
+    pub fn run(&self, host: Host<'_>) -> Result<Exit, Error> {
+        Ok(match self {
+            Self::Hir(module) => hir::run(module, host),
+            Self::Lir(module) => lir::run(module, host),
+            Self::Ssa(module) => ssa::run(module, host),
+        }?)
+    }
+
+    /// The text of the function `id`, if it has a body.
+    pub fn function_text(&self, id: FuncId) -> Option<String> {
+        Some(match self {
+            Self::Hir(module) => hir::Printer::new(module, id)?.to_string(),
+            Self::Lir(module) => lir::Printer::new(module, id)?.tac().to_string(),
+            Self::Ssa(module) => ssa::Printer::new(module, id)?.to_string(),
+        })
+    }
+}
+
+impl fmt::Display for Altitude {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Hir => "hir",
+            Self::Lir => "lir",
+            Self::Ssa => "ssa",
+        })
+    }
+}

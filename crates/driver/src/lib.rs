@@ -1,0 +1,39 @@
+//! The pass manager, and all of Altitude behind one door.
+//!
+//! A [`Program`] is read at some [`Altitude`]. A [`Registry`] of passes makes a [`Pipeline`], and a
+//! [`Compilation`] takes the program down through it, stopping at any [`Stage`] for a [`View`] or
+//! a run.
+//!
+//! ```
+//! use altitude_base::Sources;
+//! use altitude_driver::{Compilation, Language, Level, Program, ReadOptions, Registry, Stage};
+//! use altitude_machine::Host;
+//!
+//! let text = "function square(x): return x * x";
+//! let program = Program::read(&mut Sources::new(), "square.src", text.into(), Language::Src, &ReadOptions::new())?;
+//! let mut compilation = Compilation::new(program, Registry::new().preset(Level::O1));
+//! let mut output = Vec::new();
+//! compilation.advance(Stage::Optimized)?.run(Host::new(&mut output).with_args(["7"]))?;
+//! assert_eq!(output, b"49\n");
+//! # Ok::<(), altitude_driver::Error>(())
+//! ```
+
+mod compilation;
+mod error;
+mod input;
+mod ir;
+mod parallel;
+mod pass;
+mod passes;
+mod registry;
+mod report;
+mod views;
+
+pub use compilation::{Compilation, Stage, Trace};
+pub use error::Error;
+pub use input::{Language, Program, ReadOptions};
+pub use ir::{Altitude, Ir};
+pub use pass::{Context, Pass};
+pub use registry::{Level, Pipeline, Registry};
+pub use report::Reporter;
+pub use views::{View, ViewOptions, render};

@@ -1,0 +1,49 @@
+//! Doing something to each function on all threads, with a crash turned into an error that names
+//! the function.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use altitude_base::{Declarations, Diagnostic, FuncId, Span};
+use rayon::prelude::*;
+
+use crate::Error;
+
+/// What `work` makes of each of `bodies`, in their order. Of several errors, the first is
+/// reported, so that the outcome is the same on any number of threads.
+pub(crate) fn each_function<F: Send, G: Send>(
+    pass: &str,
+    declarations: &Declarations,
+    bodies: Vec<(FuncId, F)>,
+    work: impl Fn(FuncId, F) -> Result<G, Diagnostic> + Sync,
+) -> Result<Vec<(FuncId, G)>, Error> {
+    let one = |(id, body)| {
+        let function = declarations.function(id);
+        let place = || (function.span(), format!("in `{}`", function.name()));
+        Ok((id, guarded(pass, place, || work(id, body))??))
+    };
+    let results: Vec<_> = bodies.into_par_iter().map(one).collect();
+    results.into_iter().collect()
+}
+
+/// What `work` gives, which is on the module as a whole.
+pub(crate) fn whole_module<R>(pass: &str, work: impl FnOnce() -> R) -> Result<R, Error> {
+    guarded(pass, || (Span::NONE, "on the module".into()), work)
+}
+
+fn guarded<R>(
+    pass: &str,
+    place: impl FnOnce() -> (Span, String),
+    work: impl FnOnce() -> R,
+) -> Result<R, Error> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|payload| {
+        let text = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref().copied());
+        let (span, place) = place();
+        Error::Internal {
+            pass: pass.into(),
+            fault: Diagnostic::error(span, format!("{place}: {}", text.unwrap_or("a crash"))),
+        }
+    })
+}

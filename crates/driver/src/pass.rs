@@ -1,0 +1,187 @@
+//! What a pass is: a named function, typed by its altitude and its scope.
+
+use std::fmt;
+use std::sync::Arc;
+
+use altitude_base::{Declarations, FuncId};
+use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa};
+
+use crate::parallel::{each_function, whole_module};
+use crate::{Altitude, Error, Ir};
+
+/// A transformation that a [`Registry`](crate::Registry) can put in a pipeline.
+///
+/// One that works on a function runs on all functions in parallel.
+#[derive(Clone)]
+pub struct Pass {
+    name: String,
+    summary: String,
+    action: Action,
+    pub(crate) prerequisites: Vec<(String, String)>,
+}
+
+type OnFunction<F> = Arc<dyn Fn(&mut F, &Context<'_>) + Send + Sync>;
+type OnTree = Arc<dyn Fn(&mut hir::Function, &hir::Types, &Context<'_>) + Send + Sync>;
+type OnModule<M> = Arc<dyn Fn(&mut M) + Send + Sync>;
+
+#[derive(Clone)]
+enum Action {
+    HirFunction(OnTree),
+    LirFunction(OnFunction<lir::Function>),
+    SsaFunction(OnFunction<ssa::Function>),
+    HirModule(OnModule<hir::Module>),
+    LirModule(OnModule<lir::Module>),
+    SsaModule(OnModule<ssa::Module>),
+}
+
+/// What a pass on one function may know of the rest.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    declarations: &'a Declarations,
+    function: FuncId,
+}
+
+impl<'a> Context<'a> {
+    /// The declarations of the module.
+    pub fn declarations(&self) -> &'a Declarations {
+        self.declarations
+    }
+
+    /// The function that the pass is working on.
+    pub fn function(&self) -> FuncId {
+        self.function
+    }
+}
+
+impl Pass {
+    /// A pass on each tree.
+    pub fn on_hir(
+        name: &str,
+        run: impl Fn(&mut hir::Function, &hir::Types, &Context<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Action::HirFunction(Arc::new(run)))
+    }
+
+    /// A pass on each function of three-address code.
+    pub fn on_lir(
+        name: &str,
+        run: impl Fn(&mut lir::Function, &Context<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Action::LirFunction(Arc::new(run)))
+    }
+
+    /// A pass on each function in SSA form.
+    pub fn on_ssa(
+        name: &str,
+        run: impl Fn(&mut ssa::Function, &Context<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Action::SsaFunction(Arc::new(run)))
+    }
+
+    /// A pass on a whole module of trees.
+    pub fn on_hir_module(
+        name: &str,
+        run: impl Fn(&mut hir::Module) + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Action::HirModule(Arc::new(run)))
+    }
+
+    /// A pass on a whole module of three-address code.
+    pub fn on_lir_module(
+        name: &str,
+        run: impl Fn(&mut lir::Module) + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Action::LirModule(Arc::new(run)))
+    }
+
+    /// A pass on a whole module in SSA form.
+    pub fn on_ssa_module(
+        name: &str,
+        run: impl Fn(&mut ssa::Module) + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(name, Action::SsaModule(Arc::new(run)))
+    }
+
+    fn new(name: &str, action: Action) -> Self {
+        Self { name: name.into(), summary: String::new(), action, prerequisites: Vec::new() }
+    }
+
+    /// Says in a line what it does.
+    pub fn described(self, summary: &str) -> Self {
+        Self { summary: summary.into(), ..self }
+    }
+
+    /// Makes it an error to run this before the pass `other` has run, and says why.
+    pub fn after(mut self, other: &str, reason: &str) -> Self {
+        self.prerequisites.push((other.into(), reason.into()));
+        self
+    }
+
+    /// The name that `--passes` knows it by.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What it does, in a line.
+    pub fn summary(&self) -> &str {
+        &self.summary
+    }
+
+    /// The altitude it works at.
+    pub fn altitude(&self) -> Altitude {
+        match self.action {
+            Action::HirFunction(_) | Action::HirModule(_) => Altitude::Hir,
+            Action::LirFunction(_) | Action::LirModule(_) => Altitude::Lir,
+            Action::SsaFunction(_) | Action::SsaModule(_) => Altitude::Ssa,
+        }
+    }
+
+    /// Whether it works on a module as a whole, and not on one function at a time.
+    pub fn is_on_module(&self) -> bool {
+        matches!(self.action, Action::HirModule(_) | Action::LirModule(_) | Action::SsaModule(_))
+    }
+
+    /// Runs it on `ir`, which must be at its altitude.
+    pub fn run(&self, ir: &mut Ir) -> Result<(), Error> {
+        match (&self.action, ir) {
+            (Action::HirFunction(run), Ir::Hir(module)) => {
+                let (types, declarations, bodies) = module.split_mut();
+                self.on_each((declarations, bodies), |function, context| {
+                    run(function, types, context)
+                })
+            }
+            (Action::LirFunction(run), Ir::Lir(module)) => self.on_each(module.split_mut(), &**run),
+            (Action::SsaFunction(run), Ir::Ssa(module)) => self.on_each(module.split_mut(), &**run),
+            (Action::HirModule(run), Ir::Hir(module)) => whole_module(&self.name, || run(module)),
+            (Action::LirModule(run), Ir::Lir(module)) => whole_module(&self.name, || run(module)),
+            (Action::SsaModule(run), Ir::Ssa(module)) => whole_module(&self.name, || run(module)),
+            (_, ir) => Err(self.out_of_reach(ir.altitude())),
+        }
+    }
+
+    fn on_each<F: Send>(
+        &self,
+        (declarations, bodies): (&Declarations, Vec<(FuncId, &mut F)>),
+        run: impl Fn(&mut F, &Context<'_>) + Sync,
+    ) -> Result<(), Error> {
+        let work = |function, body| {
+            run(body, &Context { declarations, function });
+            Ok(())
+        };
+        each_function(&self.name, declarations, bodies, work).map(drop)
+    }
+
+    pub(crate) fn out_of_reach(&self, altitude: Altitude) -> Error {
+        Error::Usage(format!(
+            "the pass `{}` works on {}, but the program is at {altitude}",
+            self.name,
+            self.altitude()
+        ))
+    }
+}
+
+impl fmt::Debug for Pass {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Pass({})", self.name)
+    }
+}

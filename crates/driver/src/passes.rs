@@ -1,0 +1,22 @@
+//! The table of Altitude's own passes, and the order in which each level runs them.
+
+use altitude_ssa as ssa;
+
+use crate::{Level, Pass};
+
+pub(crate) fn built_in() -> Vec<Pass> {
+    vec![
+        Pass::on_ssa("dce", |function, _| ssa::eliminate_dead_code(function))
+            .described("remove instructions, phis and branches that nothing depends on"),
+        Pass::on_ssa("clean-cfg", |function, _| ssa::clean_cfg(function))
+            .described("fold decided branches, bypass empty blocks, join straight lines"),
+    ]
+}
+
+pub(crate) fn order(level: Level) -> &'static [&'static str] {
+    match level {
+        Level::O0 => &[],
+        // Removing a dead branch leaves empty blocks behind.
+        Level::O1 | Level::O2 => &["dce", "clean-cfg"],
+    }
+}

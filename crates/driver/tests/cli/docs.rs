@@ -1,0 +1,34 @@
+//! The outputs shown in the README and the manual are those of today's command.
+//! `UPDATE_EXPECT=1 cargo test` rewrites them.
+
+use expect_test::expect_file;
+
+use crate::{altitude, root, transcript};
+
+/// `page`, with what follows each `$ altitude …` in a console block replaced by what it prints.
+fn refreshed(page: &str) -> String {
+    let (mut fresh, mut in_console) = (String::new(), false);
+    for line in page.lines() {
+        if line.starts_with("```") {
+            in_console = line == "```console";
+        } else if in_console && !line.starts_with("$ ") {
+            continue;
+        }
+        fresh += &format!("{line}\n");
+        if let Some(words) = line.strip_prefix("$ altitude ").filter(|_| in_console) {
+            fresh += &transcript(&altitude(&root(), words));
+        }
+    }
+    fresh
+}
+
+#[test]
+fn transcripts_are_current() {
+    let manual = std::fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    for page in manual
+        .filter(|path| path.extension() == Some("md".as_ref()))
+        .chain([root().join("README.md")])
+    {
+        expect_file![&page].assert_eq(&refreshed(&std::fs::read_to_string(&page).unwrap()));
+    }
+}
