@@ -28,9 +28,10 @@ impl Errors {
         self.0.len() == Self::MOST
     }
 
-    /// Fails with the errors so far, in the order of the text, if there are any.
+    /// Fails with the errors so far, in the order of the text and one for each place.
     pub(crate) fn check(&mut self) -> Result<(), Vec<Diagnostic>> {
         self.0.sort_by_key(Diagnostic::span);
+        self.0.dedup_by_key(|error| error.span());
         if self.0.is_empty() { Ok(()) } else { Err(std::mem::take(&mut self.0)) }
     }
 }
