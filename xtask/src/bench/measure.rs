@@ -1,0 +1,80 @@
+//! What a command costs, as the kernel accounts for it.
+
+use std::io::Read;
+use std::process::{Command, Stdio};
+
+use wait4::{ResUse, Wait4};
+
+use crate::Result;
+
+/// The seconds of CPU time after which a process is killed.
+pub(super) const TIME_LIMIT: f64 = 20.0;
+
+/// A measurement is repeated this often, or until it has taken this many seconds.
+const RUNS: usize = 9;
+const PATIENCE: f64 = 4.0;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cost {
+    /// User and system time, of all threads and child processes.
+    pub(super) seconds: f64,
+    /// The peak resident set. Linux starts it at the parent's, so this process must stay small.
+    pub(super) bytes: f64,
+}
+
+/// The least that running `steps` one after another costs, unless one exceeds the time limit.
+pub(super) fn best(steps: &[Command]) -> Result<Option<Cost>> {
+    let mut best = Cost { seconds: f64::INFINITY, bytes: f64::INFINITY };
+    let mut spent = 0.0;
+    for _ in 0..RUNS {
+        let mut run = Cost::default();
+        for step in steps {
+            let Some(cost) = once(step)? else { return Ok(None) };
+            run = Cost { seconds: run.seconds + cost.seconds, bytes: run.bytes.max(cost.bytes) };
+        }
+        best = Cost { seconds: best.seconds.min(run.seconds), bytes: best.bytes.min(run.bytes) };
+        spent += run.seconds;
+        if spent > PATIENCE {
+            break;
+        }
+    }
+    Ok(Some(best))
+}
+
+/// As [`best`], for a command of ours, which has failed if it exceeds the limit.
+pub(super) fn own(command: Command) -> Result<Cost> {
+    let overrun = format!("{command:?} took more than {TIME_LIMIT} s");
+    Ok(best(&[command])?.ok_or(overrun)?)
+}
+
+/// The first of `programs` that is installed.
+pub(super) fn installed(programs: &[&'static str]) -> Option<&'static str> {
+    let answers = |program: &&str| Command::new(program).arg("--version").output().is_ok();
+    programs.iter().copied().find(answers)
+}
+
+fn once(command: &Command) -> Result<Option<Cost>> {
+    // A resource limit is inherited, so it also stops the compiler behind a compiler driver.
+    let mut child = Command::new("sh")
+        .args(["-c", &format!(r#"ulimit -t {TIME_LIMIT}; exec "$@""#), "sh"])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .stdin(Stdio::null())
+        .stdout(Stdio::null())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let mut complaints = Vec::new();
+    child.stderr.take().expect("it is piped").read_to_end(&mut complaints)?;
+    let ResUse { status, rusage } = child.wait4()?;
+
+    let seconds = (rusage.utime + rusage.stime).as_secs_f64();
+    if status.success() {
+        Ok(Some(Cost { seconds, bytes: rusage.maxrss as f64 }))
+    } else if seconds > 0.9 * TIME_LIMIT {
+        // The limit counts clock ticks, and so may strike a little early.
+        Ok(None)
+    } else {
+        let complaints = String::from_utf8_lossy(&complaints);
+        Err(format!("{command:?} ended with {status}\n{complaints}").into())
+    }
+}

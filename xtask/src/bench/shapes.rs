@@ -1,0 +1,80 @@
+//! Programs of any size that are valid both as `.src` and as C.
+//!
+//! Each shape makes some common algorithm quadratic, or shows a cost that is paid per function.
+
+use std::io::{Result, Write};
+
+pub(super) struct Shape {
+    pub(super) name: &'static str,
+    /// Writes a program of about so many lines.
+    pub(super) write: fn(&mut dyn Write, usize) -> Result<()>,
+}
+
+pub(super) const SHAPES: &[Shape] = &[
+    Shape { name: "many-functions", write: many_functions },
+    Shape { name: "long-function", write: long_function },
+    Shape { name: "block-locals", write: block_locals },
+    Shape { name: "breaks", write: breaks },
+];
+
+/// Ten lines each: a loop, a branch, dead code, and a call of the function before.
+fn many_functions(out: &mut dyn Write, lines: usize) -> Result<()> {
+    writeln!(out, "int f0(int a, int b) {{ return a + b; }}")?;
+    for n in 1..=lines / 10 {
+        let (before, k) = (n - 1, n % 97 + 2);
+        writeln!(
+            out,
+            "int f{n}(int a, int b) {{
+    int sum = 0, i = 0;
+    int unused = a * b + {k};
+    while (i < a && sum < 1000) {{
+        if (i % {k} == 0) {{ sum = sum + i * b; }}
+        else {{ sum = sum - f{before}(i, b); }}
+        i = i + 1;
+    }}
+    return sum;
+}}"
+        )?;
+    }
+    Ok(())
+}
+
+/// Arithmetic, branches and small loops on a few variables that live throughout.
+fn long_function(out: &mut dyn Write, lines: usize) -> Result<()> {
+    const VARIABLES: [&str; 5] = ["a", "b", "c", "d", "e"];
+    writeln!(out, "int f(int a, int b, int c, int d, int e) {{")?;
+    for n in 0..lines {
+        let [x, y, z] = [0, 1, 3].map(|offset| VARIABLES[(n + offset) % VARIABLES.len()]);
+        let k = n % 97 + 2;
+        match n % 4 {
+            0 => writeln!(out, "    {x} = {y} * {k} + {z} - {x};"),
+            1 => writeln!(
+                out,
+                "    if ({x} > {y}) {{ {z} = {z} + {k}; }} else {{ {y} = {x} - {z}; }}"
+            ),
+            2 => writeln!(out, "    {x} = ({x} + {y}) % {k} + {z};"),
+            _ => writeln!(out, "    while ({x} > {k}) {{ {x} = {x} / 2; {y} = {y} + 1; }}"),
+        }?;
+    }
+    writeln!(out, "    return a + b + c + d + e;\n}}")
+}
+
+/// As many variables as blocks: a set of variables for each block would be quadratic.
+fn block_locals(out: &mut dyn Write, lines: usize) -> Result<()> {
+    writeln!(out, "int f(int a, int sum) {{")?;
+    for n in 0..lines {
+        let k = n % 97 + 2;
+        writeln!(out, "    {{ int t = sum + {k}; if (t > a) {{ t = t - a; }} sum = sum + t; }}")?;
+    }
+    writeln!(out, "    return sum;\n}}")
+}
+
+/// One block with a predecessor for each line, under a dominator tree as deep as the loop is long.
+fn breaks(out: &mut dyn Write, lines: usize) -> Result<()> {
+    writeln!(out, "int f(int a, int sum) {{\n    while (sum < a) {{")?;
+    for n in 0..lines {
+        let k = n % 97 + 2;
+        writeln!(out, "        sum = sum + {k}; if (sum % {k} == a) {{ break; }}")?;
+    }
+    writeln!(out, "    }}\n    return sum;\n}}")
+}

@@ -1,0 +1,62 @@
+//! Markdown tables that also line up as plain text.
+
+use std::fmt;
+
+/// A column of names, then `N - 1` columns of figures.
+pub(super) struct Table<const N: usize> {
+    rows: Vec<[String; N]>,
+}
+
+impl<const N: usize> Table<N> {
+    pub(super) fn new(headings: [&str; N]) -> Self {
+        Self { rows: vec![headings.map(str::to_owned)] }
+    }
+
+    pub(super) fn row(&mut self, cells: [String; N]) {
+        self.rows.push(cells);
+    }
+}
+
+impl<const N: usize> fmt::Display for Table<N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let widths: [usize; N] = std::array::from_fn(|column| {
+            self.rows.iter().map(|row| row[column].chars().count()).fold(3, usize::max)
+        });
+        let rule = std::array::from_fn(|column| {
+            "-".repeat(widths[column] - 1) + if column == 0 { "-" } else { ":" }
+        });
+        for row in [&self.rows[0], &rule].into_iter().chain(&self.rows[1..]) {
+            write!(f, "| {:1$} |", row[0], widths[0])?;
+            for (cell, width) in row.iter().zip(widths).skip(1) {
+                write!(f, " {cell:>width$} |")?;
+            }
+            writeln!(f)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn milliseconds(seconds: f64) -> String {
+    format!("{:.1} ms", seconds * 1e3)
+}
+
+pub(super) fn megabytes(bytes: f64) -> String {
+    format!("{:.1} MB", bytes / 1e6)
+}
+
+/// `figure` as a multiple of `reference`.
+pub(super) fn ratio(figure: f64, reference: f64) -> String {
+    format!("{:.2}", figure / reference)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn names_go_left_and_figures_right() {
+        let mut table = Table::new(["name", "÷"]);
+        table.row(["a", "1.25"].map(str::to_owned));
+        assert_eq!(table.to_string(), "| name |    ÷ |\n| ---- | ---: |\n| a    | 1.25 |\n");
+    }
+}
