@@ -6,6 +6,7 @@
 //! Operands are evaluated from left to right. Every conversion is a node of its own.
 
 mod builder;
+pub mod dag;
 mod interpreter;
 mod ir;
 mod module;

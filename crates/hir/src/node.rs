@@ -31,7 +31,7 @@ define_id! {
 ///
 /// `Var`, `Global`, `Deref`, `Index` and `Field` are *places*: they can be assigned and have an
 /// address, and anywhere else they stand for what they hold.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Expr {
     /// A constant.
@@ -105,7 +105,7 @@ pub enum Expr {
 }
 
 /// The parts of [`Expr::Call`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Call {
     pub(crate) callee: ExprId,
     pub(crate) args: Box<[ExprId]>,
@@ -220,6 +220,34 @@ impl Expr {
             Self::Intrinsic(_, ref operands) => all(operands),
             Self::Sequence(_, value) => all(value.as_slice()),
         }
+    }
+
+    /// The same operator on other operands, which `f` is asked for in the order of evaluation.
+    pub fn map_operands(&self, mut f: impl FnMut(ExprId) -> ExprId) -> Self {
+        let mut expr = self.clone();
+        let mut all = |ids: &mut [ExprId]| ids.iter_mut().for_each(|id| *id = f(*id));
+        let one = std::slice::from_mut;
+        match &mut expr {
+            Self::Const(_) | Self::Zero | Self::Previous => {}
+            Self::Function(_) | Self::Var(_) | Self::Global(_) => {}
+            Self::Deref(a) | Self::AddressOf(a) | Self::Field { record: a, .. } => all(one(a)),
+            Self::Unary(_, a) | Self::Convert(_, a) => all(one(a)),
+            Self::Binary(_, _, a, b) | Self::Compare(_, a, b) => {
+                [a, b].map(one).into_iter().for_each(all)
+            }
+            Self::And(a, b) | Self::Or(a, b) => [a, b].map(one).into_iter().for_each(all),
+            Self::Assign { target, value, .. } => {
+                [target, value].map(one).into_iter().for_each(all)
+            }
+            Self::Conditional { test, then, otherwise } => {
+                [test, then, otherwise].map(one).into_iter().for_each(all)
+            }
+            Self::Index { base, subscripts } => [one(base), subscripts].into_iter().for_each(all),
+            Self::Call(call) => [one(&mut call.callee), &mut call.args].into_iter().for_each(all),
+            Self::Intrinsic(_, operands) => all(operands),
+            Self::Sequence(_, value) => all(value.as_mut_slice()),
+        }
+        expr
     }
 }
 
