@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use altitude_base::graph::{Dominators, FlowGraph, Graph};
+use altitude_base::graph::{Dominators, FlowGraph, Graph, LoopForest};
 use altitude_base::{Id, IdVec, Name, Scalar, Span, Type, define_id};
 use altitude_lir::common::{Body, Source};
 use rustc_hash::FxHashMap;
@@ -61,6 +61,7 @@ pub(crate) struct BasicBlock {
 pub(crate) struct Analyses {
     graph: OnceLock<Arc<FlowGraph<Block>>>,
     dominators: OnceLock<Arc<Dominators<Block>>>,
+    loops: OnceLock<Arc<LoopForest<Block>>>,
 }
 
 impl Function {
@@ -194,6 +195,12 @@ impl Function {
     /// The dominator tree as it is now. The snapshot stays usable while the function is changed.
     pub fn dominators(&self) -> Arc<Dominators<Block>> {
         self.analyses.dominators.get_or_init(|| Dominators::new(&self.graph()).into()).clone()
+    }
+
+    /// The loops as they are now. The snapshot stays usable while the function is changed.
+    pub fn loops(&self) -> Arc<LoopForest<Block>> {
+        let find = || LoopForest::new(&self.graph(), &self.dominators()).into();
+        self.analyses.loops.get_or_init(find).clone()
     }
 }
 

@@ -2,15 +2,21 @@
 //!
 //! Nothing here recurses, so a graph may be as deep as memory allows.
 
+mod dataflow;
 mod dominators;
 mod flow;
 mod frontiers;
+mod irreducible;
 mod lists;
+mod loops;
 
+pub use dataflow::{Analysis, Direction, Solution};
 pub use dominators::Dominators;
 pub use flow::FlowGraph;
 pub use frontiers::Frontiers;
+pub use irreducible::IrreducibleRegion;
 pub use lists::Lists;
+pub use loops::{Loop, LoopForest};
 
 use crate::Id;
 
@@ -53,4 +59,21 @@ fn random_graphs() -> impl Iterator<Item = FlowGraph<usize>> {
         let edges = |_| (0..random.usize(0..4)).map(|_| random.usize(..count)).collect();
         FlowGraph::new((0..count).map(edges).collect::<Vec<_>>().as_slice())
     })
+}
+
+/// Whether a path, perhaps empty, leads from `start` to `goal` over edges that are `allowed`.
+#[cfg(test)]
+fn reaches(
+    graph: &FlowGraph<usize>,
+    start: usize,
+    goal: usize,
+    allowed: impl Fn(usize, usize) -> bool,
+) -> bool {
+    let (mut seen, mut pending) = (crate::BitSet::new(graph.node_count()), vec![start]);
+    while let Some(from) = pending.pop() {
+        if seen.insert(from) {
+            pending.extend(graph.successors(from).iter().filter(|&&to| allowed(from, to)));
+        }
+    }
+    seen.contains(goal)
 }
