@@ -22,9 +22,11 @@
 //! [`Op`] and [`Terminator`] are generic over the operand, and [`common`] has all that can be
 //! done with them without knowing it. SSA form is built from the same parts.
 
+pub mod analysis;
 mod builder;
 pub mod common;
 mod constant;
+pub mod encodings;
 mod interpreter;
 mod ir;
 mod leaders;

@@ -57,6 +57,11 @@ impl<'a> Printer<'a> {
         self.writer.operand(operand.into()).into_owned()
     }
 
+    /// An operand before `[` or after `call`, where an object's name stands for its address.
+    pub(crate) fn base(&self, operand: Operand) -> String {
+        self.writer.base(operand).into_owned()
+    }
+
     /// An operation, without its destination.
     pub fn operation(&self, op: &Op<Operand>) -> String {
         self.writer.operation(op)

@@ -15,6 +15,7 @@ use altitude_base::{IdVec, Name, Span, Type};
 pub use check::Checker;
 pub use execute::execute;
 pub use routine::EdgeCopy;
+pub(crate) use text::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, with};
 pub use text::{
     CallStyle, Header, Labels, Reader, Scope, Writer, cfg_summary, read_module,
     write_block_heading, write_module,

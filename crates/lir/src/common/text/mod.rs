@@ -13,19 +13,22 @@ pub use labels::Labels;
 pub use read_code::Scope;
 pub use read_declarations::{Header, read_module};
 pub use reader::Reader;
+pub(crate) use write_code::with;
 pub use write_code::{CallStyle, Writer, cfg_summary, write_block_heading};
 pub use write_declarations::write_module;
 
 use altitude_base::{Access, Conversion, Linkage, Mode};
 
 /// The words that follow an instruction, or precede a declaration, when it is not the usual kind.
-const MODES: &[(Mode, &str)] = &[(Mode::NoOverflow, "nowrap"), (Mode::Checked, "checked")];
-const ACCESSES: &[(Access, &str)] = &[(Access::Volatile, "volatile"), (Access::Atomic, "atomic")];
-const CONVERSIONS: &[(Conversion, &str)] =
+pub(crate) const MODES: &[(Mode, &str)] =
+    &[(Mode::NoOverflow, "nowrap"), (Mode::Checked, "checked")];
+pub(crate) const ACCESSES: &[(Access, &str)] =
+    &[(Access::Volatile, "volatile"), (Access::Atomic, "atomic")];
+pub(crate) const CONVERSIONS: &[(Conversion, &str)] =
     &[(Conversion::Unsigned, "unsigned"), (Conversion::Bits, "bits")];
 const LINKAGES: &[(Linkage, &str)] =
     &[(Linkage::Internal, "internal"), (Linkage::Import, "import")];
-const UNSIGNED: &[(bool, &str)] = &[(true, "unsigned")];
+pub(crate) const UNSIGNED: &[(bool, &str)] = &[(true, "unsigned")];
 
 fn word_for<T: PartialEq>(words: &[(T, &'static str)], value: T) -> Option<&'static str> {
     words.iter().find(|(known, _)| *known == value).map(|&(_, word)| word)

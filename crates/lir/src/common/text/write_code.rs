@@ -217,7 +217,7 @@ impl<'a, B: Body> Writer<'a, B> {
 }
 
 /// `text`, followed by the word for `value` if it has one.
-fn with<T: PartialEq>(text: String, words: &[(T, &'static str)], value: T) -> String {
+pub(crate) fn with<T: PartialEq>(text: String, words: &[(T, &'static str)], value: T) -> String {
     word_for(words, value).map_or_else(|| text.clone(), |word| format!("{text} {word}"))
 }
 
