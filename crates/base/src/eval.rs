@@ -14,6 +14,10 @@ pub fn unary(op: UnOp, ty: Type, operand: u64) -> u64 {
         UnOp::Neg if ty.is_float() => operand ^ (1 << (ty.bits() - 1)),
         UnOp::Neg => operand.wrapping_neg(),
         UnOp::Not => !operand,
+        UnOp::LeadingZeros => (ty.unsigned(operand).leading_zeros() - (64 - ty.bits())).into(),
+        UnOp::TrailingZeros => operand.trailing_zeros().min(ty.bits()).into(),
+        UnOp::CountOnes => ty.unsigned(operand).count_ones().into(),
+        UnOp::SwapBytes => operand.swap_bytes() >> (64 - ty.bits()),
     })
 }
 
@@ -159,6 +163,10 @@ mod tests {
                     assert_eq!(compare(Comparison::Le, $ty, a as u64, b as u64), a <= b);
                     assert_eq!(compare(Comparison::GtUnsigned, $ty, a as u64, b as u64), ua > ub);
                     assert_eq!(unary(UnOp::Neg, $ty, a as u64), a.wrapping_neg() as u64);
+                    assert_eq!(unary(UnOp::SwapBytes, $ty, a as u64), a.swap_bytes() as u64);
+                    let counts = [UnOp::LeadingZeros, UnOp::TrailingZeros, UnOp::CountOnes];
+                    let expected = [a.leading_zeros(), a.trailing_zeros(), a.count_ones()];
+                    assert_eq!(counts.map(|op| unary(op, $ty, a as u64) as u32), expected);
                 }
             }
         };

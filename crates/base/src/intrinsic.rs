@@ -1,6 +1,6 @@
 //! Operations that need a run-time system: the same at every altitude.
 
-use crate::Type;
+use crate::{Param, Passing, Type};
 
 /// An operation that interpreters perform themselves and back ends expand.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -19,6 +19,14 @@ pub enum Intrinsic {
     ZeroBytes,
     /// `(number: i64) -> i32`: the same number. Traps unless it is a Unicode scalar value.
     CodePoint,
+    /// `(list: ptr)`: in a variadic function, makes the 24 bytes at `list` stand before the first
+    /// argument that is not fixed. They may be copied, and passed to C as a `va_list`.
+    VaStart,
+    /// `(list: ptr) -> scalar`, or for an aggregate `(list: ptr, to: ptr)`: takes the next
+    /// argument, which travelled as this, from `list`.
+    VaArg(Param),
+    /// No access to memory moves across it, in the compiler or in the processor.
+    Fence,
 }
 
 /// Part of what [`Intrinsic::Print`] writes.
@@ -49,8 +57,15 @@ pub enum Format {
 
 impl Intrinsic {
     /// Every intrinsic that is known by its name alone.
-    pub const NAMED: &[Self] =
-        &[Self::Alloc, Self::Free, Self::CopyBytes, Self::ZeroBytes, Self::CodePoint];
+    pub const NAMED: &[Self] = &[
+        Self::Alloc,
+        Self::Free,
+        Self::CopyBytes,
+        Self::ZeroBytes,
+        Self::CodePoint,
+        Self::VaStart,
+        Self::Fence,
+    ];
 
     /// The name in IR text.
     pub fn name(&self) -> &'static str {
@@ -61,6 +76,9 @@ impl Intrinsic {
             Self::CopyBytes => "copy_bytes",
             Self::ZeroBytes => "zero_bytes",
             Self::CodePoint => "code_point",
+            Self::VaStart => "va_start",
+            Self::VaArg(_) => "va_arg",
+            Self::Fence => "fence",
         }
     }
 
@@ -74,7 +92,13 @@ impl Intrinsic {
                     && formats.zip(operands).all(|(format, &ty)| format.accepts(ty))
             }
             Self::Alloc => operands == [I64, I64],
-            Self::Free => operands == [Ptr],
+            Self::Free | Self::VaStart => operands == [Ptr],
+            Self::VaArg(param) => match param.passing() {
+                Passing::Plain => operands == [Ptr],
+                Passing::ByValue(_) => operands == [Ptr, Ptr],
+                _ => false,
+            },
+            Self::Fence => operands.is_empty(),
             Self::CopyBytes => operands == [Ptr, Ptr, I64],
             Self::ZeroBytes => operands == [Ptr, I64],
             Self::CodePoint => operands == [I64],
@@ -86,7 +110,8 @@ impl Intrinsic {
         match self {
             Self::Alloc => Some(Type::Ptr),
             Self::CodePoint => Some(Type::I32),
-            Self::Print(_) | Self::Free | Self::CopyBytes | Self::ZeroBytes => None,
+            Self::VaArg(param) if *param.passing() == Passing::Plain => Some(param.ty()),
+            _ => None,
         }
     }
 
@@ -94,6 +119,7 @@ impl Intrinsic {
     pub fn writes_memory(&self) -> bool {
         match self {
             Self::Free | Self::CopyBytes | Self::ZeroBytes => true,
+            Self::VaStart | Self::VaArg(_) | Self::Fence => true,
             Self::Print(_) | Self::Alloc | Self::CodePoint => false,
         }
     }

@@ -11,18 +11,35 @@ pub enum UnOp {
     Neg,
     /// The complement of an integer's bits, or of a bool.
     Not,
+    /// How many zero bits stand above an integer's highest one: for zero, its width.
+    LeadingZeros,
+    /// How many zero bits stand below an integer's lowest one: for zero, its width.
+    TrailingZeros,
+    /// How many bits of an integer are one.
+    CountOnes,
+    /// An integer with its bytes in the opposite order.
+    SwapBytes,
 }
 
 impl UnOp {
     /// Every unary operator.
-    pub const ALL: &[Self] = &[Self::Neg, Self::Not];
+    pub const ALL: &[Self] = {
+        use UnOp::*;
+        &[Neg, Not, LeadingZeros, TrailingZeros, CountOnes, SwapBytes]
+    };
 
     /// Whether the operand may have type `ty`.
     pub fn accepts(self, ty: Type) -> bool {
         match self {
             Self::Neg => ty.is_integer() || ty.is_float(),
             Self::Not => ty.is_integer() || ty == Type::Bool,
+            _ => ty.is_integer(),
         }
+    }
+
+    /// Whether it is written as a function, `count_ones(a)`, for want of a sign.
+    pub fn is_named(self) -> bool {
+        !matches!(self, Self::Neg | Self::Not)
     }
 
     /// How it is written before an operand of type `ty`.
@@ -31,6 +48,10 @@ impl UnOp {
             Self::Neg => "-",
             Self::Not if ty == Type::Bool => "!",
             Self::Not => "~",
+            Self::LeadingZeros => "leading_zeros",
+            Self::TrailingZeros => "trailing_zeros",
+            Self::CountOnes => "count_ones",
+            Self::SwapBytes => "swap_bytes",
         }
     }
 }

@@ -112,6 +112,15 @@ impl Builder {
         id
     }
 
+    /// Gives the function `id` the function type `ty`, for one that was used before that was known.
+    pub fn retype_function(&mut self, id: FuncId, ty: TypeId) {
+        if let Some(known) = self.symbol_types.get_mut(&Symbol::Function(id)) {
+            *known = ty;
+            let signature = self.signature(ty);
+            self.declarations_mut().function_mut(id).set_signature(signature);
+        }
+    }
+
     /// Declares an internal global of type `ty`, which starts as zeros.
     pub fn declare_global(&mut self, name: impl Into<Name>, ty: TypeId) -> GlobalId {
         let size = self.types().size(ty).unwrap_or(0);

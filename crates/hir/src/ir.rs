@@ -172,6 +172,13 @@ impl Function {
         self.variables.push(Variable { name, ty, span, align: 1, escapes: false })
     }
 
+    /// Changes the type of the variable `id`, for one that is complete only after its first use.
+    pub fn retype_variable(&mut self, id: VarId, ty: TypeId) {
+        if let Some(variable) = self.variables.get_mut(id) {
+            variable.ty = ty;
+        }
+    }
+
     /// Aligns the variable `id` to `align` bytes, if that is more than its type asks.
     pub fn align_variable(&mut self, id: VarId, align: u32) {
         if let Some(variable) = self.variables.get_mut(id) {

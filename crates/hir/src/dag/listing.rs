@@ -236,6 +236,7 @@ impl Lister<'_> {
             (_, Expr::AddressOf(_)) => between("&", "", ""),
             (_, Expr::Convert(..)) => between(&format!("{} ", self.operator(vertex)), "", ""),
             (_, Expr::Conditional { .. }) => ["", " ? ", " : ", ""].map(String::from).into(),
+            (_, Expr::Unary(op, _)) if op.is_named() => between(&format!("{label}("), "", ")"),
             _ if count == 1 => between(&label, "", ""),
             _ => between("", &format!(" {} ", self.operator(vertex)), ""),
         };

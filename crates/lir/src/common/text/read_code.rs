@@ -177,11 +177,16 @@ impl Reader<'_> {
                 operand,
             ));
         }
-        if let Some(&op) =
-            UnOp::ALL.iter().find(|op| !self.at_number() && op.symbol(ty) == self.peek(0))
-        {
+        let is_next =
+            |op: &&UnOp| op.symbol(ty) == self.peek(0) && op.is_named() == (self.peek(1) == "(");
+        if let Some(&op) = UnOp::ALL.iter().find(is_next).filter(|_| !self.at_number()) {
             self.advance();
-            return Ok(Op::Unary(op, self.operand(scope)?));
+            self.eat("(");
+            let operand = self.operand(scope)?;
+            if op.is_named() {
+                self.expect(")")?;
+            }
+            return Ok(Op::Unary(op, operand));
         }
 
         let left = match self.place_or_operand(scope)? {
@@ -253,6 +258,11 @@ impl Reader<'_> {
                 self.list(|reader| reader.operand(scope))?,
             )));
         }
+        if self.eat("va_arg") {
+            let operands = self.list(|reader| reader.operand(scope))?;
+            self.expect("as")?;
+            return Ok(Some(Op::intrinsic(Intrinsic::VaArg(self.param()?), operands)));
+        }
         if !self.eat("print") {
             return Ok(None);
         }
@@ -270,7 +280,9 @@ impl Reader<'_> {
     }
 
     fn call<S: Scope>(&mut self, scope: &mut S) -> Read<Op<S::Operand>> {
-        let (span, object) = (self.span(), self.object(scope));
+        // In `call ptr(0x10)(a)`, the callee is a constant even if a function is called `ptr`.
+        let is_constant = matches!([1, 3, 4].map(|ahead| self.peek(ahead)), ["(", ")", "(" | ","]);
+        let (span, object) = (self.span(), if is_constant { None } else { self.object(scope) });
         let callee = match object {
             Some(address) => scope.constant(address),
             None => self.operand(scope)?,

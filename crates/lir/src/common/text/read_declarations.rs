@@ -142,7 +142,7 @@ impl Reader<'_> {
         Ok((if self.eat("returns_twice") { signature.returning_twice() } else { signature }, names))
     }
 
-    fn param(&mut self) -> Read<Param> {
+    pub(super) fn param(&mut self) -> Read<Param> {
         let ty = self.ty()?;
         let passing = match () {
             () if self.eat("signed") => Passing::SignExtended,

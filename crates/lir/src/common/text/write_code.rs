@@ -9,7 +9,7 @@ use altitude_base::{
 };
 
 use super::names::{choose, spell};
-use super::write_declarations::{heading, signature};
+use super::write_declarations::{heading, param, signature};
 use super::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, word_for};
 use crate::common::{Body, Source};
 use crate::{Address, Block, Call, Constant, Op, Terminator};
@@ -103,6 +103,9 @@ impl<'a, B: Body> Writer<'a, B> {
         let name = |operand| self.operand(operand);
         match *op {
             Op::Copy(a) => name(a).into_owned(),
+            Op::Unary(op, a) if op.is_named() => {
+                format!("{}({})", op.symbol(self.type_of(a)), name(a))
+            }
             Op::Unary(op, a) => {
                 // `-5` would read back as a constant.
                 let gap =
@@ -130,6 +133,9 @@ impl<'a, B: Body> Writer<'a, B> {
                 }
                 Intrinsic::Print(pieces) => {
                     format!("print({}, {})", Piece::template(pieces), self.list(operands))
+                }
+                Intrinsic::VaArg(next) => {
+                    format!("va_arg({}) as {}", self.list(operands), param(next))
                 }
                 other => format!("{}({})", other.name(), self.list(operands)),
             },

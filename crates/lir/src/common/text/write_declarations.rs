@@ -57,7 +57,12 @@ fn write_global(
         f.write_str(if flag { word } else { "" })?;
     }
     if !global.bytes().is_empty() {
-        write!(f, " = \"{}\"", global.bytes().escape_ascii().to_string().replace("\\x00", "\\0"))?;
+        f.write_str(" = \"")?;
+        global.bytes().iter().try_for_each(|byte| match byte {
+            0 => f.write_str("\\0"),
+            _ => byte.escape_ascii().fmt(f),
+        })?;
+        f.write_str("\"")?;
     }
     for relocation in global.relocations() {
         write!(f, ", {}: &{}", relocation.offset(), spell(declarations.name(relocation.target())))?;
@@ -106,7 +111,7 @@ pub(super) fn signature(signature: &Signature, names: &[&str]) -> impl Display {
     format!("({}){result}{twice}", params.join(", "))
 }
 
-fn param(param: &Param) -> String {
+pub(super) fn param(param: &Param) -> String {
     let ty = param.ty();
     match param.passing() {
         Passing::SignExtended => format!("{ty} signed"),
