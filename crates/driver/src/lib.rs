@@ -36,4 +36,4 @@ pub use ir::{Altitude, Ir};
 pub use pass::{Context, Pass};
 pub use registry::{Level, Pipeline, Registry};
 pub use report::Reporter;
-pub use views::{View, ViewOptions, render};
+pub use views::{Format, View, ViewOptions, render};

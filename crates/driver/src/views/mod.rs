@@ -1,57 +1,84 @@
 //! The views: what can be shown of a program on its way down.
+//!
+//! A view is a row of [`VIEWS`] and a module of plain functions, which each take a [`Subject`] and
+//! give its text, its JSON or its graphs. [`document`] puts those together.
 
-use std::fmt::{self, Display};
+mod ast;
+mod code;
+mod document;
+mod subject;
+mod symbols;
+
 use std::str::FromStr;
 
-use altitude_base::{FuncId, Module, Sources};
-use altitude_hir::SymbolTable;
-use altitude_lir::common::write_module;
-use {altitude_hir as hir, altitude_lir as lir};
+use altitude_render::Graph;
+use serde_json::{Value, json};
 
-use crate::{Compilation, Error, Ir, Stage};
+pub use self::document::{Format, ViewOptions, render};
+use self::subject::Subject;
+use crate::{Error, Stage};
 
-/// Something that can be shown of a program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum View {
-    /// The symbol table.
-    Symbols,
-    /// The typed tree.
-    Ast,
-    /// Three-address code.
-    Tac,
-    /// The control-flow graph.
-    Cfg,
-    /// SSA form, as constructed.
-    Ssa,
-    /// SSA form after the passes.
-    Opt,
-    /// That, taken back out of SSA form.
-    OptTac,
-    /// Nothing: the passes run, and that is all.
-    None,
-}
-
-const VIEWS: &[(View, &str, Stage)] = &[
-    (View::Symbols, "symbols", Stage::Tree),
-    (View::Ast, "ast", Stage::Tree),
-    (View::Tac, "tac", Stage::Tac),
-    (View::Cfg, "cfg", Stage::Tac),
-    (View::Ssa, "ssa", Stage::Ssa),
-    (View::Opt, "opt", Stage::Optimized),
-    (View::OptTac, "opt-tac", Stage::OptimizedTac),
-    (View::None, "none", Stage::Optimized),
+/// Every view, from the highest down.
+const VIEWS: &[View] = &[
+    View::new("symbols", Stage::Tree, symbols::text, symbols::json).on_tour(),
+    View::new("ast", Stage::Tree, ast::text, ast::json).drawn(ast::graphs).on_tour(),
+    View::new("tac", Stage::Tac, code::stream, code::stream_json).on_tour(),
+    View::new("cfg", Stage::Tac, code::blocks, code::json).drawn(code::graphs).on_tour(),
+    View::new("ssa", Stage::Ssa, code::blocks, code::json).drawn(code::graphs).on_tour(),
+    View::new("opt", Stage::Optimized, code::blocks, code::json).drawn(code::graphs).on_tour(),
+    View::new("opt-tac", Stage::OptimizedTac, code::stream, code::stream_json).drawn(code::graphs),
+    View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];
 
+/// Something that can be shown of a program. It is parsed from its name.
+#[derive(Clone, Copy, Debug)]
+pub struct View {
+    name: &'static str,
+    stage: Stage,
+    text: Show<String>,
+    /// Gives an object, whose fields follow the view's name in the document.
+    json: Show<Value>,
+    graphs: Option<Show<Vec<Graph>>>,
+    /// Whether it is shown when no view is asked for.
+    is_on_tour: bool,
+}
+
+type Show<T> = fn(&Subject<'_>) -> T;
+
 impl View {
+    const fn new(name: &'static str, stage: Stage, text: Show<String>, json: Show<Value>) -> Self {
+        Self { name, stage, text, json, graphs: None, is_on_tour: false }
+    }
+
+    const fn drawn(self, graphs: Show<Vec<Graph>>) -> Self {
+        Self { graphs: Some(graphs), ..self }
+    }
+
+    const fn on_tour(self) -> Self {
+        Self { is_on_tour: true, ..self }
+    }
+
+    /// Every view, from the highest down.
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        VIEWS.iter().copied()
+    }
+
     /// The name that `--emit` knows it by.
     pub fn name(self) -> &'static str {
-        VIEWS[self as usize].1
+        self.name
     }
 
     /// The stage that it shows.
     pub fn stage(self) -> Stage {
-        VIEWS[self as usize].2
+        self.stage
+    }
+
+    /// Whether it can be written in `format`.
+    pub fn supports(self, format: Format) -> bool {
+        match format {
+            Format::Text | Format::Json => true,
+            Format::Dot | Format::Svg => self.graphs.is_some(),
+        }
     }
 }
 
@@ -59,130 +86,7 @@ impl FromStr for View {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let views = VIEWS.iter().map(|&(view, ..)| view);
-        views
-            .clone()
-            .find(|view| view.name() == name)
-            .ok_or_else(|| Error::unknown("view", name, views.map(View::name)))
+        let view = Self::all().find(|view| view.name == name);
+        view.ok_or_else(|| Error::unknown("view", name, Self::all().map(View::name)))
     }
-}
-
-/// Which views are shown, and how.
-#[derive(Clone, Debug, Default)]
-pub struct ViewOptions {
-    views: Vec<View>,
-    function: Option<String>,
-}
-
-impl ViewOptions {
-    /// Shows `views`, or if there are none a tour of the altitudes that the program has.
-    pub fn new(views: Vec<View>) -> Self {
-        Self { views, function: None }
-    }
-
-    /// Shows only the function `name`.
-    pub fn with_function(self, name: Option<String>) -> Self {
-        Self { function: name, ..self }
-    }
-}
-
-/// Advances `compilation` through the views that `options` asks for, and returns their text.
-pub fn render(
-    compilation: &mut Compilation<'_>,
-    sources: &Sources,
-    options: &ViewOptions,
-) -> Result<Vec<u8>, Error> {
-    let is_possible = |view: &View| view.stage() >= compilation.first_stage();
-    if let Some(view) = options.views.iter().find(|view| !is_possible(view)) {
-        let (view, altitude) = (view.name(), compilation.ir().altitude());
-        return Err(Error::Usage(format!(
-            "there is no `{view}` view of a program that starts at {altitude}"
-        )));
-    }
-    let tour = [View::Symbols, View::Ast, View::Tac, View::Cfg, View::Ssa, View::Opt];
-    let views = if options.views.is_empty() {
-        tour.into_iter().filter(is_possible).collect()
-    } else {
-        options.views.clone()
-    };
-    let declarations = compilation.ir().declarations();
-    let only = options.function.as_deref().map(|name| {
-        let known = declarations.functions().map(|(_, function)| &**function.name());
-        declarations.find_function(name).ok_or_else(|| Error::unknown("function", name, known))
-    });
-    let only = only.transpose()?;
-
-    let mut order: Vec<_> = (0..views.len()).collect();
-    order.sort_by_key(|&position| views[position].stage());
-    let mut texts = vec![String::new(); views.len()];
-    for position in order {
-        compilation.advance(views[position].stage())?;
-        texts[position] = text(views[position], compilation, sources, only);
-    }
-    if texts.len() > 1 {
-        texts = views
-            .iter()
-            .zip(texts)
-            .map(|(view, text)| format!("== {} ==\n{text}", view.name()))
-            .collect();
-    }
-    Ok(texts.join("\n").into_bytes())
-}
-
-fn text(
-    view: View,
-    compilation: &Compilation<'_>,
-    sources: &Sources,
-    only: Option<FuncId>,
-) -> String {
-    let ir = compilation.ir();
-    match (view, ir, only) {
-        (View::None, ..) => String::new(),
-        (View::Symbols, Ir::Hir(module), _) => compilation
-            .symbols()
-            .map_or(String::new(), |table| symbols(table, module, sources, only)),
-        (View::Cfg, Ir::Lir(module), _) => listing(module, only, |id| {
-            lir::Printer::new(module, id).map(|printer| printer.cfg().to_string())
-        }),
-        (_, Ir::Hir(module), None) => hir::print(module).to_string(),
-        (_, Ir::Lir(module), None) => listing(module, only, |id| ir.function_text(id)),
-        (_, Ir::Ssa(module), None) => listing(module, only, |id| ir.function_text(id)),
-        (_, _, Some(id)) => ir.function_text(id).unwrap_or_default(),
-    }
-}
-
-fn listing<B>(
-    module: &Module<B>,
-    only: Option<FuncId>,
-    function: impl Fn(FuncId) -> Option<String>,
-) -> String {
-    match only {
-        Some(id) => function(id).unwrap_or_default(),
-        None => fmt::from_fn(|f| {
-            write_module(f, module, |f, id| function(id).unwrap_or_default().fmt(f))
-        })
-        .to_string(),
-    }
-}
-
-fn symbols(
-    table: &SymbolTable,
-    module: &hir::Module,
-    sources: &Sources,
-    only: Option<FuncId>,
-) -> String {
-    let shown = |&scope: &_| {
-        table.symbols(scope).next().is_some()
-            && only.is_none_or(|id| table.function(scope) == Some(id))
-    };
-    let scope = |scope| {
-        let line = sources.locate(table.span(scope)).map(|at| format!(", line {}", at.line()));
-        format!(
-            "{}{}\n{}",
-            table.title(scope, module),
-            line.unwrap_or_default(),
-            table.display(scope, module)
-        )
-    };
-    table.scopes().filter(shown).map(scope).collect::<Vec<_>>().join("\n")
 }

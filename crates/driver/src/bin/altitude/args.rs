@@ -20,6 +20,7 @@ pub(crate) enum Command {
     #[command(after_help = "Examples:
   altitude pipeline examples/clamp.src
   altitude pipeline examples/matmul.src --emit cfg,opt --function multiply
+  altitude pipeline examples/clamp.src --emit cfg --format svg -o clamp.svg
   altitude pipeline examples/unused.src --passes dce --print-after changed --emit none")]
     Pipeline(PipelineArgs),
     /// Run a program at one altitude
@@ -36,6 +37,15 @@ pub(crate) struct PipelineArgs {
     /// The views to show [default: symbols,ast,tac,cfg,ssa,opt]
     #[arg(long, value_name = "VIEW,…", value_delimiter = ',')]
     pub(crate) emit: Vec<String>,
+    /// How to write them: text, json, or for graphs dot or svg
+    #[arg(long, default_value = "text")]
+    pub(crate) format: String,
+    /// Mark the leaders in flat three-address code
+    #[arg(long)]
+    pub(crate) leaders: bool,
+    /// Give `a * b` and `b * a` one node in a DAG
+    #[arg(long)]
+    pub(crate) commutative: bool,
     /// Show only this function
     #[arg(long, value_name = "NAME")]
     pub(crate) function: Option<String>,

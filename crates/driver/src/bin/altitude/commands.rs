@@ -12,7 +12,11 @@ use crate::session::{compile, file_error};
 
 pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8, Error> {
     let views = args.emit.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
-    let options = ViewOptions::new(views).with_function(args.function.clone());
+    let options = ViewOptions::new(views)
+        .with_format(args.format.parse()?)
+        .with_function(args.function.clone())
+        .with_leaders(args.leaders)
+        .with_commutative(args.commutative);
     let flags = &args.passes;
     let watches_passes = flags.verify_each || flags.time_passes || !flags.print_after.is_empty();
     let bytes =

@@ -1,0 +1,74 @@
+//! The `ast` view: the typed tree.
+
+use altitude_base::{FuncId, Id};
+use altitude_hir::{self as hir, Printer};
+use altitude_render::{Edge, Graph, Node, NodeId};
+use serde_json::{Value, json};
+
+use super::Subject;
+
+pub(super) fn text(subject: &Subject<'_>) -> String {
+    subject.text_by_function(subject.hir(), |id, _| printer(subject, id).to_string())
+}
+
+/// Nodes are listed, not nested: a tree can be deeper than readers of JSON allow.
+pub(super) fn json(subject: &Subject<'_>) -> Value {
+    subject.json_by_function(subject.hir(), |id, function| {
+        let printer = printer(subject, id);
+        let nodes = preorder(&printer, function).into_iter().enumerate().map(|(id, visit)| {
+            json!({
+                "id": id,
+                "label": printer.label(visit.node),
+                "type": printer.ty(visit.node),
+                "role": visit.role,
+                "line": subject.line(function.span(visit.node)),
+                "children": visit.children,
+            })
+        });
+        json!({ "heading": printer.heading(), "nodes": nodes.collect::<Value>() })
+    })
+}
+
+pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
+    let graphs = subject.functions(subject.hir()).map(|(id, function)| {
+        let printer = printer(subject, id);
+        let visits = preorder(&printer, function);
+        let mut graph = Graph::new(printer.heading()).ordered();
+        for visit in &visits {
+            let ty = printer.ty(visit.node).unwrap_or_default();
+            let parent = graph.add_node(Node::new([printer.label(visit.node)]).with_note(ty));
+            for &child in &visit.children {
+                let role = visits[child].role.unwrap_or_default();
+                graph.add_edge(Edge::new(parent, NodeId::new(child)).with_label(role));
+            }
+        }
+        graph
+    });
+    graphs.collect()
+}
+
+fn printer<'a>(subject: &Subject<'a>, id: FuncId) -> Printer<'a> {
+    Printer::new(subject.hir(), id).expect("a function that is shown has a body")
+}
+
+struct Visit {
+    node: hir::Node,
+    role: Option<&'static str>,
+    /// Their positions in the preorder.
+    children: Vec<usize>,
+}
+
+fn preorder(printer: &Printer<'_>, function: &hir::Function) -> Vec<Visit> {
+    let mut visits: Vec<Visit> = Vec::new();
+    let mut pending = vec![(None::<usize>, (None, function.body().into()))];
+    while let Some((parent, (role, node))) = pending.pop() {
+        let position = visits.len();
+        visits.push(Visit { node, role, children: Vec::new() });
+        if let Some(parent) = parent {
+            visits[parent].children.push(position);
+        }
+        pending
+            .extend(printer.children(node).into_iter().rev().map(|child| (Some(position), child)));
+    }
+    visits
+}

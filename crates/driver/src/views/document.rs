@@ -1,0 +1,180 @@
+//! Choosing views, and putting them together as one document.
+
+use std::str::FromStr;
+
+use altitude_base::Sources;
+use altitude_render::Graph;
+use serde_json::json;
+
+use super::View;
+use super::subject::{Subject, merged};
+use crate::{Compilation, Error};
+
+/// Goes up when a field of the JSON is removed or changes its meaning, not when one is added.
+const JSON_VERSION: u32 = 1;
+
+/// How views are written.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// For people.
+    #[default]
+    Text,
+    /// For programs.
+    Json,
+    /// For Graphviz.
+    Dot,
+    /// As a picture.
+    Svg,
+}
+
+impl FromStr for Format {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let formats =
+            [("text", Self::Text), ("json", Self::Json), ("dot", Self::Dot), ("svg", Self::Svg)];
+        let format = formats.iter().find(|(known, _)| *known == name).map(|&(_, format)| format);
+        format.ok_or_else(|| Error::unknown("format", name, formats.map(|(known, _)| known)))
+    }
+}
+
+/// Which views are shown, and how.
+#[derive(Clone, Debug, Default)]
+pub struct ViewOptions {
+    views: Vec<View>,
+    format: Format,
+    pub(super) function: Option<String>,
+    pub(super) leaders: bool,
+    pub(super) commutative: bool,
+}
+
+impl ViewOptions {
+    /// Shows `views`, or if there are none a tour of the altitudes that the program has.
+    pub fn new(views: Vec<View>) -> Self {
+        Self { views, ..Self::default() }
+    }
+
+    /// Writes them in `format`, not as text.
+    pub fn with_format(self, format: Format) -> Self {
+        Self { format, ..self }
+    }
+
+    /// Shows only the function `name`.
+    pub fn with_function(self, name: Option<String>) -> Self {
+        Self { function: name, ..self }
+    }
+
+    /// Sets whether flat three-address code marks its leaders.
+    pub fn with_leaders(self, leaders: bool) -> Self {
+        Self { leaders, ..self }
+    }
+
+    /// Sets whether a DAG has one node for `a * b` and `b * a`.
+    pub fn with_commutative(self, commutative: bool) -> Self {
+        Self { commutative, ..self }
+    }
+
+    /// The views to show of `compilation`.
+    fn choose(&self, compilation: &Compilation<'_>) -> Result<Vec<View>, Error> {
+        let exists = |view: &View| view.stage >= compilation.first_stage();
+        let suits = |view: &View| view.supports(self.format);
+        if self.views.is_empty() {
+            return Ok(View::all()
+                .filter(|view| view.is_on_tour)
+                .filter(exists)
+                .filter(suits)
+                .collect());
+        }
+        if let Some(View { name, .. }) = self.views.iter().find(|view| !exists(view)) {
+            let altitude = compilation.ir().altitude();
+            return Err(Error::Usage(format!(
+                "there is no `{name}` view of a program that starts at {altitude}"
+            )));
+        }
+        if let Some(View { name, .. }) = self.views.iter().find(|view| !suits(view)) {
+            let drawable: Vec<_> = View::all().filter(suits).map(View::name).collect();
+            return Err(Error::Usage(format!(
+                "the `{name}` view is not a graph; those that can be drawn are {}",
+                drawable.join(", ")
+            )));
+        }
+        Ok(self.views.clone())
+    }
+}
+
+/// Advances `compilation` through the views that `options` asks for, and returns their document.
+pub fn render(
+    compilation: &mut Compilation<'_>,
+    sources: &Sources,
+    options: &ViewOptions,
+) -> Result<Vec<u8>, Error> {
+    let views = options.choose(compilation)?;
+    if let Some(name) = &options.function {
+        let declarations = compilation.ir().declarations();
+        let known = declarations.functions().map(|(_, function)| &**function.name());
+        declarations.find_function(name).ok_or_else(|| Error::unknown("function", name, known))?;
+    }
+    let descent = Descent { compilation, sources, options, views };
+    let document = match options.format {
+        Format::Text => descent.text()?,
+        Format::Json => descent.json()?,
+        Format::Dot => altitude_render::dot(&descent.graphs()?),
+        Format::Svg => altitude_render::svg(&descent.graphs()?).map_err(|error| {
+            let narrow =
+                if options.function.is_none() { "choose one `--function`, or " } else { "" };
+            Error::Usage(format!("{error}; {narrow}give `--format dot` to Graphviz"))
+        })?,
+    };
+    Ok(document.into_bytes())
+}
+
+/// One trip down through the stages, with the views to take on the way.
+struct Descent<'a, 'c> {
+    compilation: &'a mut Compilation<'c>,
+    sources: &'a Sources,
+    options: &'a ViewOptions,
+    views: Vec<View>,
+}
+
+impl Descent<'_, '_> {
+    fn text(self) -> Result<String, Error> {
+        let is_bare = self.views.len() == 1;
+        let texts = self.take(|view, subject| match (view.text)(subject) {
+            text if is_bare => text,
+            text => format!("== {} ==\n{text}", view.name),
+        })?;
+        Ok(texts.join("\n"))
+    }
+
+    fn json(self) -> Result<String, Error> {
+        let views =
+            self.take(|view, subject| merged(json!({ "view": view.name }), (view.json)(subject)))?;
+        let mut document = json!({ "version": JSON_VERSION });
+        document["views"] = views.into();
+        Ok(format!("{document:#}\n"))
+    }
+
+    fn graphs(self) -> Result<Vec<Graph>, Error> {
+        let graphs = self.take(|view, subject| {
+            let graphs = view.graphs.map_or(Vec::new(), |graphs| graphs(subject));
+            graphs.into_iter().map(move |graph| graph.prefixed(&format!("{}: ", view.name)))
+        })?;
+        Ok(graphs.into_iter().flatten().collect())
+    }
+
+    /// What `show` makes of each view. They are taken from the highest down, since a compilation
+    /// cannot go back up, and returned in the order asked for.
+    fn take<T>(self, show: impl Fn(View, &Subject<'_>) -> T) -> Result<Vec<T>, Error> {
+        let mut views: Vec<_> = self.views.into_iter().enumerate().collect();
+        views.sort_by_key(|(_, view)| view.stage);
+        let mut shown = Vec::new();
+        for (position, view) in views {
+            self.compilation.advance(view.stage)?;
+            let subject = Subject::new(self.compilation, self.sources, self.options);
+            shown.push((position, show(view, &subject)));
+        }
+        shown.sort_by_key(|&(position, _)| position);
+        Ok(shown.into_iter().map(|(_, shown)| shown).collect())
+    }
+}

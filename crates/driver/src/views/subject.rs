@@ -1,0 +1,133 @@
+//! What a view is given to look at, and what all views do alike.
+
+use std::fmt;
+
+use altitude_base::{FuncId, Module, Sources, Span};
+use altitude_hir::SymbolTable;
+use altitude_lir::common::write_module;
+use serde_json::{Value, json};
+use {altitude_hir as hir, altitude_lir as lir};
+
+use super::ViewOptions;
+use crate::{Compilation, Ir};
+
+/// The program at the stage that a view shows.
+pub(super) struct Subject<'a> {
+    pub(super) ir: &'a Ir,
+    pub(super) symbols: Option<&'a SymbolTable>,
+    pub(super) sources: &'a Sources,
+    pub(super) options: &'a ViewOptions,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(
+        compilation: &'a Compilation<'_>,
+        sources: &'a Sources,
+        options: &'a ViewOptions,
+    ) -> Self {
+        Self { ir: compilation.ir(), symbols: compilation.symbols(), sources, options }
+    }
+
+    /// The program, for a view of the tree.
+    pub(super) fn hir(&self) -> &'a hir::Module {
+        let Ir::Hir(module) = self.ir else { unreachable!("the view's stage is a tree") };
+        module
+    }
+
+    /// The program, for a view of three-address code.
+    pub(super) fn lir(&self) -> &'a lir::Module {
+        let Ir::Lir(module) = self.ir else { unreachable!("the view's stage is flat code") };
+        module
+    }
+
+    /// Whether the function `id` is shown. No view decides that for itself.
+    pub(super) fn shows(&self, id: FuncId) -> bool {
+        self.options.function.as_deref().is_none_or(|only| only == self.name(id))
+    }
+
+    /// Whether what lies outside all functions is shown.
+    pub(super) fn shows_globals(&self) -> bool {
+        self.options.function.is_none()
+    }
+
+    /// The functions of `module` that are shown, in the order declared.
+    pub(super) fn functions<B: 'a>(
+        &self,
+        module: &'a impl Bodies<B>,
+    ) -> impl Iterator<Item = (FuncId, &'a B)> {
+        let ids = self.ir.declarations().functions().map(|(id, _)| id);
+        ids.filter(|&id| self.shows(id)).filter_map(|id| Some((id, module.body(id)?)))
+    }
+
+    /// The name of the function `id`.
+    pub(super) fn name(&self, id: FuncId) -> &'a str {
+        self.ir.declarations().function(id).name()
+    }
+
+    /// The source line on which `span` starts.
+    pub(super) fn line(&self, span: Span) -> Option<usize> {
+        self.sources.locate(span).map(|at| at.line())
+    }
+
+    /// The `text` of each function that is shown, with blank lines between.
+    pub(super) fn text_by_function<B: 'a>(
+        &self,
+        module: &'a impl Bodies<B>,
+        text: impl Fn(FuncId, &'a B) -> String,
+    ) -> String {
+        self.functions(module).map(|(id, body)| text(id, body)).collect::<Vec<_>>().join("\n")
+    }
+
+    /// The same among the module's declarations, so that it reads back.
+    pub(super) fn listing<B>(
+        &self,
+        module: &'a Module<B>,
+        text: impl Fn(FuncId) -> String,
+    ) -> String {
+        if !self.shows_globals() {
+            return self.text_by_function(module, |id, _| text(id));
+        }
+        let function = |f: &mut fmt::Formatter<'_>, id| {
+            if self.shows(id) { f.write_str(&text(id)) } else { Ok(()) }
+        };
+        fmt::from_fn(|f| write_module(f, module, function)).to_string()
+    }
+
+    /// `{"functions": […]}`: for each that is shown its `name`, its `line` and then its `fields`.
+    pub(super) fn json_by_function<B: 'a>(
+        &self,
+        module: &'a impl Bodies<B>,
+        fields: impl Fn(FuncId, &'a B) -> Value,
+    ) -> Value {
+        let functions = self.functions(module).map(|(id, body)| {
+            let line = self.line(self.ir.declarations().function(id).span());
+            merged(json!({ "name": self.name(id), "line": line }), fields(id, body))
+        });
+        Value::from_iter([("functions", functions.collect::<Value>())])
+    }
+}
+
+/// A module at any altitude, whose functions have bodies of type `B`.
+pub(super) trait Bodies<B> {
+    fn body(&self, id: FuncId) -> Option<&B>;
+}
+
+impl<B> Bodies<B> for Module<B> {
+    fn body(&self, id: FuncId) -> Option<&B> {
+        self.body(id)
+    }
+}
+
+impl Bodies<hir::Function> for hir::Module {
+    fn body(&self, id: FuncId) -> Option<&hir::Function> {
+        self.body(id)
+    }
+}
+
+/// The object with the fields of `first`, and then those of `second`.
+pub(super) fn merged(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
+}
