@@ -75,6 +75,7 @@ impl Verifier<'_> {
         }
 
         let body = function.body();
+        self.require_own(body.into(), prototype.span())?;
         self.region(
             body,
             Context { region: body, may_break: false, may_continue: false, previous: None },
@@ -99,13 +100,9 @@ impl Verifier<'_> {
 
     fn statement(&mut self, id: StmtId, context: Context) -> Verdict {
         let function = self.function;
-        self.require(
-            id.index() < function.stmts.len(),
-            Span::NONE,
-            "a statement of another function",
-        )?;
         let (span, fresh) = (function.span(id), self.seen.insert(id));
         self.require(fresh, span, "a statement stands in two places")?;
+        let time = self.clock;
         self.clock += 1;
 
         let stmt = function.stmt(id);
@@ -119,6 +116,7 @@ impl Verifier<'_> {
         let mut children = Vec::new();
         stmt.for_each_child(|child| children.push(child));
         for child in children {
+            self.require_own(child, span)?;
             match (child, stmt) {
                 (Node::Stmt(child), _) => recurse(|| self.statement(child, inner))?,
                 (Node::Expr(value), Stmt::Declare(..)) => self.stored(value, context)?,
@@ -137,7 +135,7 @@ impl Verifier<'_> {
             }
             Stmt::Switch(ref switch) => {
                 let labels = switch.cases().iter().map(|case| case.label()).chain(switch.default());
-                self.jumps.extend(labels.map(|label| (label, self.clock - 1, id)));
+                self.jumps.extend(labels.map(|label| (label, time, id)));
                 (self.has_distinct_cases(switch), "the cases overlap, or do not fit the value")
             }
             Stmt::Break => (context.may_break, "`break` outside a loop or switch"),
@@ -148,7 +146,7 @@ impl Verifier<'_> {
                 "a label stands in two places, or belongs to another function",
             ),
             Stmt::Goto(label) => {
-                self.jumps.push((label, self.clock - 1, id));
+                self.jumps.push((label, time, id));
                 return Ok(());
             }
             Stmt::Return(value) => (
@@ -170,7 +168,7 @@ impl Verifier<'_> {
     /// The value of an assignment or a declaration, which alone may be an [`Expr::Zero`].
     fn stored(&mut self, id: ExprId, context: Context) -> Verdict {
         let function = self.function;
-        let zero = id.index() < function.exprs.len() && *function.expr(id) == Expr::Zero;
+        let zero = *function.expr(id) == Expr::Zero;
         if zero && self.types.is_aggregate(function.ty(id)) {
             return Ok(());
         }
@@ -179,14 +177,13 @@ impl Verifier<'_> {
 
     fn expression(&mut self, id: ExprId, context: Context) -> Verdict {
         let function = self.function;
-        self.require(
-            id.index() < function.exprs.len(),
-            Span::NONE,
-            "an expression of another function",
-        )?;
         let (expr, span) = (function.expr(id), function.span(id));
-        let mut verdict = Ok(());
+        // Position tells an assignment's value from its target, since one node may be both.
+        let (mut verdict, mut position) = (Ok(()), 0);
         expr.for_each_child(|child| {
+            if verdict.is_ok() {
+                verdict = self.require_own(child, span);
+            }
             if verdict.is_err() {
                 return;
             }
@@ -195,13 +192,12 @@ impl Verifier<'_> {
                 (Node::Expr(child), _) if child >= id => {
                     self.require(false, span, "an expression contains itself")
                 }
-                (Node::Expr(child), &Expr::Assign { target, value, .. })
-                    if child == value && child != target =>
-                {
+                (Node::Expr(value), &Expr::Assign { target, .. }) if position == 1 => {
                     self.stored(value, Context { previous: self.repr(target), ..context })
                 }
                 (Node::Expr(child), _) => self.expression(child, context),
             });
+            position += 1;
         });
         verdict?;
         let (holds, fault) = self.typing(id, context);
@@ -248,7 +244,11 @@ impl Verifier<'_> {
                 "the record has no such field",
             ),
             Expr::AddressOf(place) => {
-                (is_pointer && function.expr(place).is_place(), "only a place has an address")
+                let has_address = match *function.expr(place) {
+                    Expr::Var(variable) => function.variable(variable).is_in_memory(types),
+                    ref other => other.is_place(),
+                };
+                (is_pointer && has_address, "only a place has an address")
             }
             Expr::Unary(op, operand) => {
                 (alike(operand) && repr.is_some_and(|ty| op.accepts(ty)), operands)
@@ -288,7 +288,8 @@ impl Verifier<'_> {
                 let given: Option<Vec<_>> = args.iter().map(|&arg| self.repr(arg)).collect();
                 (
                     given.is_some_and(|given| intrinsic.accepts(&given))
-                        && repr == intrinsic.result_type(),
+                        && repr == intrinsic.result_type()
+                        && !types.is_aggregate(ty),
                     operands,
                 )
             }
@@ -348,6 +349,19 @@ impl Verifier<'_> {
 
     fn is_bool(&self, id: ExprId) -> bool {
         self.repr(id) == Some(Type::Bool)
+    }
+
+    /// Checks that `child`, which the node at `span` refers to, can be looked up.
+    fn require_own(&self, child: Node, span: Span) -> Verdict {
+        let (exists, fault) = match child {
+            Node::Expr(id) => {
+                (self.function.exprs.get(id).is_some(), "an expression of another function")
+            }
+            Node::Stmt(id) => {
+                (self.function.stmts.get(id).is_some(), "a statement of another function")
+            }
+        };
+        self.require(exists, span, fault)
     }
 
     fn require(&self, holds: bool, span: Span, fault: &str) -> Verdict {

@@ -44,7 +44,7 @@ impl<'a> Walker<'a> {
                 return self.aim(function, id, self.place_of(variable));
             }
             Expr::Sequence(first, value) => {
-                let end = Task::EndOfSequence(first, self.heights());
+                let end = Task::EndOfSequence(first, self.replace_floor(self.heights()));
                 return self.then([
                     Task::Run(first),
                     end,

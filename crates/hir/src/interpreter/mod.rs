@@ -59,6 +59,9 @@ struct Frame<'a> {
     variables: usize,
     tasks: usize,
     heights: Heights,
+    /// Their lengths between the statements that are running. Those inside an expression run on top
+    /// of its unfinished operands, which a jump out of them must drop.
+    floor: Heights,
 }
 
 /// The lengths of the stacks that a jump out of an expression must restore.
@@ -115,6 +118,7 @@ enum Task {
     /// Test the loop.
     Test(StmtId),
     /// The end of the statement inside an expression, from which `goto` finds its labels.
+    /// It keeps the floor of the statement around that expression.
     EndOfSequence(StmtId, Heights),
     /// The end of the function's body.
     EndOfFunction,
@@ -165,7 +169,7 @@ impl<'a> Walker<'a> {
             Task::Resume(block, position) => self.resume(function, block, position),
             Task::EndOfBody(id) => self.end_of_body(function, id),
             Task::Test(id) => self.test(function, id),
-            Task::EndOfSequence(..) => {}
+            Task::EndOfSequence(_, outer) => _ = self.replace_floor(outer),
             Task::EndOfFunction => self.leave(None)?,
         }
         Ok(())
@@ -192,6 +196,7 @@ impl<'a> Walker<'a> {
             variables: self.variables.len(),
             tasks: self.tasks.len(),
             heights: self.heights(),
+            floor: self.heights(),
         });
 
         for (id, variable) in function.variables() {
@@ -251,6 +256,11 @@ impl<'a> Walker<'a> {
 
     fn heights(&self) -> Heights {
         Heights { operands: self.operands.len() as u32, targets: self.targets.len() as u32 }
+    }
+
+    fn replace_floor(&mut self, floor: Heights) -> Heights {
+        let frame = self.frames.last_mut().expect("tasks run only inside a call");
+        std::mem::replace(&mut frame.floor, floor)
     }
 
     fn restore(&mut self, heights: Heights) {

@@ -101,11 +101,12 @@ impl<'a> Walker<'a> {
     fn unwind(&mut self, wanted: impl Fn(Task) -> bool) -> Task {
         loop {
             let task = self.tasks.pop().expect("every jump was verified to land");
-            if let Task::EndOfSequence(_, heights) = task {
-                self.restore(heights);
-            }
             if wanted(task) {
                 return task;
+            }
+            if let Task::EndOfSequence(_, outer) = task {
+                self.replace_floor(outer);
+                self.restore(outer);
             }
         }
     }
