@@ -48,7 +48,7 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
 /// Whether `name` reads back as itself without backquotes.
 pub(super) fn is_plain(name: &str) -> bool {
     let mut lexer = Token::lexer(name);
-    !matches!(name, "call" | "true" | "false" | "null")
+    !matches!(name, "call" | "true" | "false" | "null" | "undef")
         && lexer.next() == Some(Ok(Token::Word))
         && lexer.span() == (0..name.len())
 }

@@ -1,0 +1,94 @@
+use expect_test::{Expect, expect};
+
+#[track_caller]
+fn check(body: &str, expected: Expect) {
+    let module = crate::parse(body).map(|_, function| altitude_ssa::destruct(function));
+    altitude_lir::verify(&module).unwrap();
+    expected.assert_eq(&crate::lines(altitude_lir::print(&module)));
+}
+
+#[test]
+fn versions_that_never_meet_share_a_variable() {
+    let body = "in:; goto top
+        top:; x: i32 = phi(in: n, top: y); y: i32 = x + 1; if y < 9 goto top else out
+        out:; return y";
+    check(
+        body,
+        expect![[r#"
+        L1:
+            n = n + 1
+            if n < 9 goto L1
+            goto L2
+        L2:
+            return n
+    "#]],
+    );
+}
+
+#[test]
+fn the_copy_is_not_lost() {
+    let body = "in:; goto top
+        top:; x: i32 = phi(in: n, top: y); y: i32 = x + 1; if y < 9 goto top else out
+        out:; return x";
+    check(
+        body,
+        expect![[r#"
+            var y: i32
+        L1:
+            y = n + 1
+            if y < 9 goto L2
+            goto L3
+        L2:
+            n = y
+            goto L1
+        L3:
+            return n
+    "#]],
+    );
+}
+
+#[test]
+fn a_swap_goes_through_a_temporary() {
+    let body = "in:; goto top
+        top:; x: i32 = phi(in: 1, top: y); y: i32 = phi(in: 2, top: x); if c goto top else out
+        out:; return x";
+    check(
+        body,
+        expect![[r#"
+            var x, y, t1: i32
+            x = 1
+            y = 2
+        L1:
+            if c goto L2
+            goto L3
+        L2:
+            t1 = x
+            x = y
+            y = t1
+            goto L1
+        L3:
+            return x
+    "#]],
+    );
+}
+
+#[test]
+fn the_cases_that_share_an_edge_share_its_copies() {
+    let body = "in:; switch n (1: join, 2: join) else other; other:; call f(c, n); goto join
+        join:; x: i32 = phi(in: 5, other: n); return x";
+    check(
+        body,
+        expect![[r#"
+            switch n (1: L1, 2: L1) else L2
+        L1:
+            n = 5
+            goto L3
+        L2:
+            param c
+            param n
+            call f, 2
+        L3:
+            return n
+    "#]],
+    );
+}
