@@ -172,6 +172,7 @@ impl Descent<'_, '_> {
         for (position, view) in views {
             self.compilation.advance(view.stage)?;
             let subject = Subject::new(self.compilation, self.sources, self.options);
+            (view.limit)(&subject)?;
             shown.push((position, show(view, &subject)));
         }
         shown.sort_by_key(|&(position, _)| position);

@@ -5,12 +5,18 @@
 
 mod ast;
 mod code;
+mod dataflow;
 mod document;
+mod dominators;
+mod encodings;
+mod loops;
 mod subject;
 mod symbols;
+mod table;
 
 use std::str::FromStr;
 
+use altitude_lir::analysis::{AvailableExpressions, Liveness, ReachingDefinitions};
 use altitude_render::Graph;
 use serde_json::{Value, json};
 
@@ -23,7 +29,15 @@ const VIEWS: &[View] = &[
     View::new("symbols", Stage::Tree, symbols::text, symbols::json).on_tour(),
     View::new("ast", Stage::Tree, ast::text, ast::json).drawn(ast::graphs).on_tour(),
     View::new("tac", Stage::Tac, code::stream, code::stream_json).on_tour(),
+    View::new("quads", Stage::Tac, encodings::quads, encodings::quads_json),
+    View::new("triples", Stage::Tac, encodings::triples, encodings::triples_json),
+    View::new("indirect-triples", Stage::Tac, encodings::indirect, encodings::indirect_json),
     View::new("cfg", Stage::Tac, code::blocks, code::json).drawn(code::graphs).on_tour(),
+    View::new("dom", Stage::Tac, dominators::text, dominators::json).drawn(dominators::graphs),
+    dataflow::view::<Liveness>("liveness"),
+    dataflow::view::<ReachingDefinitions>("reaching"),
+    dataflow::view::<AvailableExpressions>("available"),
+    View::new("loops", Stage::Tac, loops::text, loops::json).limited(loops::limit),
     View::new("ssa", Stage::Ssa, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt", Stage::Optimized, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt-tac", Stage::OptimizedTac, code::stream, code::stream_json).drawn(code::graphs),
@@ -39,6 +53,8 @@ pub struct View {
     /// Gives an object, whose fields follow the view's name in the document.
     json: Show<Value>,
     graphs: Option<Show<Vec<Graph>>>,
+    /// Refuses a program that is too large for the view.
+    limit: Show<Result<(), Error>>,
     /// Whether it is shown when no view is asked for.
     is_on_tour: bool,
 }
@@ -47,11 +63,15 @@ type Show<T> = fn(&Subject<'_>) -> T;
 
 impl View {
     const fn new(name: &'static str, stage: Stage, text: Show<String>, json: Show<Value>) -> Self {
-        Self { name, stage, text, json, graphs: None, is_on_tour: false }
+        Self { name, stage, text, json, graphs: None, limit: |_| Ok(()), is_on_tour: false }
     }
 
     const fn drawn(self, graphs: Show<Vec<Graph>>) -> Self {
         Self { graphs: Some(graphs), ..self }
+    }
+
+    const fn limited(self, limit: Show<Result<(), Error>>) -> Self {
+        Self { limit, ..self }
     }
 
     const fn on_tour(self) -> Self {

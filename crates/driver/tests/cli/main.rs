@@ -1,5 +1,6 @@
 //! The `altitude` command as people use it, and the pass manager as a library.
 
+mod analyses;
 mod bad_input;
 mod docs;
 mod flags;

@@ -90,7 +90,9 @@ impl Display for Operator {
             Self::Assign => "=".into(),
             Self::Copy => "copy".into(),
             Self::Unary(UnOp::Neg) => "minus".into(),
-            Self::Unary(_) => "not".into(),
+            Self::Unary(UnOp::Not) => "not".into(),
+            // The others are named, and take any integer.
+            Self::Unary(op) => op.symbol(Type::I64).into(),
             Self::Binary(op, mode) => {
                 with(with(op.symbol().into(), UNSIGNED, op.is_unsigned()), MODES, mode)
             }
