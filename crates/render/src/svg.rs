@@ -18,6 +18,7 @@ const DOCUMENT_BUDGET: usize = 12_000;
 /// The error for graphs that would take too long to lay out.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TooLarge {
+    /// That of the graph at fault, unless they are only too large together.
     title: Option<String>,
 }
 
@@ -83,12 +84,13 @@ fn node(f: &mut Formatter<'_>, node: &Node, area: &Rectangle) -> fmt::Result {
 
 fn arrow(f: &mut Formatter<'_>, kind: EdgeKind, curve: &[Point]) -> fmt::Result {
     const HEAD: f64 = 7.0;
-    let [start, middle @ .., control, tip] = curve else { return Ok(()) };
+    let [start, middle @ .., outset, control, tip] = curve else { return Ok(()) };
     let length = (tip.x - control.x).hypot(tip.y - control.y);
     let (dx, dy) = ((tip.x - control.x) / length * HEAD, (tip.y - control.y) / length * HEAD);
-    // The line stops where the head begins, and the last control point keeps its distance from it.
+    // The line stops where the head begins. A segment too short to bend goes straight there.
     let back = |from: &Point| Point { x: from.x - dx, y: from.y - dy };
-    let (base, control) = (back(tip), if length > HEAD { back(control) } else { back(tip) });
+    let base = back(tip);
+    let (outset, control) = if length > HEAD { (*outset, back(control)) } else { (base, base) };
     let barb = |side: f64| Point { x: base.x - side * dy, y: base.y + side * dx };
 
     let colour = kind.colour();
@@ -99,7 +101,7 @@ fn arrow(f: &mut Formatter<'_>, kind: EdgeKind, curve: &[Point]) -> fmt::Result 
     };
     write!(f, r#"<path d="M{start}C"#)?;
     middle.iter().try_for_each(|point| write!(f, "{point} "))?;
-    writeln!(f, r#"{control} {base}" fill="none" stroke="{colour}"{pen}/>"#)?;
+    writeln!(f, r#"{outset} {control} {base}" fill="none" stroke="{colour}"{pen}/>"#)?;
     writeln!(f, r#"<path d="M{tip} {} {}z" fill="{colour}"/>"#, barb(0.45), barb(-0.45))
 }
 
@@ -128,19 +130,13 @@ fn text(f: &mut Formatter<'_>, at: Point, style: &str, text: &str) -> fmt::Resul
 }
 
 fn rounded(length: f64) -> f64 {
-    (length * 10.0).round() / 10.0
+    // Adding zero takes the sign off `-0`.
+    (length * 10.0).round() / 10.0 + 0.0
 }
 
 impl Display for Point {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "{},{}", rounded(self.x), rounded(self.y))
-    }
-}
-
-impl TooLarge {
-    /// The title of the graph that is too large by itself. Without one, they are only together.
-    pub fn title(&self) -> Option<&str> {
-        self.title.as_deref()
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod ast;
 mod code;
+mod dag;
 mod dataflow;
 mod document;
 mod dominators;
@@ -28,6 +29,7 @@ use crate::{Error, Stage};
 const VIEWS: &[View] = &[
     View::new("symbols", Stage::Tree, symbols::text, symbols::json).on_tour(),
     View::new("ast", Stage::Tree, ast::text, ast::json).drawn(ast::graphs).on_tour(),
+    View::new("dag", Stage::Tree, dag::text, dag::json).drawn(dag::graphs).on_tour(),
     View::new("tac", Stage::Tac, code::stream, code::stream_json).on_tour(),
     View::new("quads", Stage::Tac, encodings::quads, encodings::quads_json),
     View::new("triples", Stage::Tac, encodings::triples, encodings::triples_json),

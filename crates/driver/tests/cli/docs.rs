@@ -1,4 +1,4 @@
-//! The outputs shown in the README and the manual are those of today's command.
+//! The outputs and pictures shown in the README and the manual are those of today's command.
 //! `UPDATE_EXPECT=1 cargo test` rewrites them.
 
 use expect_test::expect_file;
@@ -31,4 +31,19 @@ fn transcripts_are_current() {
     {
         expect_file![&page].assert_eq(&refreshed(&std::fs::read_to_string(&page).unwrap()));
     }
+}
+
+/// A picture is linked as `![…](images/name.svg "altitude pipeline …")`: its title makes it.
+#[test]
+fn pictures_are_current() {
+    let docs = root().join("docs");
+    let tour = std::fs::read_to_string(docs.join("tour.md")).unwrap();
+    let links = tour.lines().filter_map(|line| {
+        line.split_once("](images/")?.1.strip_suffix("\")")?.split_once(" \"altitude ")
+    });
+    for (file, words) in links.clone() {
+        expect_file![docs.join("images").join(file)]
+            .assert_eq(&transcript(&altitude(&root(), words)));
+    }
+    assert_eq!(links.count(), std::fs::read_dir(docs.join("images")).unwrap().count());
 }

@@ -12,71 +12,84 @@ fn the_default_is_a_tour_under_headings() {
         "pipeline a.src",
         UNUSED,
         expect![[r#"
-        == symbols ==
-        program
-          name  kind      type           width  address
-          add   function  int(int, int)
+            == symbols ==
+            program
+              name  kind      type           width  address
+              add   function  int(int, int)
 
-        function add, line 1
-          name  kind       type  width  address
-          a     parameter  int       4        0
-          b     parameter  int       4        4
-          x     variable   int       4        8
+            function add, line 1
+              name  kind       type  width  address
+              a     parameter  int       4        0
+              b     parameter  int       4        4
+              x     variable   int       4        8
 
-        == ast ==
-        function add(a: int, b: int) -> int
-          = : int
-            x : int
-            * : int
-              a : int
-              1234 : int
-          return
-            + : int
-              a : int
-              b : int
+            == ast ==
+            function add(a: int, b: int) -> int
+              = : int
+                x : int
+                * : int
+                  a : int
+                  1234 : int
+              return
+                + : int
+                  a : int
+                  b : int
 
-        == tac ==
-        function add(a: i32, b: i32) -> i32 {
-            var t1, x, t2: i32
-            t1 = a * 1234
-            x = t1
-            t2 = a + b
-            return t2
-        }
+            == dag ==
+            block 1 of add, line 2
+              n1  a₀
+              n2  1234
+              n3  * n1 n2           [x]
+              n4  b₀
+              n5  + n1 n4
+              code:
+                x = a * 1234
+                t1 = a + b
+                return t1
+              tree: 8 nodes; dag: 5 nodes, 4 edges
 
-        entry add(a: decimal, b: decimal) print decimal
+            == tac ==
+            function add(a: i32, b: i32) -> i32 {
+                var t1, x, t2: i32
+                t1 = a * 1234
+                x = t1
+                t2 = a + b
+                return t2
+            }
 
-        == cfg ==
-        function add(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
-            var t1, x, t2: i32
-        B0:  # entry
-            t1 = a * 1234
-            x = t1
-            t2 = a + b
-            return t2
-        }
+            entry add(a: decimal, b: decimal) print decimal
 
-        entry add(a: decimal, b: decimal) print decimal
+            == cfg ==
+            function add(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
+                var t1, x, t2: i32
+            B0:  # entry
+                t1 = a * 1234
+                x = t1
+                t2 = a + b
+                return t2
+            }
 
-        == ssa ==
-        function add(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
-        B0:  # entry
-            x: i32 = a * 1234
-            t1: i32 = a + b
-            return t1
-        }
+            entry add(a: decimal, b: decimal) print decimal
 
-        entry add(a: decimal, b: decimal) print decimal
+            == ssa ==
+            function add(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
+            B0:  # entry
+                x: i32 = a * 1234
+                t1: i32 = a + b
+                return t1
+            }
 
-        == opt ==
-        function add(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
-        B0:  # entry
-            t1: i32 = a + b
-            return t1
-        }
+            entry add(a: decimal, b: decimal) print decimal
 
-        entry add(a: decimal, b: decimal) print decimal
-    "#]],
+            == opt ==
+            function add(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
+            B0:  # entry
+                t1: i32 = a + b
+                return t1
+            }
+
+            entry add(a: decimal, b: decimal) print decimal
+        "#]],
     );
 }
 

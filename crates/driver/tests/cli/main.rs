@@ -2,8 +2,10 @@
 
 mod analyses;
 mod bad_input;
+mod dag;
 mod docs;
 mod flags;
+mod formats;
 mod pass_manager;
 mod running;
 

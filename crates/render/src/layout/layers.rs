@@ -3,7 +3,7 @@
 use altitude_base::graph::FlowGraph;
 use dagre::graph::{Graph, GraphOptions};
 use dagre::layout::types::LabelPos;
-use dagre::{EdgeLabel, LayoutOptions, NodeLabel};
+use dagre::{EdgeLabel, LayoutOptions, NodeLabel, Ranker};
 
 use super::Point;
 
@@ -29,46 +29,77 @@ pub(super) struct Placement {
     pub(super) labels: Vec<Option<Point>>,
 }
 
-/// The graph of `edges` on `count` nodes, entered from one more that leads to them all.
+impl Placement {
+    /// Exchanges left and right.
+    pub(super) fn mirror(&mut self) {
+        let on_links = self.crossings.iter_mut().flatten().chain(self.labels.iter_mut().flatten());
+        self.centres.iter_mut().chain(on_links).for_each(|point| point.x = -point.x);
+    }
+}
+
+/// The graph of `edges` on `count` nodes, and one more as its entry, which leads to `roots`. Its
+/// search takes the last root first, so that its reverse postorder runs from left to right.
 pub(super) fn rooted(
     count: usize,
     edges: impl Iterator<Item = (usize, usize)>,
+    roots: impl Iterator<Item = usize>,
 ) -> FlowGraph<usize> {
-    struct Rooted(Vec<Vec<usize>>);
-    impl altitude_base::graph::Graph for Rooted {
-        type Node = usize;
-
-        fn node_count(&self) -> usize {
-            self.0.len()
-        }
-
-        fn entry(&self) -> usize {
-            self.0.len() - 1
-        }
-
-        fn successors(&self, node: usize) -> impl Iterator<Item = usize> {
-            self.0[node].iter().copied()
-        }
-    }
     let mut successors = vec![Vec::new(); count];
     edges.for_each(|(from, to)| successors[from].push(to));
-    successors.push((0..count).collect());
+    successors.push(roots.collect());
     FlowGraph::new(&Rooted(successors))
 }
 
+struct Rooted(Vec<Vec<usize>>);
+
+impl altitude_base::graph::Graph for Rooted {
+    type Node = usize;
+
+    fn node_count(&self) -> usize {
+        self.0.len()
+    }
+
+    fn entry(&self) -> usize {
+        self.0.len() - 1
+    }
+
+    fn successors(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.0[node].iter().copied()
+    }
+}
+
 impl Problem {
-    /// A bound on how many things there are to place: the nodes, and each crossing of a layer.
-    pub(super) fn size(&self) -> usize {
-        let graph =
-            rooted(self.sizes.len(), self.links.iter().map(|link| (link.upper, link.lower)));
-        // Network simplex finds the layers that make links shortest, so any others give a bound.
+    fn graph(&self) -> FlowGraph<usize> {
+        let mut is_root = vec![true; self.sizes.len()];
+        self.links.iter().for_each(|link| is_root[link.lower] = false);
+        let roots = (0..is_root.len()).filter(|&node| is_root[node]);
+        rooted(is_root.len(), self.links.iter().map(|link| (link.upper, link.lower)), roots)
+    }
+
+    /// How many layers of nodes each link goes down.
+    ///
+    /// Each node starts as high as it can be, and sinks if that shortens more links than it
+    /// lengthens. Network simplex does little better, and dagre's takes cubic time on a dense DAG.
+    fn lengths(&self) -> impl Iterator<Item = usize> {
+        let graph = self.graph();
         let mut layers = vec![0; graph.node_count()];
         for &node in graph.reverse_postorder() {
-            let above = graph.predecessors(node).iter().map(|&upper| layers[upper] + 2);
-            layers[node] = above.max().unwrap_or(0);
+            let below = graph.predecessors(node).iter().map(|&upper| layers[upper] + 1);
+            layers[node] = below.max().unwrap_or(0);
         }
-        let crossings = self.links.iter().map(|link| layers[link.lower] - layers[link.upper] - 1);
-        self.sizes.len() + crossings.sum::<usize>()
+        for &node in graph.reverse_postorder().iter().rev() {
+            let (uppers, lowers) = (graph.predecessors(node), graph.successors(node));
+            if uppers == [graph.entry()] || uppers.len() < lowers.len() {
+                let above = lowers.iter().map(|&lower| layers[lower] - 1);
+                layers[node] = above.min().unwrap_or(layers[node]);
+            }
+        }
+        self.links.iter().map(move |link| layers[link.lower] - layers[link.upper])
+    }
+
+    /// How many things there are to place: the nodes, and each crossing of a layer by a link.
+    pub(super) fn size(&self) -> usize {
+        self.sizes.len() + self.lengths().map(|length| 2 * length - 1).sum::<usize>()
     }
 
     /// Places it. The time grows faster than [`size`](Self::size), which the caller must limit.
@@ -76,23 +107,30 @@ impl Problem {
         /// dagre recurses along paths. This is ample for any graph within the limit.
         const STACK: usize = 256 << 20;
 
-        // dagre orders by name, so names must sort as numbers do.
-        let name = |number: usize| format!("{number:08}");
+        let name = |number: usize| number.to_string();
         let mut graph =
             Graph::with_options(GraphOptions { multigraph: true, ..Default::default() });
-        for (node, &(width, height)) in self.sizes.iter().enumerate() {
+        // Where crossings do not decide, dagre keeps nodes in the order that it was given them.
+        for &node in &self.graph().reverse_postorder()[1..] {
+            let (width, height) = self.sizes[node];
             graph.set_node(name(node), Some(NodeLabel { width, height, ..Default::default() }));
         }
-        for (number, link) in self.links.iter().enumerate() {
-            let (width, height) = link.label_size;
-            let label =
-                EdgeLabel { width, height, labelpos: LabelPos::Center, ..Default::default() };
+        for (number, (link, length)) in self.links.iter().zip(self.lengths()).enumerate() {
+            let ((width, height), minlen) = (link.label_size, length as i32);
+            let label = EdgeLabel {
+                width,
+                height,
+                minlen,
+                labelpos: LabelPos::Center,
+                ..Default::default()
+            };
             graph.set_edge(name(link.upper), name(link.lower), Some(label), Some(&name(number)));
         }
         let options = LayoutOptions {
             nodesep: 24.0,
             edgesep: 16.0,
             ranksep: 36.0,
+            ranker: Ranker::TightTree,
             tie_keep_first: true,
             ..Default::default()
         };

@@ -4,12 +4,16 @@
 //! routed from a port of its own. An edge is vertical wherever it is level with a layer of nodes,
 //! and bends only between layers, so it never runs through a box.
 
+mod geometry;
 mod layers;
 
 use std::collections::BTreeMap;
+use std::mem::take;
 
 use altitude_base::Id;
 
+use self::geometry::Curve;
+pub(crate) use self::geometry::{Point, Rectangle};
 use self::layers::{Link, Placement, Problem, rooted};
 use crate::style::{LINE_HEIGHT, PADDING, text_width};
 use crate::{Edge, Graph};
@@ -18,19 +22,6 @@ use crate::{Edge, Graph};
 const LOOP_SIZE: f64 = 26.0;
 /// The widest that neighbouring ports are spaced.
 const PORT_SPACING: f64 = 24.0;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Point {
-    pub(crate) x: f64,
-    pub(crate) y: f64,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Rectangle {
-    pub(crate) centre: Point,
-    pub(crate) width: f64,
-    pub(crate) height: f64,
-}
 
 /// The course of an edge.
 #[derive(Clone, Debug, Default)]
@@ -60,8 +51,10 @@ pub(crate) struct Plan<'a> {
 impl<'a> Plan<'a> {
     pub(crate) fn new(graph: &'a Graph) -> Self {
         let ends = |edge: &Edge| (edge.from.index(), edge.to.index());
-        let flow = rooted(graph.nodes.len(), graph.edges.iter().map(ends));
-        let mut loops = vec![Vec::new(); graph.nodes.len()];
+        // The search must come upon each cycle from the first node, which is to be on top.
+        let count = graph.nodes.len();
+        let flow = rooted(count, graph.edges.iter().map(ends), (0..count).rev());
+        let mut loops = vec![Vec::new(); count];
         let (mut links, mut linked) = (Vec::new(), Vec::new());
         for (number, edge) in graph.edges.iter().enumerate() {
             let (from, to) = ends(edge);
@@ -88,7 +81,11 @@ impl<'a> Plan<'a> {
     }
 
     pub(crate) fn lay_out(&self) -> Layout {
-        let placement = self.problem.solve();
+        let mut placement = self.problem.solve();
+        if self.graph.is_ordered && self.is_backwards(&placement) {
+            placement.mirror();
+        }
+        self.untwist(&mut placement);
         let boxes = self.graph.nodes.values().zip(&placement.centres).zip(&self.problem.sizes);
         let boxes: Vec<_> = boxes
             .map(|((node, &centre), &(_, height))| Rectangle {
@@ -134,6 +131,39 @@ impl<'a> Plan<'a> {
             }
         }
         Layout { boxes, routes }
+    }
+
+    /// Whether most links lie to the left of their elder siblings. The placement counts only
+    /// crossings, so it is as likely to find a good drawing as its mirror image.
+    fn is_backwards(&self, placement: &Placement) -> bool {
+        let mut elders = vec![None; self.graph.nodes.len()];
+        let mut balance = 0.0;
+        for (link, crossings) in self.problem.links.iter().zip(&placement.crossings) {
+            let x = crossings.first().map_or(0.0, |at| at.x);
+            if let Some((elder, elder_x)) = elders[link.upper].replace((link.lower, x))
+                && elder != link.lower
+            {
+                balance += (x - elder_x).signum();
+            }
+        }
+        balance < 0.0
+    }
+
+    /// Deals out the lanes of links that have the same ends and no label, so that the first is on
+    /// the left. Otherwise the two edges of `x * x` might cross for no reason.
+    fn untwist(&self, placement: &mut Placement) {
+        let mut parallel = BTreeMap::<_, Vec<_>>::new();
+        for (number, link) in self.problem.links.iter().enumerate() {
+            if self.graph.edges[self.linked[number]].label().is_none() {
+                parallel.entry((link.upper, link.lower)).or_default().push(number);
+            }
+        }
+        for links in parallel.into_values() {
+            let mut lanes: Vec<_> =
+                links.iter().map(|&link| take(&mut placement.crossings[link])).collect();
+            lanes.sort_by_key(|lane| lane.first().map(|at| at.x as i64));
+            links.into_iter().zip(lanes).for_each(|(link, lane)| placement.crossings[link] = lane);
+        }
     }
 
     /// For each link, the x at which it meets the node at `end`. Ports are in the order that avoids
@@ -208,62 +238,6 @@ impl Bands {
     }
 }
 
-/// A [`Route::curve`] that is being drawn downward.
-struct Curve(Vec<Point>);
-
-impl Curve {
-    fn end(&self) -> Point {
-        self.0[self.0.len() - 1]
-    }
-
-    /// Goes straight down to `y`.
-    fn descend(&mut self, y: f64) {
-        if y > self.end().y {
-            self.bend(Point { x: self.end().x, y }, None);
-        }
-    }
-
-    /// Goes to `to`, setting out and arriving vertically, by way of `label` if that lies between.
-    fn bend(&mut self, to: Point, label: Option<Point>) {
-        let from = self.end();
-        if let Some(label) = label.filter(|label| from.y < label.y && label.y < to.y) {
-            // The slope at the label is the gentler of its two sides, so the curve never overshoots.
-            let (before, after) = (label.x - from.x, to.x - label.x);
-            let lean = before.clamp(after.min(0.0), after.max(0.0)) / 2.0;
-            let (rise, fall) = ((label.y - from.y) / 2.0, (to.y - label.y) / 2.0);
-            self.0.extend([from.moved(0.0, rise), label.moved(-lean, -rise / 2.0), label]);
-            self.0.extend([label.moved(lean, fall / 2.0), to.moved(0.0, -fall), to]);
-        } else {
-            let half = (to.y - from.y) / 2.0;
-            self.0.extend([from.moved(0.0, half), to.moved(0.0, -half), to]);
-        }
-    }
-}
-
-impl Point {
-    fn moved(self, right: f64, down: f64) -> Self {
-        Self { x: self.x + right, y: self.y + down }
-    }
-}
-
-impl Rectangle {
-    pub(crate) fn left(&self) -> f64 {
-        self.centre.x - self.width / 2.0
-    }
-
-    pub(crate) fn right(&self) -> f64 {
-        self.centre.x + self.width / 2.0
-    }
-
-    pub(crate) fn top(&self) -> f64 {
-        self.centre.y - self.height / 2.0
-    }
-
-    pub(crate) fn bottom(&self) -> f64 {
-        self.centre.y + self.height / 2.0
-    }
-}
-
 impl Layout {
     /// The least rectangle that holds everything.
     pub(crate) fn bounds(&self) -> Rectangle {
@@ -282,3 +256,6 @@ impl Layout {
         Rectangle { centre: Point { x, y }, width, height }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -34,7 +34,7 @@ pub(crate) enum Command {
 
 #[derive(Debug, Args)]
 pub(crate) struct PipelineArgs {
-    /// The views to show [default: symbols,ast,tac,cfg,ssa,opt]
+    /// The views to show [default: symbols,ast,dag,tac,cfg,ssa,opt]
     #[arg(long, value_name = "VIEW,…", value_delimiter = ',')]
     pub(crate) emit: Vec<String>,
     /// How to write them: text, json, or for graphs dot or svg

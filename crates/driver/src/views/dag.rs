@@ -1,0 +1,69 @@
+//! The `dag` view: the DAG of each basic block.
+
+use altitude_base::{FuncId, Id};
+use altitude_hir::dag::{Dag, Operands};
+use altitude_render::{Edge, Graph, Node, NodeId};
+use serde_json::{Value, json};
+
+use super::Subject;
+
+pub(super) fn text(subject: &Subject<'_>) -> String {
+    let blocks = blocks(subject).map(|(title, dag)| format!("{title}\n{dag}"));
+    blocks.collect::<Vec<_>>().join("\n")
+}
+
+pub(super) fn json(subject: &Subject<'_>) -> Value {
+    let block = |dag: &Dag| {
+        let nodes = dag.nodes().iter().enumerate().map(|(id, node)| {
+            json!({
+                "id": id,
+                "text": node.text(),
+                "operands": node.operands(),
+                "labels": node.labels(),
+                "line": subject.line(node.span()),
+            })
+        });
+        json!({
+            "line": subject.line(dag.span()),
+            "tree_nodes": dag.tree_size(),
+            "dag_nodes": dag.nodes().len(),
+            "dag_edges": dag.edge_count(),
+            "nodes": nodes.collect::<Value>(),
+            "code": dag.code(),
+        })
+    };
+    subject.json_by_function(
+        subject.hir(),
+        |id, _| json!({ "blocks": dags(subject, id).iter().map(block).collect::<Value>() }),
+    )
+}
+
+pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
+    let graphs = blocks(subject).map(|(title, dag)| {
+        let mut graph = Graph::new(title).ordered();
+        for node in dag.nodes() {
+            let user = graph.add_node(Node::new([node.text()]).with_note(node.labels().join(", ")));
+            for &operand in node.operands() {
+                graph.add_edge(Edge::new(user, NodeId::new(operand)));
+            }
+        }
+        graph
+    });
+    graphs.collect()
+}
+
+fn dags(subject: &Subject<'_>, id: FuncId) -> Vec<Dag> {
+    let operands =
+        if subject.options.commutative { Operands::Commutative } else { Operands::Ordered };
+    altitude_hir::dag::dags(subject.hir(), id, operands)
+}
+
+/// The DAGs of all the functions that are shown, each with a title that says where its block is.
+fn blocks(subject: &Subject<'_>) -> impl Iterator<Item = (String, Dag)> {
+    subject.functions(subject.hir()).flat_map(move |(id, _)| {
+        dags(subject, id).into_iter().zip(1..).map(move |(dag, number)| {
+            let line = subject.line(dag.span()).map(|line| format!(", line {line}"));
+            (format!("block {number} of {}{}", subject.name(id), line.unwrap_or_default()), dag)
+        })
+    })
+}
