@@ -1,18 +1,43 @@
 //! The world outside an interpreted program.
 
-use std::io::Write;
+use std::io::{self, Read, Write};
 
 /// Where a program's output goes, what it is given, and how long it may run.
 pub struct Host<'a> {
     pub(crate) output: &'a mut dyn Write,
+    pub(crate) input: Box<dyn Read + 'a>,
+    pub(crate) errors: Box<dyn Write + 'a>,
+    pub(crate) name: String,
     pub(crate) args: Vec<String>,
     pub(crate) fuel: u64,
 }
 
 impl<'a> Host<'a> {
-    /// A host that gives no arguments and sets no limit.
+    /// A host that gives no arguments and no input, discards standard error, and sets no limit.
     pub fn new(output: &'a mut dyn Write) -> Self {
-        Self { output, args: Vec::new(), fuel: u64::MAX }
+        Self {
+            output,
+            input: Box::new(io::empty()),
+            errors: Box::new(io::sink()),
+            name: "a.out".into(),
+            args: Vec::new(),
+            fuel: u64::MAX,
+        }
+    }
+
+    /// Sets standard input. The output is flushed before each read, so that a prompt is seen.
+    pub fn with_input(self, input: impl Read + 'a) -> Self {
+        Self { input: Box::new(input), ..self }
+    }
+
+    /// Sets standard error. The output is flushed before each write, so the two keep their order.
+    pub fn with_errors(self, errors: impl Write + 'a) -> Self {
+        Self { errors: Box::new(errors), ..self }
+    }
+
+    /// Sets the program's name, C's `argv[0]`, which is otherwise `a.out`.
+    pub fn with_name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     /// Sets the words of the command line, after the program's name.

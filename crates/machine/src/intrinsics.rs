@@ -1,9 +1,9 @@
 //! The intrinsics, as every interpreter performs them.
 
-use altitude_base::{Intrinsic, Piece, Scalar};
+use altitude_base::{Intrinsic, Passing, Piece, Scalar};
 
 use crate::memory::Kind;
-use crate::{Cause, Machine, Stop, format};
+use crate::{Cause, Machine, Stop, format, variadic};
 
 impl Machine<'_> {
     /// Performs `intrinsic` on operands that it accepts, and returns its result, or zero.
@@ -23,6 +23,16 @@ impl Machine<'_> {
             Intrinsic::CopyBytes => self.memory.copy(word(0), word(1), word(2))?,
             Intrinsic::ZeroBytes => self.memory.fill(word(0), 0, word(1))?,
             Intrinsic::CodePoint => return format::character(operands[0]).map(u64::from),
+            Intrinsic::VaStart => self.va_start(word(0))?,
+            Intrinsic::VaArg(param) => {
+                let slot = variadic::next(&mut self.memory, word(0), param.passing())?;
+                let Passing::ByValue(aggregate) = param.passing() else {
+                    return self.memory.load(slot, param.ty());
+                };
+                self.memory.copy(word(1), slot, aggregate.size())?;
+            }
+            // There is one thread, and its accesses happen in order.
+            Intrinsic::Fence => {}
             _ => return Err(Stop::new(Cause::Unsupported, intrinsic.name())),
         }
         Ok(0)

@@ -1,8 +1,11 @@
 //! The state of a running program, apart from its interpreter's own frames.
 
-use altitude_base::{Declarations, FuncId, GlobalId, Linkage, Name, Passing, Span, Symbol, Type};
+use altitude_base::{
+    Declarations, FuncId, GlobalId, Linkage, Name, Param, Passing, Span, Symbol, Type,
+};
 use slotmap::SecondaryMap;
 
+use crate::library::Library;
 use crate::memory::Kind;
 use crate::{Cause, Host, Memory, Stop};
 
@@ -16,8 +19,10 @@ const STACK_CAPACITY: u64 = 1 << 30;
 pub struct Machine<'a> {
     pub(crate) declarations: &'a Declarations,
     pub(crate) output: &'a mut dyn std::io::Write,
+    pub(crate) name: String,
     pub(crate) args: Vec<String>,
     pub(crate) memory: Memory,
+    pub(crate) library: Library<'a>,
     functions: SecondaryMap<FuncId, u64>,
     globals: SecondaryMap<GlobalId, u64>,
     calls: Vec<Activation>,
@@ -39,12 +44,15 @@ struct Activation {
 impl<'a> Machine<'a> {
     /// A machine with the globals of `declarations`, which must have been verified.
     pub fn new<'h: 'a>(declarations: &'a Declarations, host: Host<'h>) -> Result<Self, Stop> {
-        let Host { output, args, fuel } = host;
+        let Host { output, input, errors, name, args, fuel } = host;
+        let mut memory = Memory::new();
         let mut machine = Self {
             declarations,
             output,
+            name,
             args,
-            memory: Memory::new(),
+            library: Library::new(&mut memory, input, errors)?,
+            memory,
             functions: SecondaryMap::new(),
             globals: SecondaryMap::new(),
             calls: Vec::new(),
@@ -58,14 +66,17 @@ impl<'a> Machine<'a> {
             machine.functions.insert(id, address);
         }
         for (id, global) in declarations.globals() {
-            if global.linkage() == Linkage::Import {
-                let message = format!("the external object `{}`", global.name());
-                return Err(Stop::new(Cause::Unsupported, message).at(global.span()));
-            }
-            let address = machine.allocate(Kind::Global, global.size());
+            let address = match (global.linkage(), machine.library.object(global.name())) {
+                (Linkage::Import, Some(address)) => Ok(address),
+                (Linkage::Import, None) => machine.memory.absent(global.name().clone()),
+                _ => machine.allocate(Kind::Global, global.size()),
+            };
             machine.globals.insert(id, address.map_err(|stop| stop.at(global.span()))?);
         }
         for (id, global) in declarations.globals() {
+            if global.linkage() == Linkage::Import {
+                continue;
+            }
             let address = machine.globals[id];
             machine.memory.write(address, global.bytes())?;
             for relocation in global.relocations() {
@@ -114,11 +125,14 @@ impl<'a> Machine<'a> {
     ///
     /// `args` become what the parameters of `callee` hold. They are made to fit even if the call
     /// went through a pointer of another type, and an aggregate passed by value is copied.
+    /// `passed`, from the call's own signature, tells which of the extra arguments of a variadic
+    /// callee are aggregates. It may be empty if none is.
     #[inline]
     pub fn enter(
         &mut self,
         callee: FuncId,
         args: &mut Vec<u64>,
+        passed: &[Param],
         registers: usize,
         site: Span,
     ) -> Result<(), Stop> {
@@ -129,7 +143,11 @@ impl<'a> Machine<'a> {
         self.grow_stack(8 * registers as u64)?;
         self.calls.push(Activation { function: callee, site, locals, stack_bytes });
 
-        let params = self.declarations.function(callee).signature().params();
+        let signature = self.declarations.function(callee).signature();
+        let params = signature.params();
+        if let Some(fixed) = signature.fixed() {
+            self.spill(args, passed, fixed)?;
+        }
         args.resize(params.len(), 0);
         for (arg, param) in args.iter_mut().zip(params) {
             *arg = param.ty().wrap(*arg);
@@ -140,6 +158,13 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Where the extra arguments of the current call are, if it is variadic: in its first local.
+    pub(crate) fn spilled(&self) -> Option<u64> {
+        let call = self.calls.last()?;
+        self.declarations.function(call.function).signature().fixed()?;
+        Some(self.locals[call.locals])
     }
 
     /// A new object of `size` zero bytes that lives until the current call ends.
@@ -170,8 +195,7 @@ impl<'a> Machine<'a> {
     }
 
     pub(crate) fn allocate(&mut self, kind: Kind, size: u64) -> Result<u64, Stop> {
-        let address = self.memory.allocate(kind, size);
-        address.ok_or_else(|| Stop::trap(format!("out of memory: no room for {size} bytes")))
+        self.memory.allocate(kind, size).ok_or_else(|| Stop::out_of_memory(size))
     }
 
     /// The calls in progress, innermost first.

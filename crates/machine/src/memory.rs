@@ -13,9 +13,10 @@
 
 use std::collections::VecDeque;
 
-use altitude_base::{FuncId, Type, counted};
+use altitude_base::{FuncId, Name, Type, counted};
+use rustc_hash::FxHashMap;
 
-use crate::Stop;
+use crate::{Cause, Stop};
 
 const BIAS: u32 = 1 << 31;
 const NUMBER_BITS: u32 = 24;
@@ -31,6 +32,8 @@ pub struct Memory {
     allocations: Vec<Allocation>,
     freed: VecDeque<usize>,
     live_bytes: u64,
+    /// The names of the imported objects that nothing defines, by tag.
+    absent: FxHashMap<u32, Name>,
 }
 
 #[derive(Debug)]
@@ -54,9 +57,17 @@ pub(crate) enum Kind {
 }
 
 impl Memory {
+    /// Every object starts at a multiple of this.
+    pub(crate) const ALIGNMENT: u64 = BIAS as u64;
+
     pub(crate) fn new() -> Self {
         let null = Allocation { bytes: Vec::new(), tag: 0, kind: Kind::Null, live: true };
-        Self { allocations: vec![null], freed: VecDeque::new(), live_bytes: 0 }
+        Self {
+            allocations: vec![null],
+            freed: VecDeque::new(),
+            live_bytes: 0,
+            absent: FxHashMap::default(),
+        }
     }
 
     /// The value of type `ty` at `address`, as a word.
@@ -105,6 +116,13 @@ impl Memory {
         let rest = self.find(address).and_then(|object| object.bytes.get(offset(address)..));
         let bytes = rest.and_then(|rest| rest.get(..size as usize));
         bytes.ok_or_else(|| self.fault("read", address, size))
+    }
+
+    /// The bytes from `address` to the end of its object, for a reader that finds its own end.
+    pub(crate) fn rest(&self, address: u64) -> Result<&[u8], Stop> {
+        let object = self.find(address).filter(|object| object.live);
+        let rest = object.and_then(|object| object.bytes.get(offset(address)..));
+        rest.ok_or_else(|| self.fault("read", address, 1))
     }
 
     /// Puts `bytes` at `address`.
@@ -157,6 +175,21 @@ impl Memory {
         Some(address)
     }
 
+    /// A new object that holds `bytes`, and that the program cannot do without.
+    pub(crate) fn intern(&mut self, kind: Kind, bytes: &[u8]) -> Result<u64, Stop> {
+        let size = bytes.len() as u64;
+        let address = self.allocate(kind, size).ok_or_else(|| Stop::out_of_memory(size))?;
+        self.allocations[number(address)].bytes.copy_from_slice(bytes);
+        Ok(address)
+    }
+
+    /// An address for the imported object `name`, which nothing defines. Any access is unsupported.
+    pub(crate) fn absent(&mut self, name: Name) -> Result<u64, Stop> {
+        let address = self.intern(Kind::Global, &[])?;
+        self.absent.insert(tag(address), name);
+        Ok(address)
+    }
+
     /// Ends the life of the object that [`allocate`](Self::allocate) put at `address`.
     pub(crate) fn release(&mut self, address: u64) {
         let object = &mut self.allocations[number(address)];
@@ -204,6 +237,9 @@ impl Memory {
         let Some(object) = self.find(address) else {
             return Stop::trap(format!("{access} through a pointer to no live object"));
         };
+        if let Some(name) = self.absent.get(&object.tag) {
+            return Stop::new(Cause::Unsupported, format!("the external object `{name}`"));
+        }
         Stop::trap(match (object.kind, object.live) {
             (Kind::Null, _) => format!("{access} through a null pointer"),
             (Kind::Function(_), _) => format!("{access} through a pointer to a function"),

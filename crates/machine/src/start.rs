@@ -1,7 +1,8 @@
 //! Running a program from its entry to its end.
 
-use altitude_base::{Arguments, FuncId, Outcome, Piece, Scalar, Type};
+use altitude_base::{Arguments, FuncId, Outcome, Piece, Scalar, Span, Type};
 
+use crate::library::run_exit_handlers;
 use crate::memory::Kind;
 use crate::{Cause, Machine, Stop, read_arguments};
 
@@ -10,8 +11,9 @@ pub trait Interpreter<'a> {
     /// The machine it runs on.
     fn machine(&mut self) -> &mut Machine<'a>;
 
-    /// Calls `function` and runs until it returns. The result is a word, or zero if there is none.
-    fn call(&mut self, function: FuncId, args: &[Scalar]) -> Result<u64, Stop>;
+    /// Calls `function` from `site`, and runs until it returns. The result is a word, or zero if
+    /// there is none. The library calls this too, in the midst of [`call_import`](crate::call_import).
+    fn call(&mut self, function: FuncId, args: &[Scalar], site: Span) -> Result<u64, Stop>;
 }
 
 /// How a program ended by itself.
@@ -35,22 +37,15 @@ impl Exit {
 
 /// Runs the program, as its module's entry describes.
 pub fn start(interpreter: &mut dyn Interpreter<'_>) -> Result<Exit, Stop> {
-    let result = run_entry(interpreter);
+    let result = run_entry(interpreter).or_else(|stop| match stop.cause() {
+        Cause::Exit(status) => Ok(status),
+        _ => Err(stop),
+    });
     let machine = interpreter.machine();
     let flushed = machine.output.flush();
     let status = result.map_err(|stop| stop.within(machine.backtrace()))?;
     flushed?;
     Ok(Exit { status, steps: machine.steps })
-}
-
-/// Calls a function that has no body in the module.
-pub fn call_import(
-    interpreter: &mut dyn Interpreter<'_>,
-    function: FuncId,
-    _args: &[Scalar],
-) -> Result<u64, Stop> {
-    let name = interpreter.machine().declarations.function(function).name();
-    Err(Stop::new(Cause::Unsupported, format!("a call of the external function `{name}`")))
 }
 
 fn run_entry(interpreter: &mut dyn Interpreter<'_>) -> Result<u8, Stop> {
@@ -65,7 +60,8 @@ fn run_entry(interpreter: &mut dyn Interpreter<'_>) -> Result<u8, Stop> {
         _ => argument_vector(machine)?,
     };
 
-    let word = interpreter.call(entry.function(), &args)?;
+    let word = interpreter.call(entry.function(), &args, Span::NONE)?;
+    run_exit_handlers(interpreter, Span::NONE)?;
     match (entry.outcome(), signature.result_type()) {
         (Outcome::Exit, _) => return Ok(word as u8),
         (Outcome::Print(format), Some(ty)) => {
@@ -79,12 +75,11 @@ fn run_entry(interpreter: &mut dyn Interpreter<'_>) -> Result<u8, Stop> {
 
 /// `argc`, `argv`, and an `envp` with nothing in it.
 fn argument_vector(machine: &mut Machine<'_>) -> Result<Vec<Scalar>, Stop> {
-    let words: Vec<_> = ["a.out".into()].into_iter().chain(machine.args.clone()).collect();
+    let words: Vec<_> = [machine.name.clone()].into_iter().chain(machine.args.clone()).collect();
     let vector = machine.allocate(Kind::Global, 8 * (words.len() as u64 + 1))?;
     let mut cell = vector;
     for word in &words {
-        let string = machine.allocate(Kind::Global, word.len() as u64 + 1)?;
-        machine.memory.write(string, word.as_bytes())?;
+        let string = machine.memory.intern(Kind::Global, format!("{word}\0").as_bytes())?;
         machine.memory.store(cell, Type::Ptr, string)?;
         cell += 8;
     }

@@ -32,6 +32,9 @@ pub enum Cause {
     Invalid,
     /// The output could not be written.
     Output(io::ErrorKind),
+    /// The program asked to end with this status. Only interpreters see it, as they unwind:
+    /// [`start`](crate::start) makes it an [`Exit`](crate::Exit).
+    Exit(u8),
 }
 
 impl Stop {
@@ -51,6 +54,11 @@ impl Stop {
     #[cold]
     pub fn division_by_zero() -> Self {
         Self::trap("division by zero")
+    }
+
+    #[cold]
+    pub(crate) fn out_of_memory(size: u64) -> Self {
+        Self::trap(format!("out of memory: no room for {size} bytes"))
     }
 
     /// Says where it happened, unless that is known already.
@@ -106,6 +114,7 @@ impl fmt::Display for Stop {
             Cause::Trap | Cause::OutOfFuel => "trap",
             Cause::Unsupported => "unsupported",
             Cause::Arguments | Cause::Invalid | Cause::Output(_) => "error",
+            Cause::Exit(_) => "exit",
         };
         write!(f, "{heading}: {}", self.message())
     }

@@ -192,7 +192,7 @@ impl<'a> Walker<'a> {
         let pointer = self.pop();
         let callee = self.machine.memory().function(pointer)?;
         self.tasks.push(Task::Returned(id));
-        self.enter(callee, &args, function.span(id))
+        self.enter(callee, &args, call.signature().params(), function.span(id))
     }
 
     fn pop_all(&mut self, function: &Function, operands: &[ExprId]) -> Vec<Scalar> {

@@ -12,7 +12,7 @@ mod statements;
 
 use std::rc::Rc;
 
-use altitude_base::{FuncId, Id, Scalar, Span};
+use altitude_base::{FuncId, Id, Param, Scalar, Span};
 use altitude_machine::{Exit, Host, Interpreter, Machine, Stop, call_import, start};
 use rustc_hash::FxHashMap;
 
@@ -129,9 +129,9 @@ impl<'a> Interpreter<'a> for Walker<'a> {
         &mut self.machine
     }
 
-    fn call(&mut self, function: FuncId, args: &[Scalar]) -> Result<u64, Stop> {
+    fn call(&mut self, function: FuncId, args: &[Scalar], site: Span) -> Result<u64, Stop> {
         let done = self.tasks.len();
-        self.enter(function, args, Span::NONE)?;
+        self.enter(function, args, &[], site)?;
         while self.tasks.len() > done {
             let task = self.tasks.pop().expect("the stack is not empty");
             let function = self.frame().function;
@@ -176,14 +176,20 @@ impl<'a> Walker<'a> {
     }
 
     /// Begins a call. Its result is on the stack once the tasks that this pushes are done.
-    fn enter(&mut self, callee: FuncId, args: &[Scalar], site: Span) -> Result<(), Stop> {
+    fn enter(
+        &mut self,
+        callee: FuncId,
+        args: &[Scalar],
+        passed: &[Param],
+        site: Span,
+    ) -> Result<(), Stop> {
         let Some(function) = self.module.body(callee) else {
-            let result = call_import(self, callee, args)?;
+            let result = call_import(self, callee, args, site)?;
             self.operands.push(result);
             return Ok(());
         };
         let mut args: Vec<_> = args.iter().map(|arg| arg.word()).collect();
-        self.machine.enter(callee, &mut args, function.variables.len(), site)?;
+        self.machine.enter(callee, &mut args, passed, function.variables.len(), site)?;
         let result = self.types.is_aggregate(function.result()).then(|| args.remove(0));
         self.frames.push(Frame {
             function,

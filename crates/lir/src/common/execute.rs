@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use altitude_base::{FuncId, Module, Scalar, Span, eval};
+use altitude_base::{FuncId, Module, Param, Scalar, Span, eval};
 use altitude_machine::{Exit, Host, Interpreter, Machine, Stop, call_import, start};
 use slotmap::SecondaryMap;
 
@@ -66,13 +66,13 @@ impl<'a> Interpreter<'a> for Executor<'a> {
         &mut self.machine
     }
 
-    fn call(&mut self, function: FuncId, args: &[Scalar]) -> Result<u64, Stop> {
+    fn call(&mut self, function: FuncId, args: &[Scalar], site: Span) -> Result<u64, Stop> {
         let Some(routine) = self.routine(function) else {
-            return call_import(self, function, args);
+            return call_import(self, function, args, site);
         };
         self.words.clear();
         self.words.extend(args.iter().map(|arg| arg.word()));
-        let mut frame = self.enter(function, routine, Span::NONE)?;
+        let mut frame = self.enter(function, routine, &[], site)?;
         self.finish(&mut frame).map_err(|stop| stop.at(frame.routine.spans[frame.step]))
     }
 }
@@ -89,9 +89,10 @@ impl<'a> Executor<'a> {
         &mut self,
         function: FuncId,
         routine: &'a Routine,
+        passed: &[Param],
         site: Span,
     ) -> Result<Frame<'a>, Stop> {
-        self.machine.enter(function, &mut self.words, routine.template.len(), site)?;
+        self.machine.enter(function, &mut self.words, passed, routine.template.len(), site)?;
         self.machine.spend(routine.edges[Routine::ENTRY as usize].steps.len() as u64)?;
         let base = self.registers.len();
         self.registers.extend_from_slice(&routine.template);
@@ -114,16 +115,16 @@ impl<'a> Executor<'a> {
                     let registers = &self.registers[frame.base..];
                     let callee =
                         self.machine.memory().function(registers[call.callee() as usize])?;
+                    let site = frame.routine.spans[frame.step];
                     if let Some(routine) = self.routine(callee) {
                         self.words.clear();
                         self.words.extend(call.args().iter().map(|&arg| registers[arg as usize]));
-                        let callee =
-                            self.enter(callee, routine, frame.routine.spans[frame.step])?;
+                        let callee = self.enter(callee, routine, call.signature().params(), site)?;
                         self.callers.push(std::mem::replace(frame, callee));
                         continue;
                     }
                     let args = scalars(frame.routine, registers, call.args());
-                    call_import(self, callee, &args)?
+                    call_import(self, callee, &args, site)?
                 }
                 Transfer::Return(word) => {
                     self.machine.leave();

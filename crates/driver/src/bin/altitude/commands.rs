@@ -47,8 +47,12 @@ pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         let stdout = io::stdout().lock();
         let mut output: Box<dyn Write> =
             if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
-        let host =
-            Host::new(&mut output).with_args(&args.args).with_fuel(args.fuel.unwrap_or(u64::MAX));
+        let host = Host::new(&mut output)
+            .with_input(io::stdin())
+            .with_errors(io::stderr())
+            .with_name(args.input.file.to_string_lossy())
+            .with_args(&args.args)
+            .with_fuel(args.fuel.unwrap_or(u64::MAX));
         compilation.advance(compilation.stage_at(altitude))?.run(host)
     })?;
     if args.count {
