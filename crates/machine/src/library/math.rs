@@ -31,7 +31,7 @@ macro_rules! precision {
                     "asinh" => |call| unary(call, Libm::asinh),
                     "atan" => |call| unary(call, Real::atan),
                     "atan2" => |call| binary(call, Real::atan2),
-                    "atanh" => |call| unary(call, Libm::atanh),
+                    "atanh" => |call| unary(call, atanh),
                     "cbrt" => |call| unary(call, Real::cbrt),
                     "ceil" => |call| unary(call, Real::ceil),
                     "copysign" => |call| binary(call, Real::copysign),
@@ -102,6 +102,11 @@ macro_rules! precision {
 
             fn scale(call: &mut Call<'_, '_>, exponent: i32) -> Result<u64, Stop> {
                 unary(call, |x| Libm::scalbn(x, exponent))
+            }
+
+            /// Outside its domain, the NaN has the sign that x86-64 gives to an invalid operation.
+            fn atanh(x: Real) -> Real {
+                if x.abs() > 1.0 { -Real::NAN } else { Libm::atanh(x) }
             }
 
             fn logb(x: Real) -> Real {
