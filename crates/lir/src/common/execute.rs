@@ -119,7 +119,8 @@ impl<'a> Executor<'a> {
                     if let Some(routine) = self.routine(callee) {
                         self.words.clear();
                         self.words.extend(call.args().iter().map(|&arg| registers[arg as usize]));
-                        let callee = self.enter(callee, routine, call.signature().params(), site)?;
+                        let callee =
+                            self.enter(callee, routine, call.signature().params(), site)?;
                         self.callers.push(std::mem::replace(frame, callee));
                         continue;
                     }
