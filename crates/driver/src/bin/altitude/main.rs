@@ -14,6 +14,12 @@ use clap::Parser;
 
 use crate::args::{Cli, Command};
 
+/// With the system's allocator, much of a compilation goes on page faults, and on freeing in one
+/// thread what another allocated.
+#[cfg(feature = "mimalloc")]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const INTERNAL_ERROR: u8 = 5;
 
 fn main() -> ExitCode {
