@@ -1,0 +1,135 @@
+//! Runs the system's preprocessor.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{Command, Output, Stdio};
+use std::{fs, thread};
+
+use altitude_base::{Diagnostic, Span};
+
+/// How to compile C.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    flags: Vec<OsString>,
+}
+
+impl Options {
+    /// The defaults of the system's `cc`.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds one argument for the preprocessor, such as `-Iinclude`, `-DNDEBUG` or `-std=c17`.
+    ///
+    /// It reaches `cc` as it is, through no shell: `-include` and its file are two arguments.
+    pub fn with_flag(mut self, flag: impl Into<OsString>) -> Self {
+        self.flags.push(flag.into());
+        self
+    }
+
+    pub(crate) fn flags(&self) -> &[OsString] {
+        &self.flags
+    }
+}
+
+/// A translation unit after preprocessing.
+#[derive(Debug)]
+pub(crate) struct Preprocessed {
+    /// What the user calls the main file.
+    pub(crate) name: String,
+    /// The main file as it was written.
+    pub(crate) original: Vec<u8>,
+    /// What `cc` printed: tokens, line markers, pragmas and the definitions of macros.
+    pub(crate) text: Vec<u8>,
+    pub(crate) dialect: Dialect,
+}
+
+/// What `-std` says about keywords.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Dialect {
+    pub(crate) is_gnu: bool,
+    pub(crate) is_c89: bool,
+}
+
+impl Dialect {
+    fn new(flags: &[OsString]) -> Self {
+        let last = flags.iter().rev().find_map(|flag| match flag.to_str()? {
+            "-ansi" => Some("c89"),
+            flag => flag.strip_prefix("-std="),
+        });
+        let standard = last.unwrap_or("gnu17");
+        let is_c89 = ["89", "90", "199409"].iter().any(|year| standard.ends_with(year));
+        Self { is_gnu: standard.starts_with("gnu"), is_c89 }
+    }
+}
+
+/// Preprocesses `bytes` as standard input if there are any, or else the file at `path`.
+pub(crate) fn preprocess(
+    path: &Path,
+    bytes: Option<&[u8]>,
+    options: &Options,
+) -> Result<Preprocessed, Vec<Diagnostic>> {
+    let failure = |message| vec![Diagnostic::error(Span::NONE, message)];
+    let name = if bytes.is_some() { "<stdin>".into() } else { path.display().to_string() };
+    let original = match bytes {
+        Some(bytes) => bytes.to_vec(),
+        None => fs::read(path).map_err(|why| failure(format!("cannot read `{name}`: {why}")))?,
+    };
+
+    // `-dD` keeps the definitions, which tell the uses of macros from the text around them.
+    let mut cc = Command::new("cc");
+    cc.args(["-E", "-dD"]).args(options.flags()).args(["-x", "c"]).env("LC_ALL", "C");
+    // A pipe cannot be read a second time.
+    let output = if bytes.is_none() && path.is_file() {
+        cc.arg(&*operand(path)).output()
+    } else {
+        feed(cc.arg("-"), &original)
+    };
+    let output = output.map_err(|why| match why.kind() {
+        io::ErrorKind::NotFound => vec![
+            Diagnostic::error(Span::NONE, "cannot preprocess C: there is no `cc` on the PATH")
+                .with_help("install gcc or clang"),
+        ],
+        _ => failure(format!("cannot run `cc`: {why}")),
+    })?;
+    if !output.status.success() {
+        return Err(complaints(&output));
+    }
+    Ok(Preprocessed { name, original, text: output.stdout, dialect: Dialect::new(options.flags()) })
+}
+
+/// `path`, spelt so that `cc` takes it for neither an option nor a file of options.
+fn operand(path: &Path) -> Cow<'_, Path> {
+    match path.as_os_str().as_encoded_bytes() {
+        [b'-' | b'@', ..] => Path::new(".").join(path).into(),
+        _ => path.into(),
+    }
+}
+
+/// Runs `command` on `input`, which another thread writes so that neither pipe fills up.
+fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut stdin = child.stdin.take().expect("standard input is piped");
+    thread::scope(|scope| {
+        // If `cc` stops reading, its status says why.
+        scope.spawn(move || stdin.write_all(input));
+        child.wait_with_output()
+    })
+}
+
+/// The errors of a `cc` that failed, each with the place that it named.
+fn complaints(output: &Output) -> Vec<Diagnostic> {
+    let text = String::from_utf8_lossy(&output.stderr);
+    let mut messages: Vec<_> = (text.lines())
+        .filter(|line| !line.starts_with(' '))
+        .filter_map(|line| line.split_once(": fatal error: ").or(line.split_once(": error: ")))
+        .map(|(place, message)| format!("{place}: {message}"))
+        .collect();
+    if messages.is_empty() {
+        messages.push(format!("`cc -E` failed ({}) {text}", output.status).trim_end().into());
+    }
+    messages.into_iter().map(|message| Diagnostic::error(Span::NONE, message)).collect()
+}

@@ -1,0 +1,52 @@
+//! From the preprocessor's output to a syntax tree.
+//!
+//! [`scan`] splits the output into [`lexeme`]s and has [`origin`] find each in the user's files.
+//! [`token`] converts them to tokens, reading each [`number`] and [`quoted`] literal, and the
+//! [`parser`] builds the [`ast`].
+
+mod align;
+pub(crate) mod ast;
+mod lexeme;
+mod number;
+mod origin;
+mod pack;
+mod parser;
+mod quoted;
+mod scan;
+mod token;
+
+use altitude_base::{Diagnostic, Sources, Span};
+
+use crate::preprocess::Preprocessed;
+use ast::Ast;
+pub(crate) use origin::SystemHeaders;
+
+/// More errors than this are of no use to anyone.
+const MAX_ERRORS: usize = 50;
+
+/// Parses a translation unit, and adds the files it came from to `sources`, the main one first.
+pub(crate) fn parse(
+    preprocessed: &Preprocessed,
+    sources: &mut Sources,
+) -> Result<(Ast, SystemHeaders), Vec<Diagnostic>> {
+    let (scanned, system_headers) = scan::scan(preprocessed, sources);
+    let (mut ast, mut errors) = (Ast::default(), Vec::new());
+    let extents = origin::Extents::new(sources.files());
+    let tokens = token::convert(scanned, preprocessed.dialect, &extents, &mut ast, &mut errors);
+    parser::parse(&tokens, &extents, &mut ast, &mut errors);
+    if errors.is_empty() {
+        return Ok((ast, system_headers));
+    }
+    errors.sort_by_key(|&(position, _)| position);
+    let mut errors: Vec<_> = errors.into_iter().map(|(_, error)| error).collect();
+    errors.dedup();
+    if errors.len() > MAX_ERRORS {
+        errors.truncate(MAX_ERRORS);
+        let message = format!("too many errors: only {MAX_ERRORS} are shown");
+        errors.push(Diagnostic::error(Span::NONE, message));
+    }
+    Err(errors)
+}
+
+/// Errors, each with the position of its token: across files, spans do not give their order.
+type Errors = Vec<(usize, Diagnostic)>;
