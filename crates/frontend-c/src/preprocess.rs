@@ -1,6 +1,5 @@
 //! Runs the system's preprocessor.
 
-use std::borrow::Cow;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
@@ -83,7 +82,7 @@ pub(crate) fn preprocess(
     cc.args(["-E", "-dD"]).args(options.flags()).args(["-x", "c"]).env("LC_ALL", "C");
     // A pipe cannot be read a second time.
     let output = if bytes.is_none() && path.is_file() {
-        cc.arg(&*operand(path)).output()
+        name_input(&mut cc, path).output()
     } else {
         feed(cc.arg("-"), &original)
     };
@@ -100,11 +99,15 @@ pub(crate) fn preprocess(
     Ok(Preprocessed { name, original, text: output.stdout, dialect: Dialect::new(options.flags()) })
 }
 
-/// `path`, spelt so that `cc` takes it for neither an option nor a file of options.
-fn operand(path: &Path) -> Cow<'_, Path> {
+/// Passes `path` so that `cc` takes it for neither an option nor a file of options.
+fn name_input<'a>(cc: &'a mut Command, path: &Path) -> &'a mut Command {
+    // gcc hands the bare file name on to its compiler proper, unless it is given another.
+    if path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"@")) {
+        cc.args(["-dumpbase", "input"]);
+    }
     match path.as_os_str().as_encoded_bytes() {
-        [b'-' | b'@', ..] => Path::new(".").join(path).into(),
-        _ => path.into(),
+        [b'-' | b'@', ..] => cc.arg(Path::new(".").join(path)),
+        _ => cc.arg(path),
     }
 }
 

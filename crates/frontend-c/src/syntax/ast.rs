@@ -288,6 +288,7 @@ pub(crate) enum Label {
 /// An expression. Parentheses and `__extension__` leave no node, and builtins that take only
 /// expressions are calls.
 #[derive(Clone, Debug)]
+#[expect(clippy::enum_variant_names, reason = "`SizeofExpr` is named for its operand")]
 pub(crate) enum Expr {
     Name(Ident),
     Integer(Integer),

@@ -13,6 +13,8 @@ mod pack;
 mod parser;
 mod quoted;
 mod scan;
+#[cfg(test)]
+mod tests;
 mod token;
 
 use altitude_base::{Diagnostic, Sources, Span};

@@ -7,7 +7,7 @@ use altitude_base::{Span, recurse};
 use chumsky::input::InputRef;
 use chumsky::prelude::{Parser, custom, recursive};
 
-use super::error::{Expected, SyntaxError};
+use super::error::{A_NAME, Expected, SyntaxError};
 use super::{Extra, Input, Part, Rule, Scopes, State};
 use crate::syntax::ast::Word;
 use crate::syntax::token::Token;
@@ -76,7 +76,7 @@ pub(super) fn fail<'t, T: 't>(expected: &'static str) -> impl Part<'t, T> {
 
 /// Any identifier, be it a typedef name or not.
 pub(super) fn name<'t>() -> impl Part<'t, Word> {
-    let ident = next(Expected::Phrase("a name"), |token| match token {
+    let ident = next(Expected::Phrase(A_NAME), |token| match token {
         Token::Name(ident) => Some(ident),
         _ => None,
     });

@@ -1,5 +1,6 @@
 //! Declarations, initializers and definitions (C17 6.7 and 6.9).
 
+use altitude_base::Diagnostic;
 use chumsky::prelude::{Parser, custom, empty};
 
 use super::combinators::*;
@@ -103,8 +104,9 @@ fn starts_definition(input: &mut Reader, declarator: DeclaratorId) -> bool {
 fn old_style<'t>(declaration: Rule<'t, Item>) -> impl Part<'t, Vec<Declaration>> {
     let parameters = declaration.map_with(|item, extra| {
         let Item::Declaration(declaration) = item else {
-            let at = extra.span().start;
-            extra.state().object(at, |_| "expected a parameter, found a function".into());
+            let (tokens, state) = (extra.span(), extra.state());
+            let message = "expected the declaration of a parameter, found a function";
+            state.report(tokens.start, |state| Diagnostic::error(state.span(tokens), message));
             return None;
         };
         Some(declaration)

@@ -11,6 +11,10 @@ use super::{Input, Part, State};
 use crate::syntax::MAX_ERRORS;
 use crate::syntax::token::{Token, Tokens};
 
+pub(super) const A_NAME: &str = "a name";
+pub(super) const A_STATEMENT: &str = "a statement";
+pub(super) const AN_EXPRESSION: &str = "an expression";
+
 #[derive(Clone, Copy)]
 pub(super) struct SyntaxError {
     /// The position of the token that does not fit.
@@ -70,13 +74,13 @@ impl SyntaxError {
                 let Some(open) = open else { return error };
                 error.with_label(tokens.spans[open], "to close this")
             }
-            (Expected::Phrase("a statement"), Token::Else) => {
+            (Expected::Phrase(A_STATEMENT), Token::Else) => {
                 Diagnostic::error(span, "this `else` belongs to no `if`")
             }
-            (Expected::Phrase("a name"), _) if tokens.word(at).is_some() => {
+            (Expected::Phrase(A_NAME), _) if tokens.word(at).is_some() => {
                 error.with_help(format!("{found} is a reserved word"))
             }
-            (Expected::Phrase("an expression"), Token::Name(_)) => {
+            (Expected::Phrase(AN_EXPRESSION), Token::Name(_)) => {
                 error.with_help(format!("{found} is the name of a type"))
             }
             _ => error,
@@ -103,13 +107,6 @@ impl State<'_> {
             self.errors.push((at, make(self)));
         }
     }
-
-    /// Reports a token that the grammar can step over. `message` is given what to call it.
-    pub(super) fn object(&mut self, at: usize, message: impl FnOnce(String) -> String) {
-        self.report(at, |state| {
-            Diagnostic::error(state.tokens.spans[at], message(quote(state.tokens, at)))
-        });
-    }
 }
 
 /// `item*`, for as long as `more` holds. An item that fails is reported and skipped.
@@ -125,10 +122,9 @@ pub(super) fn recovering<'t, T: 't>(
                 Ok(item) => items.extend(item),
                 Err(error) => {
                     input.state().report(error.at, |state| error.describe(state.tokens));
-                    let length = match input.state().reported {
-                        ..=MAX_ERRORS => item_length(tokens, error.at - start),
-                        _ => tokens.len() - 1,
-                    };
+                    let (failure, end) = (error.at - start, tokens.len() - 1);
+                    let gives_up = failure == end || input.state().reported > MAX_ERRORS;
+                    let length = if gives_up { end } else { item_length(tokens, failure) };
                     (position(input)..start + length).for_each(|_| input.skip());
                 }
             }

@@ -6,7 +6,7 @@ use chumsky::prelude::Parser;
 use super::combinators::*;
 use super::declarations::{designators, initializer};
 use super::declarators::Types;
-use super::error::Expected;
+use super::error::{AN_EXPRESSION, Expected};
 use super::operators::{Infix, Operand};
 use super::specifiers::{specifiers, starts_type_name};
 use super::{Part, Rule, Scopes, State};
@@ -15,8 +15,6 @@ use crate::syntax::ast::{
     Designator, Expr, ExprId, InitializerId, StmtId, TypeName, UnaryOp, Word,
 };
 use crate::syntax::token::Token::{self, *};
-
-const AN_EXPRESSION: &str = "an expression";
 
 enum Suffix {
     Index(ExprId),

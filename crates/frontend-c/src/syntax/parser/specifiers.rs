@@ -7,7 +7,7 @@ use super::attributes::{attributes, starts_attribute};
 use super::combinators::*;
 use super::declarations::static_assertion;
 use super::declarators::{Naming, Types};
-use super::error::{Expected, quote, recovering};
+use super::error::{Expected, SyntaxError, quote, recovering};
 use super::expressions::{constant_expression, expression};
 use super::{Part, Rule, Scopes, State};
 use crate::syntax::ast::{
@@ -60,6 +60,13 @@ pub(super) fn specifiers<'t>(assignment: &Rule<'t, ExprId>) -> Rule<'t, Specifie
                     [Struct | Union | Enum | Typeof, ..]
                     | [Qualifier(Qualifiers::ATOMIC), OpenParen, ..] => {
                         all.types.push(input.parse(&type_specifier)?);
+                        // A second type after a closing brace starts the next declaration.
+                        let (at, tokens) = (position(input), input.state().tokens);
+                        if let [CloseBrace, Type(_) | Struct | Union | Enum, ..] =
+                            tokens.kinds[at - 1..]
+                        {
+                            return Err(SyntaxError::new(at, Expected::Token(Semicolon)));
+                        }
                     }
                     [Alignas | Attribute, ..] | [OpenBracket, OpenBracket, ..] => {
                         all.attributes.extend(input.parse(&attributes)?);

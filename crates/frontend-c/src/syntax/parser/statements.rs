@@ -5,7 +5,7 @@ use chumsky::prelude::{Parser, any, empty};
 use super::attributes::{attributes, past_attributes, starts_attribute};
 use super::combinators::*;
 use super::declarations::{declaration, range, starts_declaration};
-use super::error::recovering;
+use super::error::{A_STATEMENT, recovering};
 use super::expressions::{assignment, constant_expression, expression};
 use super::{Part, Rule, Scopes, State};
 use crate::syntax::ast::BinaryOp::Mul;
@@ -118,8 +118,8 @@ fn unlabelled<'t>(
         predict()
             .on(has_keyword, node(keyworded))
             .on(at!(OpenBrace), block)
-            .on(declares, fail("a statement"))
-            .on(at!(Else | CloseBrace | End), fail("a statement"))
+            .on(declares, fail(A_STATEMENT))
+            .on(at!(Else | CloseBrace | End), fail(A_STATEMENT))
             .on(starts_attribute, attributes(assignment).ignore_then(unlabelled))
             .otherwise(evaluation)
     })
