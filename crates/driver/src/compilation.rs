@@ -55,7 +55,7 @@ pub struct Compilation<'a> {
 
 impl<'a> Compilation<'a> {
     /// Prepares to take `program` through `pipeline`.
-    pub fn new(Program { ir, symbols }: Program, pipeline: Pipeline) -> Self {
+    pub fn new(Program { ir, symbols, .. }: Program, pipeline: Pipeline) -> Self {
         let first = match ir.altitude() {
             Altitude::Hir => Stage::Tree,
             Altitude::Lir => Stage::Tac,

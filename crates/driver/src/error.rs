@@ -1,8 +1,9 @@
 //! Every way a command can fail.
 
-use std::fmt;
+use std::path::Path;
+use std::{fmt, io};
 
-use altitude_base::{Diagnostic, Severity, closest};
+use altitude_base::{Diagnostic, Severity, Span, closest};
 use altitude_machine::{Cause, Stop};
 
 /// Why something could not be done. A [`Reporter`](crate::Reporter) draws it.
@@ -43,6 +44,11 @@ impl Error {
             },
             Self::Internal { .. } => 5,
         }
+    }
+
+    /// The error for a file that could not be read or written, as `verb` says.
+    pub fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
+        Diagnostic::error(Span::NONE, format!("cannot {verb} `{}`: {error}", path.display())).into()
     }
 
     /// The usage error for a `name` that is not that of any `kind` of thing in `known`.

@@ -1,5 +1,6 @@
 //! From the bytes of a file to a module, through the front end of its language.
 
+use std::ffi::OsString;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -18,6 +19,8 @@ const LARGEST_INPUT: usize = 256 << 20;
 pub enum Language {
     /// The textbook language.
     Src,
+    /// C17, with GNU extensions.
+    C,
     /// Bril, as text.
     Bril,
     /// Bril, as JSON.
@@ -31,6 +34,7 @@ pub enum Language {
 /// Each language goes by the extension of its files.
 const EXTENSIONS: &[(&str, Language)] = &[
     ("src", Language::Src),
+    ("c", Language::C),
     ("bril", Language::Bril),
     ("json", Language::BrilJson),
     ("lir", Language::Lir),
@@ -65,6 +69,7 @@ impl FromStr for Language {
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     entry: Option<String>,
+    c: altitude_frontend_c::Options,
 }
 
 impl ReadOptions {
@@ -78,6 +83,11 @@ impl ReadOptions {
         self.entry = name;
         self
     }
+
+    /// Adds a flag for C, such as `-Iinclude`, `-DNDEBUG`, `-std=c11` or `-fwrapv`.
+    pub fn with_c_flag(self, flag: impl Into<OsString>) -> Self {
+        Self { c: self.c.with_flag(flag), ..self }
+    }
 }
 
 /// A module that has been read or built, and is ready to be compiled.
@@ -85,16 +95,29 @@ impl ReadOptions {
 pub struct Program {
     pub(crate) ir: Ir,
     pub(crate) symbols: Option<SymbolTable>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Program {
     /// Takes a module that was built through the API, if it verifies.
     pub fn new(ir: Ir) -> Result<Self, Error> {
         ir.verify()?;
-        Ok(Self { ir, symbols: None })
+        Ok(Self { ir, symbols: None, warnings: Vec::new() })
     }
 
-    /// Reads the contents of the file `name`. Its text goes into `sources`, which must be empty.
+    /// Reads the file `path`. Its text, and that of what it includes, goes into `sources`, which
+    /// must be empty.
+    pub fn open(
+        sources: &mut Sources,
+        path: &Path,
+        language: Language,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        let bytes = std::fs::read(path).map_err(|error| Error::file("read", path, &error))?;
+        Self::load(sources, path, true, bytes, language, options)
+    }
+
+    /// As [`open`](Self::open), for text that is not in a file. Messages call it `name`.
     pub fn read(
         sources: &mut Sources,
         name: &str,
@@ -102,6 +125,18 @@ impl Program {
         language: Language,
         options: &ReadOptions,
     ) -> Result<Self, Error> {
+        Self::load(sources, Path::new(name), false, bytes, language, options)
+    }
+
+    fn load(
+        sources: &mut Sources,
+        path: &Path,
+        is_file: bool,
+        bytes: Vec<u8>,
+        language: Language,
+        options: &ReadOptions,
+    ) -> Result<Self, Error> {
+        let (name, entry) = (path.to_string_lossy(), options.entry.as_deref());
         if !sources.files().is_empty() {
             return Err(Error::Usage("each program needs sources of its own".into()));
         }
@@ -110,18 +145,39 @@ impl Program {
                 Diagnostic::error(Span::NONE, format!("`{name}` is larger than 256 MiB")).into()
             );
         }
-        let (text, entry) = (decode(sources, name, bytes)?, options.entry.as_deref());
         let ir = match language {
-            Language::Src => {
-                let (module, symbols) = altitude_frontend::compile(text, entry)?.into_parts();
-                return Ok(Self { ir: Ir::Hir(module), symbols: Some(symbols) });
+            Language::C => {
+                let text = (!is_file).then_some(&bytes[..]);
+                let program = altitude_frontend_c::compile(path, text, &options.c, entry, sources)?;
+                let warnings = program.warnings().to_vec();
+                return Ok(Self { warnings, ..Self::from_tree(program.into_parts()) });
             }
-            Language::Bril => Ir::Lir(altitude_bril::parse(text, entry)?),
-            Language::BrilJson => Ir::Lir(altitude_bril::parse_json(text, entry)?),
-            Language::Lir => Ir::Lir(starting_in(entry, altitude_lir::parse(text)?)?),
-            Language::Ssa => Ir::Ssa(starting_in(entry, altitude_ssa::parse(text)?)?),
+            Language::Src => {
+                return Ok(Self::from_tree(
+                    altitude_frontend::compile(decode(sources, &name, bytes)?, entry)?.into_parts(),
+                ));
+            }
+            Language::Bril => Ir::Lir(altitude_bril::parse(decode(sources, &name, bytes)?, entry)?),
+            Language::BrilJson => {
+                Ir::Lir(altitude_bril::parse_json(decode(sources, &name, bytes)?, entry)?)
+            }
+            Language::Lir => {
+                Ir::Lir(starting_in(entry, altitude_lir::parse(decode(sources, &name, bytes)?)?)?)
+            }
+            Language::Ssa => {
+                Ir::Ssa(starting_in(entry, altitude_ssa::parse(decode(sources, &name, bytes)?)?)?)
+            }
         };
-        Ok(Self { ir, symbols: None })
+        Ok(Self { ir, symbols: None, warnings: Vec::new() })
+    }
+
+    fn from_tree((module, symbols): (altitude_hir::Module, SymbolTable)) -> Self {
+        Self { ir: Ir::Hir(module), symbols: Some(symbols), warnings: Vec::new() }
+    }
+
+    /// What its front end accepted, but thought was not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
     }
 
     /// The module.

@@ -8,7 +8,7 @@ use crate::{altitude, check, folder_with, outcome, transcript};
 fn an_error_shows_its_line_and_the_earlier_declaration() {
     check(
         "pipeline a.src",
-        "int é = 1;\n\n\nint é = 2;",
+        "int x = 1;\n\n\n/* é */ int x = 2;",
         expect![[r#"
         error: the character `é` has no meaning here
            ╭─[ a.src:1:5 ]

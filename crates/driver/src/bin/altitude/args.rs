@@ -1,5 +1,6 @@
 //! The command line.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -90,7 +91,7 @@ pub(crate) enum At {
 
 #[derive(Debug, Args)]
 pub(crate) struct InputArgs {
-    /// The program: .src, .bril, .json (Bril), .lir or .ssa; or - for standard input
+    /// The program: .src, .c, .bril, .json (Bril), .lir or .ssa; or - for standard input
     pub(crate) file: PathBuf,
     /// The language, if the extension does not tell it
     #[arg(long, value_name = "EXTENSION")]
@@ -98,6 +99,52 @@ pub(crate) struct InputArgs {
     /// Start in this function, and print its result
     #[arg(long, value_name = "NAME")]
     pub(crate) entry: Option<String>,
+    #[command(flatten)]
+    pub(crate) c: CArgs,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct CArgs {
+    /// For C: look for headers here too
+    #[arg(short = 'I', value_name = "DIRECTORY")]
+    include: Vec<String>,
+    /// For C: define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    define: Vec<String>,
+    /// For C: undefine a macro, after all are defined
+    #[arg(short = 'U', value_name = "NAME")]
+    undefine: Vec<String>,
+    /// For C: the dialect, also written -std=c11
+    #[arg(long, value_name = "DIALECT")]
+    std: Option<String>,
+}
+
+impl CArgs {
+    /// The same, as `cc` takes them.
+    pub(crate) fn flags(&self) -> impl Iterator<Item = String> {
+        let lists = [
+            ("-I", &self.include[..]),
+            ("-D", &self.define),
+            ("-U", &self.undefine),
+            ("-std=", self.std.as_slice()),
+        ];
+        lists
+            .into_iter()
+            .flat_map(|(flag, values)| values.iter().map(move |value| format!("{flag}{value}")))
+    }
+}
+
+/// The words of the command line, with `cc`'s `-std=` spelt as a long option.
+pub(crate) fn words() -> impl Iterator<Item = OsString> {
+    let mut is_ours = true;
+    std::env::args_os().map(move |word| {
+        is_ours &= word != "--";
+        let respelt = word
+            .to_str()
+            .filter(|word| is_ours && word.starts_with("-std="))
+            .map(|word| format!("-{word}"));
+        respelt.map_or(word, OsString::from)
+    })
 }
 
 #[derive(Debug, Args)]

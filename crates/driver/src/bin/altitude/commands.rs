@@ -8,7 +8,7 @@ use altitude_driver::{Altitude, Error, Level, Pass, Registry, Stage, ViewOptions
 use altitude_machine::{Host, Stop};
 
 use crate::args::{At, PipelineArgs, RunArgs};
-use crate::session::{compile, file_error};
+use crate::session::compile;
 
 pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8, Error> {
     let views = args.emit.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
@@ -30,7 +30,7 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
     // Nothing is written until all has gone well, so a failure leaves an existing file as it was.
     match args.output.as_deref().filter(|&path| path != "-") {
         Some(path) => {
-            std::fs::write(path, bytes).map_err(|error| file_error("write", path, &error))?
+            std::fs::write(path, bytes).map_err(|error| Error::file("write", path, &error))?
         }
         None => print(&bytes)?,
     }

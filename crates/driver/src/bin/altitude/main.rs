@@ -23,7 +23,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 const INTERNAL_ERROR: u8 = 5;
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let command = Cli::parse_from(args::words()).command;
     std::panic::set_hook(Box::new(|crash| eprintln!("internal error: {crash}")));
     ExitCode::from(std::panic::catch_unwind(|| execute(&command)).unwrap_or(INTERNAL_ERROR))
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use altitude_base::{Diagnostic, Sources, Span};
+use altitude_base::Sources;
 use altitude_driver::{Compilation, Error, Language, Level, Program, ReadOptions, Registry, Trace};
 
 use crate::args::{InputArgs, PassArgs};
@@ -62,24 +62,21 @@ fn trace(names: &[String], registry: &Registry) -> Result<Option<Trace>, Error> 
 fn read(input: &InputArgs, sources: &mut Sources) -> Result<Program, Error> {
     let path = &input.file;
     let language = input.lang.as_deref().map_or_else(|| Language::of(path), str::parse)?;
-    let (name, bytes) = if path == Path::new("-") {
+    let options = input
+        .c
+        .flags()
+        .fold(ReadOptions::new().with_entry(input.entry.clone()), ReadOptions::with_c_flag);
+    let program = if path == Path::new("-") {
         let mut bytes = Vec::new();
-        ("<stdin>".into(), io::stdin().read_to_end(&mut bytes).map(|_| bytes))
+        io::stdin().read_to_end(&mut bytes).map_err(|error| Error::file("read", path, &error))?;
+        Program::read(sources, "<stdin>", bytes, language, &options)
     } else {
-        (path.to_string_lossy(), std::fs::read(path))
-    };
-    let bytes = bytes.map_err(|error| file_error("read", path, &error))?;
-    Program::read(
-        sources,
-        &name,
-        bytes,
-        language,
-        &ReadOptions::new().with_entry(input.entry.clone()),
-    )
-}
-
-pub(crate) fn file_error(verb: &str, path: &Path, error: &io::Error) -> Error {
-    Diagnostic::error(Span::NONE, format!("cannot {verb} `{}`: {error}", path.display())).into()
+        Program::open(sources, path, language, &options)
+    }?;
+    for warning in program.warnings() {
+        _ = crate::reporter(sources).diagnostic(warning, &mut io::stderr().lock());
+    }
+    Ok(program)
 }
 
 fn print_timings<'a>(

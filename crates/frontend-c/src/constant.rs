@@ -1,0 +1,190 @@
+//! Constant expressions, evaluated on the typed tree by the functions that the interpreters use.
+
+use altitude_base::{Access, BinOp, Comparison, Conversion, Scalar, Symbol, Type, eval, recurse};
+use altitude_hir::{Expr, ExprId};
+use rustc_apfloat::ieee::X87DoubleExtended;
+
+use crate::syntax::ast;
+use crate::translator::{Checked, Translator, fail};
+use crate::typing::Value;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Constant {
+    Scalar(Scalar),
+    /// The address of the symbol, plus this many bytes.
+    Address(Symbol, i64),
+}
+
+/// A constant that no scalar can hold. These are folded as they are typed.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Unusual {
+    Wide(i128),
+    LongDouble(X87DoubleExtended),
+}
+
+impl Constant {
+    fn scalar(self) -> Option<Scalar> {
+        if let Self::Scalar(value) = self { Some(value) } else { None }
+    }
+
+    fn plus(self, bytes: u64) -> Self {
+        match self {
+            Self::Scalar(value) => {
+                Self::Scalar(Scalar::from_bits(value.ty(), value.word().wrapping_add(bytes)))
+            }
+            Self::Address(symbol, offset) => {
+                Self::Address(symbol, offset.wrapping_add(bytes as i64))
+            }
+        }
+    }
+}
+
+impl Translator<'_> {
+    /// The value of `id`, which must be an integer constant expression because it is `what`.
+    pub(crate) fn integer_constant(&mut self, id: ast::ExprId, what: &str) -> Checked<i128> {
+        let value = self.rvalue(id)?;
+        self.known_integer(value)
+            .map_or_else(|| fail(value.span, format!("{what} must be an integer constant")), Ok)
+    }
+
+    /// What the rvalue `value` is, if it is a constant integer.
+    pub(crate) fn known_integer(&self, value: Value) -> Option<i128> {
+        let int = self.types.int(value.ty)?;
+        if let Some(&Unusual::Wide(wide)) = self.unusual_constants.get(&value.expr) {
+            return Some(wide);
+        }
+        Some(int.wrap(self.known_scalar(value.expr)?.signed().into()))
+    }
+
+    pub(crate) fn known_scalar(&self, id: ExprId) -> Option<Scalar> {
+        Folder { translator: self, reads_objects: false }.value(id)?.scalar()
+    }
+
+    /// The value of `id` in a static initializer, where GCC also reads `const` objects.
+    pub(crate) fn initial_value(&self, id: ExprId) -> Option<Constant> {
+        Folder { translator: self, reads_objects: true }.value(id)
+    }
+
+    /// The address of the place `id`, if it is a constant.
+    pub(crate) fn constant_address(&self, id: ExprId) -> Option<Constant> {
+        Folder { translator: self, reads_objects: true }.address(id)
+    }
+}
+
+struct Folder<'t, 'a> {
+    translator: &'t Translator<'a>,
+    reads_objects: bool,
+}
+
+impl Folder<'_, '_> {
+    fn value(&self, id: ExprId) -> Option<Constant> {
+        let (function, types) = (self.translator.b.function(), self.translator.b.types());
+        let ty = types.repr(function.ty(id))?;
+        let word = |word| Some(Constant::Scalar(Scalar::from_bits(ty, word)));
+        recurse(|| match *function.expr(id) {
+            Expr::Const(value) => Some(Constant::Scalar(value)),
+            Expr::Function(callee) => Some(Constant::Address(Symbol::Function(callee), 0)),
+            Expr::AddressOf(place) => self.address(place),
+            Expr::Unary(op, operand) => word(eval::unary(op, ty, self.word(operand)?)),
+            Expr::Binary(op, _, left, right) => match (op, self.value(left)?, self.value(right)?) {
+                (_, Constant::Scalar(a), Constant::Scalar(b)) => {
+                    word(eval::binary(op, ty, a.word(), b.word())?)
+                }
+                (BinOp::Add, address, Constant::Scalar(bytes))
+                | (BinOp::Add, Constant::Scalar(bytes), address) => {
+                    Some(address.plus(bytes.word()))
+                }
+                (BinOp::Sub, address, Constant::Scalar(bytes)) => {
+                    Some(address.plus(bytes.word().wrapping_neg()))
+                }
+                (BinOp::Sub, Constant::Address(a, x), Constant::Address(b, y)) if a == b => {
+                    word(x.wrapping_sub(y) as u64)
+                }
+                _ => None,
+            },
+            Expr::Compare(test, left, right) => {
+                word(compare(test, self.value(left)?, self.value(right)?)?.into())
+            }
+            Expr::Convert(how, operand) => match self.value(operand)? {
+                Constant::Scalar(value) => word(eval::convert(how, value.ty(), ty, value.word())),
+                address => (how == Conversion::Bits).then_some(address),
+            },
+            Expr::And(left, right) => {
+                word(if self.word(left)? == 0 { 0 } else { self.word(right)? })
+            }
+            Expr::Or(left, right) => {
+                word(if self.word(left)? != 0 { 1 } else { self.word(right)? })
+            }
+            Expr::Conditional { test, then, otherwise } => {
+                self.value(if self.word(test)? != 0 { then } else { otherwise })
+            }
+            ref place
+                if place.is_place()
+                    && self.reads_objects
+                    && function.access(id) == Access::Plain =>
+            {
+                self.read(self.address(id)?, ty)
+            }
+            _ => None,
+        })
+    }
+
+    fn word(&self, id: ExprId) -> Option<u64> {
+        Some(self.value(id)?.scalar()?.word())
+    }
+
+    fn address(&self, id: ExprId) -> Option<Constant> {
+        let (function, types) = (self.translator.b.function(), self.translator.b.types());
+        recurse(|| match *function.expr(id) {
+            Expr::Global(global) => {
+                let is_fixed = !self.translator.b.declarations().global(global).is_thread_local();
+                is_fixed.then_some(Constant::Address(Symbol::Global(global), 0))
+            }
+            Expr::Deref(pointer) => self.value(pointer),
+            Expr::Field { record, field } => Some(
+                self.address(record)?
+                    .plus(types.fields(function.ty(record))[field as usize].offset()),
+            ),
+            Expr::Index { base, ref subscripts } => {
+                let start = if types.is_aggregate(function.ty(base)) {
+                    self.address(base)
+                } else {
+                    self.value(base)
+                };
+                Some(
+                    start?
+                        .plus(self.word(subscripts[0])?.wrapping_mul(types.size(function.ty(id))?)),
+                )
+            }
+            _ => None,
+        })
+    }
+
+    fn read(&self, address: Constant, ty: Type) -> Option<Constant> {
+        let (bytes, relocations) = self.translator.constant_contents(address, ty.size().into())?;
+        match relocations[..] {
+            [] => {
+                let word = bytes.iter().rfold(0, |word, &byte| word << 8 | u64::from(byte));
+                Some(Constant::Scalar(Scalar::from_bits(ty, word)))
+            }
+            [only] => Some(Constant::Address(only.target(), only.addend())),
+            _ => None,
+        }
+    }
+}
+
+fn compare(test: Comparison, left: Constant, right: Constant) -> Option<bool> {
+    match (left, right) {
+        (Constant::Scalar(a), Constant::Scalar(b)) => {
+            Some(eval::compare(test, a.ty(), a.word(), b.word()))
+        }
+        (Constant::Address(a, x), Constant::Address(b, y)) if a == b => {
+            Some(eval::compare(test, Type::I64, x as u64, y as u64))
+        }
+        (Constant::Address(..), Constant::Scalar(null))
+        | (Constant::Scalar(null), Constant::Address(..)) => (null.word() == 0
+            && matches!(test, Comparison::Eq | Comparison::Ne))
+        .then_some(test == Comparison::Ne),
+        _ => None,
+    }
+}

@@ -1,0 +1,384 @@
+//! Initializers (C17 6.7.9). A cursor moves over the subobjects, steered by braces and
+//! designators, and what it finds for each is written at once: later items override earlier ones.
+
+mod automatic;
+mod image;
+
+use altitude_base::{Span, recurse};
+use altitude_hir::{Expr, Stmt, StmtId, VarId};
+use rustc_hash::FxHashMap;
+
+pub(crate) use self::image::Image;
+use crate::syntax::ast::{self, Designator, Encoding, Initializer, InitializerId, TypeName};
+use crate::translator::{Checked, Translator, fail, unsupported};
+use crate::types::{Length, Member, Ty};
+use crate::typing::Value;
+
+/// A range designator is spelt out, so it cannot be as long as an array can.
+const LONGEST_RANGE: u64 = 1 << 24;
+
+/// Where the initial values go.
+enum Sink {
+    Static(Image),
+    Automatic(VarId, Vec<StmtId>),
+}
+
+/// What a subobject is given.
+#[derive(Clone, Copy)]
+enum Content<'a> {
+    Zero,
+    /// It has the subobject's type.
+    Value(Value),
+    /// The first bytes, of which there are no more than fit.
+    Bytes(&'a [u8]),
+}
+
+/// A subobject, as a part of the one before it on the path.
+#[derive(Clone, Copy)]
+struct Part {
+    index: u64,
+    member: Option<Member>,
+    ty: Ty,
+    /// From the start of the whole object.
+    offset: u64,
+}
+
+struct Cursor {
+    /// From the whole object down to the current subobject.
+    path: Vec<Part>,
+    sink: Sink,
+    /// How many elements of the whole have been reached, if it is an array.
+    length: u64,
+    /// Until there is a designator, nothing is written twice.
+    has_jumped: bool,
+    /// The member that each union was last given, by its offset and type.
+    unions: FxHashMap<(u64, Ty), u64>,
+    /// Inside a range designator, the expressions that have been evaluated already.
+    repeated: Option<FxHashMap<ast::ExprId, Value>>,
+}
+
+impl Cursor {
+    fn current(&self) -> Part {
+        *self.path.last().expect("the whole object stays on the path")
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// The initial bytes of a static object, and its type, which an array may get its length from.
+    pub(crate) fn static_initializer(&mut self, ty: Ty, id: InitializerId) -> Checked<(Image, Ty)> {
+        let outer = (
+            std::mem::replace(&mut self.is_static_context, true),
+            std::mem::take(&mut self.is_unevaluated),
+        );
+        let outcome = self.walk(ty, id, Sink::Static(Image::default()));
+        (self.is_static_context, self.is_unevaluated) = outer;
+        let (Sink::Static(image), ty) = outcome? else { unreachable!("the sink stays what it is") };
+        Ok((image, ty))
+    }
+
+    /// Statements that declare `variable` and give it its first value, and its type.
+    pub(crate) fn automatic_initializer(
+        &mut self,
+        variable: VarId,
+        ty: Ty,
+        id: InitializerId,
+        span: Span,
+    ) -> Checked<(Vec<StmtId>, Ty)> {
+        if let (Initializer::Expr(expr), None) =
+            (&self.ast.initializers[id].0, self.types.array(ty))
+        {
+            let value = self.rvalue(*expr)?;
+            let value = self.coerce(value, ty)?;
+            return Ok((vec![self.b.at(span).stmt(Stmt::Declare(variable, Some(value.expr)))], ty));
+        }
+        let (Sink::Automatic(_, mut steps), ty) =
+            self.walk(ty, id, Sink::Automatic(variable, Vec::new()))?
+        else {
+            unreachable!("the sink stays what it is")
+        };
+        self.b.function_mut().retype_variable(variable, self.types.hir(ty));
+        let zero = self.b.at(span).zero(self.types.hir(ty));
+        steps.insert(0, self.b.stmt(Stmt::Declare(variable, Some(zero))));
+        Ok((steps, ty))
+    }
+
+    pub(crate) fn compound_literal(
+        &mut self,
+        name: TypeName,
+        id: InitializerId,
+        span: Span,
+    ) -> Checked<Value> {
+        let (ty, mut steps) = self.with_extents(|this| this.type_name(name))?;
+        if self.is_static_context && !self.is_unevaluated {
+            let (image, ty) = self.static_initializer(ty, id)?;
+            let global = self.literal_object("literal", image, ty, span);
+            return Ok(self.lvalue(Expr::Global(global), ty, span));
+        }
+        let variable = self.b.at(span).temporary(self.types.hir(ty));
+        let (initialization, ty) = self.automatic_initializer(variable, ty, id, span)?;
+        self.align_local(variable, ty, None);
+        steps.extend(initialization);
+        let object = self.lvalue(Expr::Var(variable), ty, span);
+        let address = self.address(object);
+        let address = self.after(steps, address);
+        self.follow(address, span)
+    }
+
+    fn walk(&mut self, ty: Ty, id: InitializerId, sink: Sink) -> Checked<(Sink, Ty)> {
+        let span = self.ast.initializers[id].1;
+        let open = self.types.array(ty).filter(|&(element, length)| {
+            length == Length::Missing && self.types.size(element).is_some()
+        });
+        if self.types.size(ty).is_none() && open.is_none() {
+            return fail(
+                span,
+                format!("{} has no fixed size, so it cannot be initialized", self.types.quote(ty)),
+            );
+        }
+        let path = vec![Part { index: 0, member: None, ty, offset: 0 }];
+        let mut cursor = Cursor {
+            path,
+            sink,
+            length: 0,
+            has_jumped: false,
+            unions: FxHashMap::default(),
+            repeated: None,
+        };
+        self.item(&mut cursor, id)?;
+        let complete = open.map_or(Ok(ty), |(element, _)| {
+            self.array_of(element, Length::Fixed(cursor.length), span)
+        })?;
+        Ok((cursor.sink, complete))
+    }
+
+    /// Gives the current subobject the initializer `id`. Where braces are left out, the cursor
+    /// ends further down.
+    fn item(&mut self, cursor: &mut Cursor, id: InitializerId) -> Checked<()> {
+        let ast = self.ast;
+        let (expr, span) = match ast.initializers[id] {
+            (Initializer::List(ref items), span) => {
+                return recurse(|| self.list(cursor, items, span));
+            }
+            (Initializer::Expr(expr), span) => (expr, span),
+        };
+        let mut typed = None;
+        loop {
+            let ty = cursor.current().ty;
+            if let Some((encoding, units)) = self.string_for(ty, id) {
+                return self.string(cursor, encoding, units, span);
+            }
+            let is_aggregate = !self.types.is_scalar(ty);
+            let is_inner = cursor.path.len() > 1;
+            if !(is_aggregate && is_inner && matches!(ast.exprs[expr].0, ast::Expr::String(..))) {
+                let value =
+                    *typed.insert(typed.map_or_else(|| self.initial_operand(cursor, expr), Ok)?);
+                if !is_aggregate || !is_inner || value.ty.is(ty) {
+                    let value = self.coerce(value, ty)?;
+                    return self.put(cursor, Content::Value(value), span);
+                }
+            }
+            if !self.enter(cursor, 0) {
+                self.warn(span, "there is no room for this initializer, which is ignored");
+                return Ok(());
+            }
+        }
+    }
+
+    fn initial_operand(&mut self, cursor: &mut Cursor, id: ast::ExprId) -> Checked<Value> {
+        let Some(known) = &mut cursor.repeated else { return self.rvalue(id) };
+        if let Some(&value) = known.get(&id) {
+            return Ok(value);
+        }
+        let mut value = self.rvalue(id)?;
+        if let Sink::Automatic(_, steps) = &mut cursor.sink {
+            value = self.once(value, steps);
+        }
+        known.insert(id, value);
+        Ok(value)
+    }
+
+    fn list(
+        &mut self,
+        cursor: &mut Cursor,
+        items: &[(Box<[Designator]>, InitializerId)],
+        span: Span,
+    ) -> Checked<()> {
+        let (ty, floor) = (cursor.current().ty, cursor.path.len());
+        if cursor.has_jumped {
+            self.put(cursor, Content::Zero, span)?;
+        }
+        let is_whole = self.types.is_scalar(ty)
+            || items
+                .first()
+                .is_some_and(|(to, first)| to.is_empty() && self.string_for(ty, *first).is_some());
+        let mut has_room = is_whole || self.enter(cursor, 0);
+        for &(ref designators, item) in items {
+            if !designators.is_empty() {
+                cursor.path.truncate(floor);
+                cursor.has_jumped = true;
+                self.designate(cursor, designators, item)?;
+            } else if has_room {
+                self.item(cursor, item)?;
+            } else {
+                self.warn(
+                    self.ast.initializers[item].1,
+                    "there is no room for this initializer, which is ignored",
+                );
+                continue;
+            }
+            cursor.length = cursor.length.max(cursor.path.get(1).map_or(0, |part| part.index + 1));
+            has_room = self.advance(cursor, floor);
+        }
+        cursor.path.truncate(floor);
+        Ok(())
+    }
+
+    fn designate(
+        &mut self,
+        cursor: &mut Cursor,
+        designators: &[Designator],
+        item: InitializerId,
+    ) -> Checked<()> {
+        let ty = cursor.current().ty;
+        let (first, last, rest) = match *designators {
+            [] => return self.item(cursor, item),
+            [Designator::Member(name), ref rest @ ..] => {
+                for (position, _) in self.find_member(ty, name)? {
+                    self.enter(cursor, position as u64);
+                }
+                return recurse(|| self.designate(cursor, rest, item));
+            }
+            [Designator::Index(first, last), ref rest @ ..] => (first, last.unwrap_or(first), rest),
+        };
+        let span = self.ast.exprs[first].1.to(self.ast.exprs[last].1);
+        let [first, last] = [first, last]
+            .map(|index| self.integer_constant(index, "a designator").map(u64::try_from));
+        let (depth, bounds) = (cursor.path.len(), first?.ok().zip(last?.ok()));
+        let fits = |&(first, last): &(u64, u64)| {
+            first <= last
+                && self.types.array(ty).is_some()
+                && self.part(cursor.current(), last).is_some()
+        };
+        let Some((first, last)) = bounds.filter(fits) else {
+            return fail(span, format!("{} has no such element", self.types.quote(ty)));
+        };
+        if last - first >= LONGEST_RANGE {
+            return unsupported(
+                span,
+                format!("a designator for more than {LONGEST_RANGE} elements"),
+            );
+        }
+
+        let starts_repeating = first < last && cursor.repeated.is_none();
+        if starts_repeating {
+            cursor.repeated = Some(FxHashMap::default());
+        }
+        for index in first..=last {
+            cursor.path.truncate(depth);
+            self.enter(cursor, index);
+            recurse(|| self.designate(cursor, rest, item))?;
+        }
+        cursor.repeated.take_if(|_| starts_repeating);
+        Ok(())
+    }
+
+    /// Element or member `index` of `whole`, if it has one.
+    fn part(&self, whole: Part, index: u64) -> Option<Part> {
+        if let Some((ty, length)) = self.types.array(whole.ty) {
+            let offset = whole
+                .offset
+                .checked_add(index.checked_mul(self.types.size(ty)?)?)
+                .filter(|&offset| offset <= i64::MAX as u64)?;
+            let exists =
+                !matches!(length, Length::Fixed(count) if index >= count) && index < u64::MAX;
+            return exists.then_some(Part { index, member: None, ty, offset });
+        }
+        let member = *self.types.record(whole.ty)?.members.get(index as usize)?;
+        Some(Part {
+            index,
+            member: Some(member),
+            ty: member.ty,
+            offset: whole.offset + member.offset,
+        })
+    }
+
+    fn enter(&self, cursor: &mut Cursor, index: u64) -> bool {
+        self.part(cursor.current(), index).map(|part| cursor.path.push(part)).is_some()
+    }
+
+    /// Moves on to the next subobject inside the braces that began at `floor`, if there is one.
+    fn advance(&self, cursor: &mut Cursor, floor: usize) -> bool {
+        while cursor.path.len() > floor {
+            let left = cursor.path.pop().expect("it is longer than the floor");
+            if !self.is_union(cursor.current().ty) && self.enter(cursor, left.index + 1) {
+                return true;
+            }
+        }
+        false
+    }
+
+    fn is_union(&self, ty: Ty) -> bool {
+        self.types.record(ty).is_some_and(|record| record.is_union)
+    }
+
+    /// The string literal that `id` is, if it may initialize an object of type `ty` as a whole.
+    fn string_for(&self, ty: Ty, id: InitializerId) -> Option<(Encoding, &'a [u8])> {
+        let Initializer::Expr(expr) = self.ast.initializers[id].0 else { return None };
+        let ast::Expr::String(encoding, ref units) = self.ast.exprs[expr].0 else { return None };
+        self.types
+            .array(ty)
+            .filter(|&(element, _)| self.types.is_integer(element))
+            .map(|_| (encoding, &**units))
+    }
+
+    fn string(
+        &mut self,
+        cursor: &mut Cursor,
+        encoding: Encoding,
+        units: &[u8],
+        span: Span,
+    ) -> Checked<()> {
+        let (ty, unit) = (cursor.current().ty, encoding.unit().size());
+        if self.types.size(self.types.innermost(ty)) != Some(unit) {
+            return fail(
+                span,
+                format!("this kind of string cannot initialize {}", self.types.quote(ty)),
+            );
+        }
+        let mut bytes = [units, &[0; 4][..unit as usize]].concat();
+        if let Some(room) = self.types.size(ty) {
+            if units.len() as u64 > room {
+                self.warn(span, "this string is too long for its array, and is cut short");
+            }
+            bytes.truncate(room as usize);
+        }
+        if cursor.path.len() == 1 {
+            cursor.length = bytes.len() as u64 / unit;
+        }
+        if cursor.has_jumped {
+            self.put(cursor, Content::Zero, span)?;
+        }
+        self.put(cursor, Content::Bytes(&bytes), span)
+    }
+
+    /// Writes the current subobject. A union on the way to it that held another member is cleared.
+    fn put(&mut self, cursor: &mut Cursor, content: Content<'_>, span: Span) -> Checked<()> {
+        let Cursor { path, sink, unions, .. } = cursor;
+        let mut write = |this: &mut Self, path: &[Part], content| match sink {
+            Sink::Static(image) => this.write_image(image, path[path.len() - 1], content, span),
+            Sink::Automatic(variable, steps) => {
+                this.write_variable(*variable, path, content, steps, span)
+            }
+        };
+        for (depth, &[whole, part]) in path.array_windows().enumerate() {
+            if self.is_union(whole.ty)
+                && unions
+                    .insert((whole.offset, whole.ty), part.index)
+                    .is_some_and(|held| held != part.index)
+            {
+                write(self, &path[..=depth], Content::Zero)?;
+            }
+        }
+        write(self, path, content)
+    }
+}

@@ -1,0 +1,87 @@
+//! The front end for C17 on LP64 Linux, with the GNU extensions that headers and real programs
+//! use. `docs/c.md` says what it accepts.
+//!
+//! The system's `cc` preprocesses, and `syntax` parses. One walk over the syntax tree then builds
+//! the HIR, with each concern in a module of its own:
+//!
+//! - `types`: C's types, their layout and their compatibility.
+//! - `typing`: declarators, and the types and conversions of expressions.
+//! - `constant`: constant expressions.
+//! - `initializers`: braces and designators.
+//! - `lower`: declarations and statements, and what HIR has no node for.
+
+mod constant;
+mod initializers;
+mod lower;
+mod preprocess;
+mod syntax;
+mod translator;
+mod types;
+mod typing;
+
+use std::path::Path;
+
+use altitude_base::{Diagnostic, Sources};
+use altitude_hir::{Module, SymbolTable};
+
+pub use crate::preprocess::Options;
+use crate::translator::Translator;
+
+/// A valid translation unit: its typed tree, the names that it declares, and any warnings.
+#[derive(Clone, Debug)]
+pub struct Program {
+    module: Module,
+    symbols: SymbolTable,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Program {
+    /// The typed tree.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// The names that the user's files declare, scope by scope. Those of system headers are left out.
+    pub fn symbols(&self) -> &SymbolTable {
+        &self.symbols
+    }
+
+    /// What is accepted, but probably not meant.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// The typed tree and the declared names.
+    pub fn into_parts(self) -> (Module, SymbolTable) {
+        (self.module, self.symbols)
+    }
+}
+
+/// Compiles the file `path`, or `text` if that is given. The files that spans point into are added
+/// to `sources`. The function `entry`, if one is named, runs in the place of `main`.
+pub fn compile(
+    path: &Path,
+    text: Option<&[u8]>,
+    options: &Options,
+    entry: Option<&str>,
+    sources: &mut Sources,
+) -> Result<Program, Vec<Diagnostic>> {
+    let (ast, system) = syntax::parse(&preprocess::preprocess(path, text, options)?, sources)?;
+    let wraps = options.flags().iter().any(|flag| flag == "-fwrapv");
+    let mut translator = Translator::new(&ast, &system, wraps);
+    ast.items.iter().for_each(|item| translator.external_declaration(item));
+    translator.wanted_functions();
+    translator.finish_entities();
+    if !translator.has_failed() {
+        let outcome = translator.set_entry(entry);
+        translator.recover(outcome);
+    }
+    if translator.has_failed() {
+        return Err(translator.diagnostics);
+    }
+    Ok(Program {
+        module: translator.b.finish(),
+        symbols: translator.symbols,
+        warnings: translator.diagnostics,
+    })
+}

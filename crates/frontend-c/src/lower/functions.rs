@@ -1,0 +1,323 @@
+//! Function definitions, and the entry of the program.
+
+use altitude_base::{
+    Arguments, Diagnostic, Entry, Format, FuncId, Name, Outcome, Span, Symbol, Type,
+};
+use altitude_hir::{Expr, Stmt, StmtId, SymbolKind, TypeKind};
+
+use super::EntityId;
+use super::jumps::{Jumps, Region};
+use super::storage::Storage;
+use crate::syntax::ast::{self, Declaration, Derivation, FunctionDefinition, TypeName, Word};
+use crate::translator::{Checked, Meaning, Translator, fail};
+use crate::types::{FunctionType, Int, Ty};
+
+/// What is known while the body of a function is translated.
+pub(crate) struct Body {
+    pub(crate) name: Name,
+    pub(crate) is_variadic: bool,
+    pub(super) result: Ty,
+    pub(super) jumps: Jumps,
+    pub(super) storage: Storage,
+}
+
+impl Body {
+    pub(crate) fn region(&self) -> Region {
+        self.jumps.region
+    }
+
+    pub(crate) fn return_to(&mut self, region: Region) {
+        self.jumps.region = region;
+    }
+}
+
+struct Parameter {
+    name: Option<Word>,
+    ty: Ty,
+    /// The type that the argument has, which in an old-style definition is promoted.
+    passed_as: Ty,
+    syntax: Option<TypeName>,
+}
+
+impl<'a> Translator<'a> {
+    pub(super) fn function_definition(
+        &mut self,
+        definition: &'a FunctionDefinition,
+    ) -> Checked<()> {
+        let declarator = &self.ast.declarators[definition.declarator];
+        let specified = self.specifiers(definition.specifiers, false)?;
+        let (ty, attributes) = self.declarator(&specified, definition.declarator)?;
+        let (Some(name), Some(Derivation::Function(..) | Derivation::OldFunction(_))) =
+            (declarator.name, declarator.derivations.first())
+        else {
+            return fail(declarator.span, "only a function can have a body");
+        };
+        if !matches!(specified.storage, None | Some(ast::Storage::Static | ast::Storage::Extern)) {
+            return fail(name.span, "a function cannot have this storage class");
+        }
+        let id = self.declare_linked(name, ty, &specified, attributes)?;
+        self.mark_defined(id, name)?;
+        let is_private = specified.is_inline || specified.storage == Some(ast::Storage::Static);
+        if is_private && self.system.contains(name.span) && self.entities.all[id].symbol.is_none() {
+            self.entities.all[id].deferred = Some((definition, ty));
+            return Ok(());
+        }
+        self.function_body(id, definition, ty)
+    }
+
+    /// Translates the functions of system headers that the program uses.
+    pub(crate) fn wanted_functions(&mut self) {
+        while let Some((id, definition, ty)) = self.entities.wanted.pop() {
+            let outcome = self.function_body(id, definition, ty);
+            self.recover(outcome);
+        }
+    }
+
+    fn function_body(
+        &mut self,
+        id: EntityId,
+        definition: &FunctionDefinition,
+        ty: Ty,
+    ) -> Checked<()> {
+        let (Symbol::Function(function), Some(own)) = (self.symbol(id)?, self.types.function(ty))
+        else {
+            return Ok(());
+        };
+        let name = self.entities.all[id].name;
+        let params = self.parameters(id, definition, &own)?;
+        self.check_passable(own.result, name.span)?;
+        for param in &params {
+            let at = param.name.unwrap_or(name);
+            self.check_sized(at, param.ty)?;
+            self.check_passable(param.ty, at.span)?;
+        }
+
+        let passed = params
+            .iter()
+            .map(|param| self.types.hir_parameter(param.passed_as, self.b.types_mut()))
+            .collect();
+        let signature = TypeKind::Function {
+            params: passed,
+            result: self.types.hir(own.result),
+            variadic: own.is_variadic,
+        };
+        let signature = self.b.types_mut().intern(signature);
+        self.b.retype_function(function, signature);
+
+        let (jumps, storage) = Default::default();
+        self.body = Some(Body {
+            name: self.spelling(name.ident).clone(),
+            is_variadic: own.is_variadic,
+            result: own.result,
+            jumps,
+            storage,
+        });
+        self.is_static_context = false;
+        self.unusual_constants.clear();
+        let span = self.ast.stmts[definition.body].1;
+        let steps = self
+            .scoped(span, |this| this.outermost_block(function, &params, definition, name.span));
+        let steps = self.finish_jumps(steps, span);
+        let steps = self.release_storage(steps, span);
+        let root = self.b.at(span).stmt(Stmt::Block(steps));
+        self.b.end(root);
+        self.unusual_constants.clear();
+        (self.body, self.is_static_context) = (None, true);
+        Ok(())
+    }
+
+    fn parameters(
+        &mut self,
+        id: EntityId,
+        definition: &FunctionDefinition,
+        own: &FunctionType,
+    ) -> Checked<Vec<Parameter>> {
+        let (ast, span) = (self.ast, self.entities.all[id].name.span);
+        let names = match &ast.declarators[definition.declarator].derivations[0] {
+            Derivation::OldFunction(names) => names,
+            Derivation::Function(written, _) if definition.old_style.is_empty() => {
+                let one = |(&syntax, &ty): (&TypeName, &Ty)| Parameter {
+                    name: ast.declarators[syntax.declarator].name,
+                    ty,
+                    passed_as: ty,
+                    syntax: Some(syntax),
+                };
+                return Ok(written.iter().zip(own.params.iter().flatten()).map(one).collect());
+            }
+            _ => return fail(span, "the parameters are declared both in a prototype and after it"),
+        };
+
+        let mut params: Vec<_> = names
+            .iter()
+            .map(|&name| Parameter {
+                name: Some(name),
+                ty: Ty::int(),
+                passed_as: Ty::int(),
+                syntax: None,
+            })
+            .collect();
+        for declaration in &definition.old_style {
+            let Declaration::Names(specifiers, declarators) = declaration else { continue };
+            let specified = self.specifiers(*specifiers, false)?;
+            for declarator in declarators {
+                let written = &ast.declarators[declarator.declarator];
+                let position = names
+                    .iter()
+                    .position(|name| written.name.is_some_and(|it| it.ident == name.ident));
+                let Some(position) = position.filter(|_| declarator.initializer.is_none()) else {
+                    return fail(
+                        written.span,
+                        "only the parameters can be declared here, and without values",
+                    );
+                };
+                let ty =
+                    self.unevaluated(|this| this.adjusted(&specified, declarator.declarator))?;
+                (params[position].ty, params[position].passed_as) = (ty, self.types.promoted(ty));
+            }
+        }
+        if let Some(prototype) = self
+            .types
+            .function(self.entities.all[id].ty)
+            .and_then(|function| function.params.clone())
+        {
+            let mut agree = |(param, declared): (&Parameter, &Ty)| {
+                self.composite(param.passed_as, declared.unqualified()).is_some()
+            };
+            if prototype.len() != params.len() || !params.iter().zip(&prototype).all(&mut agree) {
+                return fail(span, "the parameters differ from those of this function's prototype");
+            }
+        }
+        Ok(params)
+    }
+
+    /// The parameters and the body, which share one scope.
+    fn outermost_block(
+        &mut self,
+        function: FuncId,
+        params: &[Parameter],
+        definition: &FunctionDefinition,
+        span: Span,
+    ) -> Vec<StmtId> {
+        let names: Vec<_> = params
+            .iter()
+            .map(|param| {
+                param.name.map_or(("unnamed".into(), span), |name| {
+                    (self.spelling(name.ident).clone(), name.span)
+                })
+            })
+            .collect();
+        let variables = self.b.begin(function, names);
+        let scope = self.symbols.open_function(function, span);
+        self.symbol_scopes.last_mut().expect("it was just opened").1 = Some(scope);
+        let mut steps = Vec::new();
+        for (param, variable) in params.iter().zip(variables) {
+            let outcome = self.bind_parameter(param, variable, &mut steps);
+            self.recover(outcome);
+        }
+
+        let (ast::Stmt::Compound(ref statements), body) = self.ast.stmts[definition.body] else {
+            return steps;
+        };
+        statements.iter().for_each(|&statement| self.statement_into(statement, &mut steps));
+        if self.body.as_ref().is_some_and(|body| &*body.name == "main" && body.result.is(Int::Int))
+        {
+            let zero =
+                self.integer(0, Int::Int, Span::new(body.end().saturating_sub(1), body.end()));
+            let ends_in_return = steps
+                .last()
+                .is_some_and(|&last| matches!(self.b.function().stmt(last), Stmt::Return(_)));
+            if !ends_in_return {
+                let exit = self.b.implicit(Stmt::Return(Some(zero.expr)));
+                steps.push(self.note_return(exit));
+            }
+        }
+        steps
+    }
+
+    fn bind_parameter(
+        &mut self,
+        param: &Parameter,
+        mut variable: altitude_hir::VarId,
+        steps: &mut Vec<StmtId>,
+    ) -> Checked<()> {
+        let (Some(name), mut ty) = (param.name, param.ty) else { return Ok(()) };
+        if let Some(syntax) = param
+            .syntax
+            .filter(|&syntax| self.types.is_variably_modified(ty) || self.has_length(syntax))
+        {
+            // Now that the earlier parameters have values, so have the lengths that mention them.
+            let extents;
+            (ty, extents) = self.with_extents(|this| this.parameter(syntax))?;
+            steps.extend(extents);
+            let held_as = self.types.hir_parameter(ty, self.b.types_mut());
+            self.b.function_mut().retype_variable(variable, held_as);
+        }
+        if !param.passed_as.is(param.ty) {
+            let argument = self.node(Expr::Var(variable), param.passed_as, name.span);
+            let value = self.convert(argument, ty)?;
+            variable = self.b.variable(self.spelling(name.ident).clone(), self.types.hir(ty));
+            steps.push(self.b.stmt(Stmt::Declare(variable, Some(value.expr))));
+        }
+        self.publish(self.spelling(name.ident).clone(), SymbolKind::Parameter, ty, name.span);
+        let is_register = param
+            .syntax
+            .is_some_and(|syntax| !self.ast.specifiers[syntax.specifiers].storage.is_empty());
+        self.bind(name, Meaning::Local { variable, ty, is_register })
+    }
+
+    fn has_length(&self, param: TypeName) -> bool {
+        matches!(
+            self.ast.declarators[param.declarator].derivations.first(),
+            Some(Derivation::Array(ast::ArrayLength::Given(_), _))
+        )
+    }
+
+    /// Makes the function `chosen` the entry, or else `main` if there is one.
+    pub(crate) fn set_entry(&mut self, chosen: Option<&str>) -> Checked<()> {
+        let (declarations, name) = (self.b.declarations(), chosen.unwrap_or("main"));
+        let defined = || {
+            declarations
+                .functions()
+                .filter(|(_, function)| function.linkage() != altitude_base::Linkage::Import)
+        };
+        let Some((id, function)) = defined().find(|(_, function)| &**function.name() == name)
+        else {
+            let error =
+                Diagnostic::error(Span::NONE, format!("there is no function `{name}` to start in"));
+            return chosen.map_or(Ok(()), |_| {
+                Err(error
+                    .suggesting(name, defined().map(|(_, function)| &**function.name()))
+                    .into())
+            });
+        };
+        let (params, result): (Vec<_>, _) = (
+            function.signature().params().iter().map(|param| param.ty()).collect(),
+            function.signature().result_type(),
+        );
+        let entry = if name == "main" && [Type::I32, Type::Ptr, Type::Ptr].starts_with(&params) {
+            Entry::new(
+                id,
+                Arguments::Vector,
+                if result.is_some_and(Type::is_integer) { Outcome::Exit } else { Outcome::Ignore },
+            )
+        } else {
+            let scope =
+                self.symbols.scopes().find(|&scope| self.symbols.function(scope) == Some(id));
+            let names = scope
+                .into_iter()
+                .flat_map(|scope| self.symbols.symbols(scope))
+                .map(|symbol| symbol.name().clone());
+            let named = names
+                .chain(std::iter::repeat("unnamed".into()))
+                .zip(params)
+                .map(|(name, ty)| (name, Format::of(ty)));
+            Entry::new(
+                id,
+                Arguments::Named(named.collect()),
+                result.and_then(Format::of).map_or(Outcome::Ignore, Outcome::Print),
+            )
+        };
+        self.b.declarations_mut().set_entry(entry);
+        Ok(())
+    }
+}

@@ -1,0 +1,176 @@
+//! The layout of structs and unions, as the System V ABI and GCC have it.
+
+use std::cell::Cell;
+
+use altitude_base::Name;
+use altitude_hir::{self as hir, Field};
+use rustc_hash::FxHashMap;
+
+use super::{Int, Kind, TagState, Ty, Types};
+use crate::syntax::ast::{Ident, Qualifiers};
+
+/// Sizes must fit in a `ptrdiff_t`.
+const LARGEST: u64 = i64::MAX as u64;
+
+#[derive(Default)]
+pub(crate) struct Record {
+    pub(crate) is_union: bool,
+    /// Unnamed bit-fields are not members.
+    pub(crate) members: Vec<Member>,
+    /// The member that has each name, or the anonymous one that it lies in.
+    pub(crate) by_name: FxHashMap<Ident, usize>,
+    pub(crate) has_const: bool,
+    pub(crate) has_exotic: bool,
+    /// Whether a value of any member's type may be passed for it.
+    pub(crate) is_transparent: Cell<bool>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Member {
+    pub(crate) name: Option<Ident>,
+    pub(crate) ty: Ty,
+    pub(crate) offset: u64,
+    /// Its position among the fields of the HIR record.
+    pub(crate) field: usize,
+    pub(crate) bits: Option<BitField>,
+}
+
+/// Where a bit-field lies. The bytes that it touches, and no others, are *chunks*: unsigned,
+/// aligned fields of the HIR record. A store can then disturb no member that is not a bit-field.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct BitField {
+    pub(crate) first_chunk: u32,
+    pub(crate) chunks: u8,
+    /// How many bits of the first chunk lie below it.
+    pub(crate) shift: u8,
+    pub(crate) width: u8,
+}
+
+/// A member as it is declared.
+pub(crate) struct MemberSpec {
+    pub(crate) name: Option<(Ident, Name)>,
+    pub(crate) ty: Ty,
+    pub(crate) width: Option<u8>,
+    pub(crate) is_packed: bool,
+    pub(crate) align: Option<u32>,
+}
+
+impl Types {
+    /// Completes the record `ty`, unless it is too large. `pack` caps the alignment of members.
+    pub(crate) fn define_record(
+        &mut self,
+        ty: Ty,
+        specs: Vec<MemberSpec>,
+        pack: Option<u32>,
+        least_align: u32,
+        hir: &mut hir::Types,
+    ) -> Option<()> {
+        let Kind::Record(tag) = *self.kind(ty) else { return None };
+        let mut record = Record { is_union: self.tags[tag].is_union, ..Record::default() };
+        let (mut fields, mut align) = (Vec::new(), least_align);
+        // Positions are in bits.
+        let (mut next, mut end) = (0u128, 0u128);
+        for spec in specs {
+            let (natural, size) =
+                (self.align(spec.ty), 8 * u128::from(self.size(spec.ty).unwrap_or(0)));
+            let wanted = if spec.is_packed { 1 } else { natural }.max(spec.align.unwrap_or(1));
+            let member_align = pack.map_or(wanted, |pack| wanted.min(pack));
+            let from = if record.is_union { 0 } else { next };
+            let aligned = |align: u32| from.next_multiple_of(8 * u128::from(align));
+            let start = match spec.width.map(u128::from) {
+                Some(0) => aligned(natural),
+                Some(width) if spec.align.is_none() => {
+                    let straddles = from % (8 * u128::from(natural)) + width > size;
+                    if straddles && !spec.is_packed && pack.is_none() {
+                        aligned(natural)
+                    } else {
+                        from
+                    }
+                }
+                _ => aligned(member_align),
+            };
+            next = start + spec.width.map_or(size, u128::from);
+            end = end.max(next);
+
+            let offset = u64::try_from(start / 8).ok().filter(|&offset| offset <= LARGEST)?;
+            let (field, name) = (
+                fields.len(),
+                spec.name.as_ref().map_or("(anonymous)".into(), |(_, name)| name.clone()),
+            );
+            match spec.width {
+                Some(0) => {}
+                Some(_) => fields.extend(
+                    chunks(offset, next.div_ceil(8) as u64)
+                        .map(|(at, int)| Field::new(name.clone(), self.hir(int.into()), at)),
+                ),
+                None => fields.push(Field::new(name, self.hir(spec.ty), offset)),
+            }
+            if spec.name.is_some() || spec.width.is_none() {
+                let chunks = (fields.len() - field) as u8;
+                let bits = spec.width.map(|width| BitField {
+                    first_chunk: field as u32,
+                    chunks,
+                    shift: (start % 8) as u8,
+                    width,
+                });
+                self.add_member(
+                    &mut record,
+                    Member {
+                        name: spec.name.map(|(ident, _)| ident),
+                        ty: spec.ty,
+                        offset,
+                        field,
+                        bits,
+                    },
+                );
+                align = align.max(member_align);
+            }
+        }
+
+        let size = u64::try_from(end.div_ceil(8).next_multiple_of(align.into()))
+            .ok()
+            .filter(|&size| size <= LARGEST)?;
+        hir.define_record_as(self.hir(ty), fields, size, align);
+        let entry = &mut self.entries[ty.shape];
+        (entry.size, entry.align) = (Some(size), align);
+        self.tags[tag].state = TagState::Record(record.into());
+        Some(())
+    }
+
+    fn add_member(&self, record: &mut Record, member: Member) {
+        let (position, innermost) = (record.members.len(), self.innermost(member.ty));
+        let inner = self.record(innermost).unwrap_or_default();
+        record.has_const |= member.ty.qualifiers.has(Qualifiers::CONST) || inner.has_const;
+        record.has_exotic |= self.is_exotic(innermost) || inner.has_exotic;
+        match member.name {
+            Some(name) => _ = record.by_name.insert(name, position),
+            None => record.by_name.extend(inner.by_name.keys().map(|&name| (name, position))),
+        }
+        record.members.push(member);
+    }
+
+    /// The positions of the members that lead to `name`, through any anonymous ones.
+    pub(crate) fn member_path(&self, mut ty: Ty, name: Ident) -> Option<Vec<(usize, Member)>> {
+        let mut path = Vec::new();
+        loop {
+            let record = self.record(ty)?;
+            let position = *record.by_name.get(&name)?;
+            let (_, member) = *path.push_mut((position, record.members[position]));
+            if member.name.is_some() {
+                return Some(path);
+            }
+            ty = member.ty;
+        }
+    }
+}
+
+/// The fewest aligned unsigned integers that cover the bytes from `start` up to `end`.
+fn chunks(mut start: u64, end: u64) -> impl Iterator<Item = (u64, Int)> {
+    std::iter::from_fn(move || {
+        let size = [8, 4, 2, 1]
+            .into_iter()
+            .find(|&size| start.is_multiple_of(size) && start + size <= end)?;
+        start += size;
+        Some((start - size, Int::sized(size, false)?))
+    })
+}

@@ -1,0 +1,118 @@
+//! `=`, `+=` and its kin, `++` and `--`.
+
+use altitude_base::Span;
+use altitude_hir::Expr;
+
+use super::{Category, Value};
+use crate::syntax::ast::{self, BinaryOp, Qualifiers};
+use crate::translator::{Checked, Translator, fail};
+use crate::types::{Int, Ty};
+
+impl Translator<'_> {
+    pub(super) fn assignment(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: ast::ExprId,
+        value: ast::ExprId,
+        span: Span,
+    ) -> Checked<Value> {
+        let (target, value) = (self.modifiable(target)?, self.rvalue(value)?);
+        let Some(op) = op else {
+            let value = self.coerce(value, target.ty)?;
+            return self.store(target, value, span);
+        };
+        // No call may come between reading the target and writing it.
+        let mut steps = Vec::new();
+        let value = self.once(value, &mut steps);
+        let result = self.update(target, op, value, false, span)?;
+        Ok(self.after(steps, result))
+    }
+
+    pub(super) fn step(
+        &mut self,
+        op: BinaryOp,
+        postfix: bool,
+        target: ast::ExprId,
+        span: Span,
+    ) -> Checked<Value> {
+        let (target, one) = (self.modifiable(target)?, self.integer(1, Int::Int, span));
+        self.update(target, op, one, postfix, span)
+    }
+
+    fn modifiable(&mut self, id: ast::ExprId) -> Checked<Value> {
+        let target = self.expression(id)?;
+        let (types, ty) = (&self.types, target.ty);
+        let fault = if target.category == Category::Rvalue {
+            "it is not an object"
+        } else if types.array(ty).is_some() {
+            "it is an array"
+        } else if ty.qualifiers.has(Qualifiers::CONST)
+            || types.record(ty).is_some_and(|record| record.has_const)
+        {
+            "it is `const`, or has a member that is"
+        } else if !types.is_complete(ty) {
+            "its type has no size"
+        } else {
+            // What cannot be read is refused here too.
+            return self.load(target).map(|_| target);
+        };
+        fail(target.span, format!("this cannot be assigned: {fault}"))
+    }
+
+    /// Stores `value`, which has the type of `target` already.
+    pub(crate) fn store(&mut self, target: Value, value: Value, span: Span) -> Checked<Value> {
+        if target.bits.is_some() {
+            return self.write_bits(target, value, span);
+        }
+        Ok(self.node(
+            Expr::Assign { target: target.expr, value: value.expr, postfix: false },
+            target.ty.unqualified(),
+            span,
+        ))
+    }
+
+    /// `target = target op operand`, finding `target` once.
+    fn update(
+        &mut self,
+        target: Value,
+        op: BinaryOp,
+        operand: Value,
+        postfix: bool,
+        span: Span,
+    ) -> Checked<Value> {
+        let ty = target.ty.unqualified();
+        if target.bits.is_none() && !self.types.is_wide(ty) {
+            let previous = self.node(Expr::Previous, ty, target.span);
+            let value = self.updated(previous, op, operand, ty, span)?;
+            return Ok(self.node(
+                Expr::Assign { target: target.expr, value: value.expr, postfix },
+                ty,
+                span,
+            ));
+        }
+
+        let mut steps = Vec::new();
+        let target = self.pin(target, &mut steps);
+        let previous = self.load(target)?;
+        let previous = self.save(previous, &mut steps);
+        let value = self.updated(previous, op, operand, ty, span)?;
+        let mut result = self.store(target, value, span)?;
+        if postfix {
+            steps.push(self.discard(result));
+            result = previous;
+        }
+        Ok(self.after(steps, result))
+    }
+
+    fn updated(
+        &mut self,
+        previous: Value,
+        op: BinaryOp,
+        operand: Value,
+        ty: Ty,
+        span: Span,
+    ) -> Checked<Value> {
+        let value = self.binary(op, previous, operand, span)?;
+        self.coerce(value, ty)
+    }
+}

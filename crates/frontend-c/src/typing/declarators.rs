@@ -1,0 +1,167 @@
+//! Declarators: pointers, arrays and functions derived from a specified type.
+
+use altitude_base::{Span, recurse};
+use altitude_hir::Stmt;
+
+use super::{Attributes, Specified};
+use crate::syntax::ast::{ArrayLength, DeclaratorId, Derivation, Storage, TypeName};
+use crate::translator::{Checked, Meaning, Translator, fail};
+use crate::types::{FunctionType, Int, Kind, Length, Ty};
+
+impl Translator<'_> {
+    pub(crate) fn type_name(&mut self, name: TypeName) -> Checked<Ty> {
+        let specified = self.specifiers(name.specifiers, false)?;
+        if specified.storage.is_some() {
+            return fail(
+                self.ast.specifiers[name.specifiers].span,
+                "a type name cannot have a storage class",
+            );
+        }
+        let (ty, attributes) = self.declarator(&specified, name.declarator)?;
+        Ok(attributes.align.map_or(ty, |align| ty.aligned(align)))
+    }
+
+    /// The type that a declarator gives its name, and all its attributes.
+    pub(crate) fn declarator(
+        &mut self,
+        specified: &Specified,
+        id: DeclaratorId,
+    ) -> Checked<(Ty, Attributes)> {
+        self.derive_all(specified, id, 0)
+    }
+
+    /// As [`declarator`](Self::declarator), without the `skipped` derivations nearest the name.
+    fn derive_all(
+        &mut self,
+        specified: &Specified,
+        id: DeclaratorId,
+        skipped: usize,
+    ) -> Checked<(Ty, Attributes)> {
+        let declarator = &self.ast.declarators[id];
+        let attributes = self.attributes(specified.attributes, &declarator.attributes)?;
+        let span = declarator.name.map_or(declarator.span, |name| name.span);
+        let mut ty = self.resized(specified.ty, attributes, span)?;
+        for derivation in declarator.derivations[skipped..].iter().rev() {
+            ty = self.derive(ty, derivation, span)?;
+        }
+        Ok((ty, attributes))
+    }
+
+    fn derive(&mut self, from: Ty, derivation: &Derivation, span: Span) -> Checked<Ty> {
+        let (params, is_variadic) = match *derivation {
+            Derivation::Pointer(qualifiers) => return Ok(self.pointer_to(from).with(qualifiers)),
+            Derivation::Array(length, _) => {
+                self.check_element(from, span)?;
+                let length = self.length(length)?;
+                return self.array_of(from, length, span);
+            }
+            Derivation::Function(ref params, is_variadic) => {
+                (Some(recurse(|| self.prototype(params, is_variadic))?), is_variadic)
+            }
+            Derivation::OldFunction(_) => (None, false),
+        };
+        if matches!(self.types.kind(from), Kind::Array(..) | Kind::Function(_)) {
+            return fail(span, format!("a function cannot return {}", self.types.quote(from)));
+        }
+        Ok(self.intern(Kind::Function(
+            FunctionType { result: from.unqualified(), params, is_variadic }.into(),
+        )))
+    }
+
+    fn check_element(&self, element: Ty, span: Span) -> Checked<()> {
+        if self.types.is_complete(element) {
+            return Ok(());
+        }
+        fail(span, format!("an array cannot hold {}, which has no size", self.types.quote(element)))
+    }
+
+    pub(crate) fn array_of(&mut self, element: Ty, length: Length, span: Span) -> Checked<Ty> {
+        if let (Length::Fixed(count), Some(size)) = (length, self.types.size(element))
+            && count.checked_mul(size).is_none_or(|total| i64::try_from(total).is_err())
+        {
+            return fail(span, "this array is too large");
+        }
+        Ok(self.intern(Kind::Array(element, length)))
+    }
+
+    fn length(&mut self, length: ArrayLength) -> Checked<Length> {
+        let value = match length {
+            ArrayLength::Missing => return Ok(Length::Missing),
+            ArrayLength::Unspecified => return Ok(Length::Variable(None)),
+            ArrayLength::Given(id) => self.rvalue(id)?,
+        };
+        if !self.types.is_integer(value.ty) {
+            return fail(value.span, "the length of an array must be an integer");
+        }
+        match self.known_integer(value).map(u64::try_from) {
+            Some(Ok(count)) => Ok(Length::Fixed(count)),
+            Some(Err(_)) => fail(value.span, "the length of an array cannot be negative"),
+            None if self.is_unevaluated => Ok(Length::Variable(None)),
+            None if self.body.is_none() => {
+                fail(value.span, "outside a function, the length of an array must be a constant")
+            }
+            None => {
+                let count = self.convert(value, Int::Long.into())?;
+                let extent = self.b.variable("length", self.types.hir(count.ty));
+                self.extents.push(self.b.stmt(Stmt::Declare(extent, Some(count.expr))));
+                Ok(Length::Variable(Some(extent)))
+            }
+        }
+    }
+
+    /// The types of a prototype's parameters, whose names are in scope only for each other.
+    fn prototype(&mut self, params: &[TypeName], is_variadic: bool) -> Checked<Vec<Ty>> {
+        let one = |this: &mut Self, &param: &TypeName| {
+            let (ty, name) = (this.parameter(param)?, this.ast.declarators[param.declarator].name);
+            name.map_or(Ok(()), |name| this.bind(name, Meaning::Parameter(ty)))?;
+            let is_alone = params.len() == 1 && !is_variadic;
+            match (ty.is(Ty::void()), name) {
+                (true, None) if is_alone && ty == Ty::void() => Ok(None),
+                (true, None) => fail(
+                    this.ast.specifiers[param.specifiers].span,
+                    "`void` must be the only parameter",
+                ),
+                _ => Ok(Some(ty)),
+            }
+        };
+        let all = |this: &mut Self| {
+            params.iter().filter_map(|param| one(this, param).transpose()).collect()
+        };
+        self.scoped(Span::NONE, |this| this.unevaluated(all))
+    }
+
+    /// The type of a parameter, for which an array or a function stands for a pointer.
+    pub(crate) fn parameter(&mut self, param: TypeName) -> Checked<Ty> {
+        let specified = self.specifiers(param.specifiers, false)?;
+        if specified.storage.is_some_and(|storage| storage != Storage::Register) {
+            return fail(
+                self.ast.specifiers[param.specifiers].span,
+                "a parameter cannot have this storage class",
+            );
+        }
+        self.adjusted(&specified, param.declarator)
+    }
+
+    pub(crate) fn adjusted(&mut self, specified: &Specified, id: DeclaratorId) -> Checked<Ty> {
+        let declarator = &self.ast.declarators[id];
+        if let Some(&Derivation::Array(length, qualifiers)) = declarator.derivations.first() {
+            let (element, _) = self.derive_all(specified, id, 1)?;
+            self.check_element(element, declarator.span)?;
+            self.unevaluated(|this| this.length(length))?;
+            // The length is of no use, but for what evaluating it does.
+            if let (ArrayLength::Given(length), false) = (length, self.is_unevaluated) {
+                let value = self.rvalue(length)?;
+                let effects =
+                    self.b.function().has_effects(value.expr).then(|| self.discard(value));
+                self.extents.extend(effects);
+            }
+            return Ok(self.pointer_to(element).with(qualifiers));
+        }
+        let (ty, _) = self.declarator(specified, id)?;
+        Ok(match self.types.array(ty) {
+            Some((element, _)) => self.pointer_to(element),
+            None if self.types.function(ty).is_some() => self.pointer_to(ty),
+            None => ty,
+        })
+    }
+}

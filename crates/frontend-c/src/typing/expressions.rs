@@ -1,0 +1,173 @@
+//! The walk over expressions, and those that ask about types.
+
+use altitude_base::{BinOp, Span, recurse};
+
+use super::Value;
+use crate::syntax::ast::{Encoding, Expr, ExprId, TypeName};
+use crate::translator::{Checked, Meaning, Translator, fail};
+use crate::types::{Int, Ty};
+
+impl Translator<'_> {
+    /// Types `id`. An lvalue stays one: see [`rvalue`](Self::rvalue).
+    pub(crate) fn expression(&mut self, id: ExprId) -> Checked<Value> {
+        let (ref expr, span) = self.ast.exprs[id];
+        recurse(|| match *expr {
+            Expr::Name(name) => self.name(name, span),
+            Expr::Integer(literal) => Ok(self.integer_literal(literal, span)),
+            Expr::Float(ref literal) => self.float_literal(**literal, span),
+            Expr::Character(Encoding::Bytes, value) => {
+                Ok(self.integer(value.into(), Int::Int, span))
+            }
+            Expr::Character(encoding, value) => {
+                Ok(self.integer(value.into(), encoding.unit(), span))
+            }
+            Expr::String(encoding, ref units) => Ok(self.string_literal(encoding, units, span)),
+            Expr::Unary(op, operand) => self.unary(op, operand, span),
+            Expr::Binary(op, left, right) => {
+                let (left, right) = (self.rvalue(left)?, self.rvalue(right)?);
+                self.binary(op, left, right, span)
+            }
+            Expr::Assign(op, target, value) => self.assignment(op, target, value, span),
+            Expr::Step { op, postfix, operand } => self.step(op, postfix, operand, span),
+            Expr::Conditional { test, then, otherwise } => {
+                self.conditional(test, then, otherwise, span)
+            }
+            Expr::Comma(first, second) => {
+                let (first, second) = (self.effect(first)?, self.evaluated(second)?);
+                Ok(self.after(vec![first], Value { span, ..second }))
+            }
+            Expr::Call(callee, ref args) => self.call(callee, args, span),
+            Expr::Index(base, index) => {
+                let (base, index) = (self.expression(base)?, self.expression(index)?);
+                self.subscript(base, index, span)
+            }
+            Expr::Member(record, name) => {
+                let record = self.expression(record)?;
+                self.member_access(record, name, span)
+            }
+            Expr::Cast(to, operand) => {
+                let (to, extents) = self.with_extents(|this| this.type_name(to))?;
+                let value = self.rvalue(operand)?;
+                let value = self.cast(value, to, span)?;
+                Ok(self.after(extents, value))
+            }
+            Expr::CompoundLiteral(ty, initializer) => self.compound_literal(ty, initializer, span),
+            Expr::SizeofExpr(operand) => self.size_operator(span, |this| this.type_of(operand)),
+            Expr::SizeofType(ty) => self.size_operator(span, |this| this.type_name(ty)),
+            Expr::AlignofExpr(operand) => {
+                let (ty, _) = self.with_extents(|this| this.type_of(operand))?;
+                self.align_of(ty, self.declared_alignment(operand), span)
+            }
+            Expr::AlignofType(ty) => {
+                let ty = self.unevaluated(|this| this.type_name(ty))?;
+                self.align_of(ty, 1, span)
+            }
+            Expr::Generic(subject, ref associations) => {
+                self.generic_selection(subject, associations, span)
+            }
+            Expr::Statements(block) => self.statement_expression(block, span),
+            Expr::LabelAddress(label) => self.label_address(label, span),
+            Expr::VaArg(list, ty) => self.next_argument(list, ty, span),
+            Expr::Offsetof(ref parts) => self.offset_of(parts.0, &parts.1, span),
+            Expr::TypesCompatible(a, b) => {
+                let (a, b) =
+                    self.unevaluated(|this| Checked::Ok((this.type_name(a)?, this.type_name(b)?)))?;
+                let are_compatible = self.composite(a.unqualified(), b.unqualified()).is_some();
+                Ok(self.integer(are_compatible.into(), Int::Int, span))
+            }
+        })
+    }
+
+    /// An rvalue that is really computed, which a `long double` constant cannot be.
+    pub(crate) fn evaluated(&mut self, id: ExprId) -> Checked<Value> {
+        let value = self.rvalue(id)?;
+        if self.types.is_exotic(value.ty) {
+            self.refuse_exotic(value.ty, value.ty, value.span)
+        } else {
+            Ok(value)
+        }
+    }
+
+    /// A statement that evaluates `id` for its effects.
+    pub(crate) fn effect(&mut self, id: ExprId) -> Checked<altitude_hir::StmtId> {
+        let value = self.evaluated(id)?;
+        Ok(self.discard(value))
+    }
+
+    fn size_operator(
+        &mut self,
+        span: Span,
+        operand: impl FnOnce(&mut Self) -> Checked<Ty>,
+    ) -> Checked<Value> {
+        let (ty, extents) = self.with_extents(operand)?;
+        let size = self.size_of(ty, span)?;
+        Ok(if self.types.is_variable_array(ty) { self.after(extents, size) } else { size })
+    }
+
+    pub(crate) fn size_of(&mut self, ty: Ty, span: Span) -> Checked<Value> {
+        if ty.is(Ty::void()) || self.types.function(ty).is_some() {
+            return Ok(self.integer(1, Ty::size(), span));
+        }
+        self.check_stride(ty, span)?;
+        let Some(width) = self.b.types().width(self.types.hir(ty)).cloned() else {
+            return Ok(self.placeholder(Ty::size(), span));
+        };
+        let constant = self.integer(width.bytes().into(), Ty::size(), span);
+        Ok(self.build(Ty::size(), span, |b| {
+            width.factors().iter().fold(constant.expr, |product, &length| {
+                let length = b.var(length);
+                b.binary(BinOp::Mul, product, length)
+            })
+        }))
+    }
+
+    fn align_of(&mut self, ty: Ty, at_least: u32, span: Span) -> Checked<Value> {
+        if !ty.is(Ty::void()) && self.types.function(ty).is_none() {
+            self.check_stride(self.types.innermost(ty), span)?;
+        }
+        Ok(self.integer(self.types.align(ty).max(at_least).into(), Ty::size(), span))
+    }
+
+    /// The alignment that the declaration of `operand` asks for, if it is a name.
+    fn declared_alignment(&self, operand: ExprId) -> u32 {
+        let Expr::Name(name) = self.ast.exprs[operand].0 else { return 1 };
+        match self.names.get(&name) {
+            Some(&(Meaning::Entity(id, _), _)) => {
+                self.entities.all[id].attributes.align.unwrap_or(1)
+            }
+            Some(&(Meaning::Local { variable, ty, .. }, _)) if self.types.array(ty).is_none() => {
+                self.b.function().variable(variable).align(self.b.types())
+            }
+            _ => 1,
+        }
+    }
+
+    fn generic_selection(
+        &mut self,
+        subject: ExprId,
+        associations: &[(Option<TypeName>, ExprId)],
+        span: Span,
+    ) -> Checked<Value> {
+        let ty = self.unevaluated(|this| this.rvalue(subject))?.ty;
+        let (mut matching, mut default) = (None, None);
+        for &(name, result) in associations {
+            let listed =
+                name.map(|name| self.unevaluated(|this| this.type_name(name))).transpose()?;
+            let choice = match listed {
+                None => &mut default,
+                Some(listed) if self.composite(ty, listed).is_some() => &mut matching,
+                Some(_) => continue,
+            };
+            if choice.replace(result).is_some() {
+                return fail(self.ast.exprs[result].1, "`_Generic` has two results for one type");
+            }
+        }
+        let Some(chosen) = matching.or(default) else {
+            return fail(span, format!("`_Generic` has no result for {}", self.types.quote(ty)));
+        };
+        for &(_, other) in associations.iter().filter(|&&(_, result)| result != chosen) {
+            self.unevaluated(|this| this.expression(other))?;
+        }
+        self.expression(chosen)
+    }
+}

@@ -1,0 +1,298 @@
+//! Arithmetic, comparisons and the conditional operator.
+
+use altitude_base::{BinOp, Comparison, Mode, Scalar, Span, UnOp};
+use altitude_hir::Expr;
+
+use super::Value;
+use crate::constant::Unusual;
+use crate::syntax::ast::{self, BinaryOp, UnaryOp};
+use crate::translator::{Checked, Translator, fail};
+use crate::types::{Int, Ty};
+
+/// What a binary operator of C is made of, given whether its operands are unsigned.
+enum Operator {
+    Arithmetic(BinOp),
+    Compare(Comparison),
+    Logical,
+}
+
+fn operator(op: BinaryOp, is_unsigned: bool) -> Operator {
+    let by_sign =
+        |signed, unsigned| Operator::Arithmetic(if is_unsigned { unsigned } else { signed });
+    let compare =
+        |test: Comparison| Operator::Compare(if is_unsigned { test.unsigned() } else { test });
+    match op {
+        BinaryOp::Add => Operator::Arithmetic(BinOp::Add),
+        BinaryOp::Sub => Operator::Arithmetic(BinOp::Sub),
+        BinaryOp::Mul => Operator::Arithmetic(BinOp::Mul),
+        BinaryOp::Div => by_sign(BinOp::Div, BinOp::DivUnsigned),
+        BinaryOp::Rem => by_sign(BinOp::Rem, BinOp::RemUnsigned),
+        BinaryOp::Shl => Operator::Arithmetic(BinOp::Shl),
+        BinaryOp::Shr => by_sign(BinOp::Shr, BinOp::ShrUnsigned),
+        BinaryOp::BitAnd => Operator::Arithmetic(BinOp::And),
+        BinaryOp::BitXor => Operator::Arithmetic(BinOp::Xor),
+        BinaryOp::BitOr => Operator::Arithmetic(BinOp::Or),
+        BinaryOp::Lt => compare(Comparison::Lt),
+        BinaryOp::Gt => compare(Comparison::Gt),
+        BinaryOp::Le => compare(Comparison::Le),
+        BinaryOp::Ge => compare(Comparison::Ge),
+        BinaryOp::Eq => compare(Comparison::Eq),
+        BinaryOp::Ne => compare(Comparison::Ne),
+        BinaryOp::And | BinaryOp::Or => Operator::Logical,
+    }
+}
+
+impl Translator<'_> {
+    pub(super) fn unary(
+        &mut self,
+        op: UnaryOp,
+        operand: ast::ExprId,
+        span: Span,
+    ) -> Checked<Value> {
+        let value = self.expression(operand)?;
+        if op == UnaryOp::AddressOf {
+            return self.address_of(value, span);
+        }
+        let value = self.load(value)?;
+        match op {
+            UnaryOp::Deref => self.follow(value, span),
+            UnaryOp::Not => {
+                let test = self.test(value)?;
+                let opposite = self.b.at(span).unary(UnOp::Not, test);
+                Ok(self.truth(opposite, span))
+            }
+            UnaryOp::Plus if self.types.is_arithmetic(value.ty) => {
+                self.promote(Value { span, ..value })
+            }
+            UnaryOp::Minus if self.types.is_arithmetic(value.ty) => {
+                self.invert(UnOp::Neg, value, span)
+            }
+            UnaryOp::Complement if self.types.is_integer(value.ty) => {
+                self.invert(UnOp::Not, value, span)
+            }
+            _ => fail(span, format!("this operator does not take {}", self.types.quote(value.ty))),
+        }
+    }
+
+    fn invert(&mut self, op: UnOp, value: Value, span: Span) -> Checked<Value> {
+        let value = self.promote(value)?;
+        if let Some(&Unusual::LongDouble(constant)) = self.unusual_constants.get(&value.expr) {
+            return Ok(self.long_double_constant(Unusual::LongDouble(-constant), span));
+        }
+        if self.types.is_wide(value.ty) {
+            let minuend = self.integer(if op == UnOp::Neg { 0 } else { -1 }, value.ty, span);
+            return Ok(self.wide_arithmetic(BinOp::Sub, minuend, value, span));
+        }
+        let expr = match *self.b.function().expr(value.expr) {
+            // A negative number is one constant, as a reader takes it to be.
+            Expr::Const(constant) if op == UnOp::Neg => Expr::Const(Scalar::from_bits(
+                constant.ty(),
+                altitude_base::eval::unary(op, constant.ty(), constant.word()),
+            )),
+            _ => Expr::Unary(op, value.expr),
+        };
+        Ok(self.node(expr, value.ty, span))
+    }
+
+    /// `left op right`, on rvalues.
+    pub(crate) fn binary(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+        span: Span,
+    ) -> Checked<Value> {
+        let types = &self.types;
+        let (is_pointer, is_integer) = (
+            |value: Value| types.target(value.ty).is_some(),
+            |value: Value| types.is_integer(value.ty),
+        );
+        let takes_floats =
+            matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);
+        let ty = match operator(op, true) {
+            Operator::Logical => {
+                let (left, right) = (self.test(left)?, self.test(right)?);
+                let b = self.b.at(span);
+                let test = if op == BinaryOp::And { b.and(left, right) } else { b.or(left, right) };
+                return Ok(self.truth(test, span));
+            }
+            Operator::Arithmetic(BinOp::Add) if is_integer(left) && is_pointer(right) => {
+                return self.offset(op, right, left, span);
+            }
+            Operator::Arithmetic(BinOp::Add | BinOp::Sub)
+                if is_pointer(left) && is_integer(right) =>
+            {
+                return self.offset(op, left, right, span);
+            }
+            Operator::Arithmetic(BinOp::Sub) if is_pointer(left) && is_pointer(right) => {
+                return self.distance(left, right, span);
+            }
+            Operator::Arithmetic(BinOp::Shl | BinOp::ShrUnsigned)
+                if is_integer(left) && is_integer(right) =>
+            {
+                types.promoted(left.ty)
+            }
+            Operator::Compare(_)
+                if is_pointer(left) && (is_pointer(right) || is_integer(right)) =>
+            {
+                left.ty
+            }
+            Operator::Compare(_) if is_integer(left) && is_pointer(right) => right.ty,
+            _ if is_integer(left) && is_integer(right) => self.common_type(left.ty, right.ty),
+            kind if (takes_floats || matches!(kind, Operator::Compare(_)))
+                && types.is_arithmetic(left.ty)
+                && types.is_arithmetic(right.ty) =>
+            {
+                self.common_type(left.ty, right.ty)
+            }
+            _ => {
+                return fail(
+                    span,
+                    format!(
+                        "this operator does not take {} and {}",
+                        types.quote(left.ty),
+                        types.quote(right.ty)
+                    ),
+                );
+            }
+        };
+
+        let (left, right) = (self.convert(left, ty)?, self.convert(right, ty)?);
+        let (int, is_wide) = (self.types.int(ty), self.types.is_wide(ty));
+        Ok(
+            match operator(op, int.map_or(self.types.target(ty).is_some(), |int| !int.is_signed()))
+            {
+                Operator::Compare(test) if is_wide => self.wide_comparison(test, left, right, span),
+                Operator::Compare(test) => {
+                    let test = self.b.at(span).compare(test, left.expr, right.expr);
+                    self.truth(test, span)
+                }
+                Operator::Arithmetic(op) if is_wide => self.wide_arithmetic(op, left, right, span),
+                Operator::Arithmetic(op) => {
+                    let is_exact = int.is_some_and(Int::is_signed) && !self.signed_overflow_wraps;
+                    let mode = if is_exact && op.accepts(Mode::NoOverflow, altitude_base::Type::I32)
+                    {
+                        Mode::NoOverflow
+                    } else {
+                        Mode::Plain
+                    };
+                    self.node(Expr::Binary(op, mode, left.expr, right.expr), ty, span)
+                }
+                Operator::Logical => unreachable!("they have returned above"),
+            },
+        )
+    }
+
+    /// `pointer + count` or `pointer - count`, as the address of an element.
+    fn offset(
+        &mut self,
+        op: BinaryOp,
+        pointer: Value,
+        mut count: Value,
+        span: Span,
+    ) -> Checked<Value> {
+        if op == BinaryOp::Sub {
+            count = self.convert(count, Int::Long.into())?;
+            count = self.invert(UnOp::Neg, count, count.span)?;
+        }
+        let element = self.element(pointer, count, span)?;
+        Ok(self.address(element))
+    }
+
+    /// `left - right`, in elements.
+    fn distance(&mut self, left: Value, right: Value, span: Span) -> Checked<Value> {
+        let [a, b] = [left, right]
+            .map(|pointer| self.types.target(pointer.ty).unwrap_or(Ty::void()).unqualified());
+        if self.composite(a, b).is_none() {
+            return fail(
+                span,
+                format!(
+                    "{} and {} cannot be subtracted",
+                    self.types.quote(left.ty),
+                    self.types.quote(right.ty)
+                ),
+            );
+        }
+        let (long, size) = (Int::Long.into(), self.size_of(a, span)?);
+        let (left, right) = (self.convert(left, long)?, self.convert(right, long)?);
+        let bytes = self.build(long, span, |b| b.binary(BinOp::Sub, left.expr, right.expr));
+        // The division is exact, so by a power of two it is a shift.
+        let (op, divisor) = match self.known_integer(size) {
+            Some(1) => return Ok(bytes),
+            Some(size) if size.count_ones() == 1 => {
+                (BinaryOp::Shr, self.integer(size.ilog2().into(), long, span))
+            }
+            _ => (BinaryOp::Div, self.convert(size, long)?),
+        };
+        self.binary(op, bytes, divisor, span)
+    }
+
+    pub(super) fn conditional(
+        &mut self,
+        test: ast::ExprId,
+        then: Option<ast::ExprId>,
+        otherwise: ast::ExprId,
+        span: Span,
+    ) -> Checked<Value> {
+        let (mut steps, mut first) = (Vec::new(), self.rvalue(test)?);
+        if then.is_none() {
+            first = self.once(first, &mut steps);
+        }
+        let test = self.test(first)?;
+        let (then, otherwise) =
+            (then.map_or(Ok(first), |then| self.rvalue(then))?, self.rvalue(otherwise)?);
+        let Some(ty) = self.joint_type(then, otherwise) else {
+            let (a, b) = (self.types.quote(then.ty), self.types.quote(otherwise.ty));
+            return fail(
+                span,
+                format!("the two results of `?:` are {a} and {b}, which have no common type"),
+            );
+        };
+        let mut fit = |arm: Value| {
+            if arm.ty.is(ty) && !self.types.is_exotic(ty) {
+                Ok(arm)
+            } else {
+                self.cast(arm, ty, arm.span)
+            }
+        };
+        let (then, otherwise) = (fit(then)?, fit(otherwise)?);
+        let is_constant = |arm: Value| self.unusual_constants.contains_key(&arm.expr);
+        let value = match (is_constant(then) && is_constant(otherwise))
+            .then(|| self.known_scalar(test))
+            .flatten()
+        {
+            Some(holds) => {
+                if holds.word() != 0 {
+                    then
+                } else {
+                    otherwise
+                }
+            }
+            None => self.node(
+                Expr::Conditional { test, then: then.expr, otherwise: otherwise.expr },
+                ty,
+                span,
+            ),
+        };
+        Ok(self.after(steps, value))
+    }
+
+    /// The type of a `?:` with these results (C17 6.5.15).
+    fn joint_type(&mut self, a: Value, b: Value) -> Option<Ty> {
+        let types = &self.types;
+        match (types.target(a.ty), types.target(b.ty)) {
+            _ if a.ty.is(Ty::void()) || b.ty.is(Ty::void()) => Some(Ty::void()),
+            (None, None) if types.is_arithmetic(a.ty) && types.is_arithmetic(b.ty) => {
+                Some(self.common_type(a.ty, b.ty))
+            }
+            (None, None) => a.ty.is(b.ty).then_some(a.ty),
+            (Some(_), _) if types.is_integer(b.ty) || self.is_null_constant(b) => Some(a.ty),
+            (_, Some(_)) if types.is_integer(a.ty) || self.is_null_constant(a) => Some(b.ty),
+            (Some(x), Some(y)) => {
+                let target = self.composite(x.unqualified(), y.unqualified()).unwrap_or(Ty::void());
+                Some(self.pointer_to(target.with(x.qualifiers).with(y.qualifiers)))
+            }
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Lvalues: names, `*p`, `a[i]`, `s.m`, and taking their addresses.
+
+use altitude_base::{Access, Diagnostic, Span};
+use altitude_hir::{Expr, ExprId, StmtId};
+
+use super::{Category, Value};
+use crate::syntax::ast::{Designator, Encoding, Ident, Qualifiers, TypeName, Word};
+use crate::translator::{Checked, Failure, Meaning, Translator, fail, unsupported};
+use crate::types::{Int, Member, Ty};
+
+impl Translator<'_> {
+    pub(crate) fn lvalue(&mut self, place: Expr, ty: Ty, span: Span) -> Value {
+        let hir = self.types.hir(ty);
+        let is_volatile =
+            ty.qualifiers.has(Qualifiers::VOLATILE) && self.b.types().repr(hir).is_some();
+        let access = if is_volatile { Access::Volatile } else { Access::Plain };
+        Value {
+            category: Category::Lvalue,
+            ..Value::new(self.b.function_mut().add_place(place, hir, access, span), ty, span)
+        }
+    }
+
+    pub(super) fn name(&mut self, name: Ident, span: Span) -> Checked<Value> {
+        let Some(&(meaning, _)) = self.names.get(&name) else { return self.undeclared(name, span) };
+        Ok(match meaning {
+            Meaning::Local { variable, ty, .. } if self.types.is_variable_array(ty) => {
+                let storage = self.b.at(span).var(variable);
+                self.lvalue(Expr::Deref(storage), ty, span)
+            }
+            Meaning::Local { variable, ty, is_register } => {
+                let category = if is_register { Category::Register } else { Category::Lvalue };
+                Value { category, ..self.lvalue(Expr::Var(variable), ty, span) }
+            }
+            Meaning::Entity(id, ty) => self.refer_to(id, ty, span)?,
+            Meaning::Parameter(ty) => self.lvalue(Expr::Previous, ty, span),
+            Meaning::Enumerator(value, ty) => self.node(Expr::Const(value), ty, span),
+            Meaning::Typedef(_) => {
+                return fail(span, format!("`{}` is a type, not a value", self.spelling(name)));
+            }
+            Meaning::Invalid => return Err(Failure(None)),
+        })
+    }
+
+    fn undeclared(&mut self, name: Ident, span: Span) -> Checked<Value> {
+        let spelling = self.spelling(name);
+        if matches!(&**spelling, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") {
+            let function = self.body.as_ref().map(|body| body.name.clone()).unwrap_or_default();
+            let value = self.string_literal(Encoding::Bytes, function.as_bytes(), span);
+            return Ok(Value { ty: value.ty.with(Qualifiers::CONST), ..value });
+        }
+        let known = self
+            .names
+            .iter()
+            .filter(|_| self.is_listening())
+            .map(|(&known, _)| &**self.spelling(known));
+        let error = Diagnostic::error(span, format!("`{spelling}` is not declared"))
+            .suggesting(spelling, known);
+        self.names.insert(name, (Meaning::Invalid, span));
+        Err(error.into())
+    }
+
+    /// `*pointer`
+    pub(crate) fn follow(&mut self, pointer: Value, span: Span) -> Checked<Value> {
+        let Some(target) = self.types.target(pointer.ty) else {
+            return fail(
+                pointer.span,
+                format!("this is {}, not a pointer", self.types.quote(pointer.ty)),
+            );
+        };
+        Ok(match self.types.function(target) {
+            Some(_) => Value::new(pointer.expr, target, span),
+            None => self.lvalue(Expr::Deref(pointer.expr), target, span),
+        })
+    }
+
+    /// `&value`
+    pub(super) fn address_of(&mut self, value: Value, span: Span) -> Checked<Value> {
+        match value.category {
+            _ if self.types.function(value.ty).is_some() => self.load(Value { span, ..value }),
+            _ if value.bits.is_some() => fail(span, "a bit-field has no address"),
+            Category::Register => fail(span, "a `register` variable has no address"),
+            Category::Rvalue => fail(span, "this has no address, since it is not an object"),
+            Category::Lvalue => Ok(self.address(Value { span, ..value })),
+        }
+    }
+
+    pub(crate) fn address(&mut self, place: Value) -> Value {
+        let ty = self.pointer_to(place.ty);
+        self.node(Expr::AddressOf(place.expr), ty, place.span)
+    }
+
+    /// `a[i]`, or `i[a]`. An array is subscripted as it is, without becoming a pointer.
+    pub(super) fn subscript(&mut self, left: Value, right: Value, span: Span) -> Checked<Value> {
+        let (base, index) =
+            if self.types.is_integer(left.ty) { (right, left) } else { (left, right) };
+        let base = if self.types.array(base.ty).is_some() { base } else { self.load(base)? };
+        let index = self.load(index)?;
+        self.element(base, index, span)
+    }
+
+    /// Element `index` of an array, or of those that a pointer points among.
+    pub(crate) fn element(&mut self, base: Value, index: Value, span: Span) -> Checked<Value> {
+        let element =
+            self.types.array(base.ty).map(|(element, _)| element).or(self.types.target(base.ty));
+        let Some(element) = element else {
+            return fail(
+                span,
+                format!(
+                    "only an array or a pointer has elements, and this is {}",
+                    self.types.quote(base.ty)
+                ),
+            );
+        };
+        if element.is(Ty::void()) || self.types.function(element).is_some() {
+            // GNU C gives these a size of one.
+            let bytes = self.pointer_to(Int::Char.into());
+            let bytes = self.convert(base, bytes)?;
+            let byte = self.element(bytes, index, span)?;
+            let address = self.address(byte);
+            let address = self.convert(address, base.ty)?;
+            return Ok(self.lvalue(Expr::Deref(address.expr), element, span));
+        }
+        self.check_stride(element, span)?;
+        let subscripts = Box::new([self.index(index)?]);
+        Ok(self.lvalue(Expr::Index { base: base.expr, subscripts }, element, span))
+    }
+
+    pub(super) fn check_stride(&self, element: Ty, span: Span) -> Checked<()> {
+        if !self.types.is_complete(element) {
+            return fail(
+                span,
+                format!(
+                    "this needs the size of {}, which is not known here",
+                    self.types.quote(element)
+                ),
+            );
+        }
+        if self.b.types().width(self.types.hir(element)).is_none() && !self.is_unevaluated {
+            return unsupported(span, "the size of an array whose length was never evaluated");
+        }
+        Ok(())
+    }
+
+    /// `value` as a signed integer, which is what HIR takes a subscript for.
+    fn index(&mut self, value: Value) -> Checked<ExprId> {
+        let Some(int) = self.types.int(value.ty) else {
+            return fail(
+                value.span,
+                format!("a subscript must be an integer, not {}", self.types.quote(value.ty)),
+            );
+        };
+        let to = match int.promoted() {
+            Int::Unsigned | Int::Wide | Int::UnsignedWide => Int::Long,
+            fitting => fitting,
+        };
+        Ok(self.convert(value, to.into())?.expr)
+    }
+
+    pub(super) fn member_access(
+        &mut self,
+        record: Value,
+        name: Word,
+        span: Span,
+    ) -> Checked<Value> {
+        let path = self.find_member(record.ty, name)?;
+        Ok(path.into_iter().fold(record, |record, (_, member)| self.field(record, member, span)))
+    }
+
+    pub(crate) fn find_member(&self, ty: Ty, name: Word) -> Checked<Vec<(usize, Member)>> {
+        self.types.member_path(ty, name.ident).ok_or_else(|| {
+            let (spelling, record) =
+                (self.spelling(name.ident), self.types.record(ty).unwrap_or_default());
+            let error = Diagnostic::error(
+                name.span,
+                format!("{} has no member `{spelling}`", self.types.quote(ty)),
+            );
+            match self.types.target(ty).and_then(|target| self.types.record(target)) {
+                Some(_) => error.with_help("a pointer takes `->`").into(),
+                None => error
+                    .suggesting(
+                        spelling,
+                        record.by_name.keys().map(|&known| &**self.spelling(known)),
+                    )
+                    .into(),
+            }
+        })
+    }
+
+    pub(crate) fn field(&mut self, record: Value, member: Member, span: Span) -> Value {
+        let ty = member.ty.with(record.ty.qualifiers);
+        if member.bits.is_some() {
+            return Value { ty, bits: member.bits, span, ..record };
+        }
+        let field =
+            self.lvalue(Expr::Field { record: record.expr, field: member.field as u32 }, ty, span);
+        Value { category: record.category, ..field }
+    }
+
+    /// The place `value`, in a form that can be used many times once `steps` have run.
+    pub(crate) fn pin(&mut self, value: Value, steps: &mut Vec<StmtId>) -> Value {
+        if self.b.function().has_effects(value.expr) {
+            self.pin_always(value, steps)
+        } else {
+            value
+        }
+    }
+
+    /// As [`pin`](Self::pin), but the place also stays put when what it was found from changes.
+    pub(crate) fn pin_always(&mut self, value: Value, steps: &mut Vec<StmtId>) -> Value {
+        if !self.b.function().expr(value.expr).is_place() {
+            return self.save(value, steps);
+        }
+        let address = self.build(value.ty, value.span, |b| b.address_of(value.expr));
+        let address = self.save(address, steps);
+        Value { expr: self.b.deref(address.expr), ..value }
+    }
+
+    pub(super) fn offset_of(
+        &mut self,
+        ty: TypeName,
+        path: &[Designator],
+        span: Span,
+    ) -> Checked<Value> {
+        let ty = self.type_name(ty)?;
+        let (pointer, zero) = (self.pointer_to(ty), self.integer(0, Int::Long, span));
+        let null = self.convert(zero, pointer)?;
+        let mut place = self.follow(null, span)?;
+        for &designator in path {
+            place = match designator {
+                Designator::Member(name) => self.member_access(place, name, span)?,
+                Designator::Index(index, _) => {
+                    let index = self.expression(index)?;
+                    self.subscript(place, index, span)?
+                }
+            };
+        }
+        let address = self.address_of(place, span)?;
+        let offset = self.convert(address, Ty::size())?;
+        Ok(self.known_integer(offset).map_or(offset, |bytes| self.integer(bytes, Ty::size(), span)))
+    }
+}

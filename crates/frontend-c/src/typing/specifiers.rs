@@ -1,0 +1,143 @@
+//! Declaration specifiers: the storage class, and the type that declarators start from.
+
+use altitude_base::{Span, recurse};
+
+use super::Attributes;
+use crate::syntax::ast::{self, Qualifiers, SpecifiersId, Storage, TypeKeyword, TypeSpecifier};
+use crate::translator::{Checked, Failure, Meaning, Translator, fail};
+use crate::types::{Int, Kind, Length, MemberSpec, Ty, Types};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Specified {
+    pub(crate) ty: Ty,
+    pub(crate) storage: Option<Storage>,
+    pub(crate) is_thread_local: bool,
+    pub(crate) is_inline: bool,
+    /// `__auto_type`: the type is that of the initializer.
+    pub(crate) is_inferred: bool,
+    pub(crate) attributes: Attributes,
+}
+
+impl Translator<'_> {
+    /// `stands_alone` says that no declarator follows, so that `struct s;` declares a new tag.
+    pub(crate) fn specifiers(
+        &mut self,
+        id: SpecifiersId,
+        stands_alone: bool,
+    ) -> Checked<Specified> {
+        let ast::Specifiers { storage, types, qualifiers, attributes, span, .. } =
+            &self.ast.specifiers[id];
+        if storage.len() > 1 {
+            return fail(*span, "a declaration can have only one storage class");
+        }
+        let ty = recurse(|| match &types[..] {
+            [TypeSpecifier::Typedef(name)] => match self.names.get(&name.ident) {
+                Some(&(Meaning::Typedef(ty), _)) => Ok(ty),
+                Some((Meaning::Invalid, _)) => Err(Failure(None)),
+                _ => fail(name.span, format!("`{}` is not a type", self.spelling(name.ident))),
+            },
+            [TypeSpecifier::Record(record)] => self.record_specifier(record, stands_alone),
+            [TypeSpecifier::Enum(enumeration)] => self.enum_specifier(enumeration),
+            [TypeSpecifier::TypeofType(name)] => self.type_name(*name),
+            [TypeSpecifier::Atomic(name)] => Ok(self.type_name(*name)?.with(Qualifiers::ATOMIC)),
+            [TypeSpecifier::TypeofExpr(operand)] => self.type_of(*operand),
+            _ => self.basic_type(types, *span),
+        })?;
+        let ast::Specifiers { is_thread_local, is_inline, .. } = self.ast.specifiers[id];
+        Ok(Specified {
+            ty: ty.with(*qualifiers),
+            storage: storage.first().copied(),
+            is_thread_local,
+            is_inline,
+            is_inferred: matches!(types[..], [TypeSpecifier::Keyword(TypeKeyword::Inferred)]),
+            attributes: self.attributes(Attributes::default(), attributes)?,
+        })
+    }
+
+    /// The operand of `typeof` is evaluated only if its type is variably modified.
+    pub(super) fn type_of(&mut self, operand: ast::ExprId) -> Checked<Ty> {
+        let value = self.unevaluated(|this| this.expression(operand))?;
+        if value.bits.is_some() {
+            return fail(value.span, "a bit-field has no size or type of its own");
+        }
+        if !self.types.is_variably_modified(value.ty) || !self.b.function().has_effects(value.expr)
+        {
+            return Ok(value.ty);
+        }
+        let value = self.expression(operand)?;
+        let evaluation = self.discard(value);
+        self.extents.push(evaluation);
+        Ok(value.ty)
+    }
+
+    fn basic_type(&mut self, specifiers: &[TypeSpecifier], span: Span) -> Checked<Ty> {
+        use TypeKeyword as K;
+        let keyword = |specifier: &_| {
+            if let &TypeSpecifier::Keyword(keyword) = specifier { Some(keyword) } else { None }
+        };
+        let mut keywords: Vec<_> = specifiers.iter().filter_map(keyword).collect();
+        keywords.sort_unstable();
+        let (sign, rest) = match &keywords[..] {
+            [sign @ (K::Signed | K::Unsigned), rest @ ..] => (Some(*sign), rest),
+            all => (None, all),
+        };
+        let by_sign = |signed: Int, unsigned: Int| {
+            Kind::Int(if sign == Some(K::Unsigned) { unsigned } else { signed })
+        };
+        let kind = match (sign, rest) {
+            _ if keywords.len() < specifiers.len() => None,
+            (None, [K::Char]) => Some(Kind::Int(Int::Char)),
+            (_, [K::Char]) => Some(by_sign(Int::SignedChar, Int::UnsignedChar)),
+            (_, [K::Short] | [K::Short, K::Int]) => Some(by_sign(Int::Short, Int::UnsignedShort)),
+            (_, [] | [K::Int]) | (None, [K::Inferred]) => Some(by_sign(Int::Int, Int::Unsigned)),
+            (_, [K::Long] | [K::Long, K::Int]) => Some(by_sign(Int::Long, Int::UnsignedLong)),
+            (_, [K::Long, K::Long] | [K::Long, K::Long, K::Int]) => {
+                Some(by_sign(Int::LongLong, Int::UnsignedLongLong))
+            }
+            (_, [K::Int128]) => Some(by_sign(Int::Wide, Int::UnsignedWide)),
+            (None, [K::Void]) => Some(Kind::Void),
+            (None, [K::Bool]) => Some(Kind::Int(Int::Bool)),
+            (None, [K::VaList]) => return Ok(self.va_list()),
+            (None, [K::Complex]) => Some(Kind::Exotic("_Complex", 16, 8)),
+            (None, [real @ .., K::Complex]) => {
+                floating(real).map(|(_, size)| Kind::Exotic("_Complex", 2 * size, size as u32))
+            }
+            (None, real) => floating(real).map(|(kind, _)| kind),
+            _ => None,
+        };
+        kind.map_or_else(
+            || fail(span, "these words together do not name a type"),
+            |kind| Ok(self.intern(kind)),
+        )
+    }
+
+    /// System V's `va_list`: an array of one record, so that it is passed by reference.
+    pub(super) fn va_list(&mut self) -> Ty {
+        if let Some(known) = self.entities.va_list {
+            return known;
+        }
+        let (record, pointer) = (
+            self.new_tag("struct __va_list_tag".into(), false, Kind::Record),
+            self.pointer_to(Ty::void()),
+        );
+        let member = |ty| MemberSpec { name: None, ty, width: None, is_packed: false, align: None };
+        let members =
+            [Int::Unsigned.into(), Int::Unsigned.into(), pointer, pointer].map(member).into();
+        self.types.define_record(record, members, None, 1, self.b.types_mut());
+        let list = self.intern(Kind::Array(record, Length::Fixed(1)));
+        *self.entities.va_list.insert(list)
+    }
+}
+
+/// A real floating type, and its size.
+fn floating(keywords: &[TypeKeyword]) -> Option<(Kind, u64)> {
+    match *keywords {
+        [TypeKeyword::Float] => Some((Kind::Float, 4)),
+        [TypeKeyword::Double] => Some((Kind::Double, 8)),
+        [TypeKeyword::Long, TypeKeyword::Double] => Some((Types::LONG_DOUBLE, 16)),
+        [TypeKeyword::FloatN(size)] => {
+            Some((Kind::Exotic("_FloatN", size.into(), size.into()), size.into()))
+        }
+        _ => None,
+    }
+}

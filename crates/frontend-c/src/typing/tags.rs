@@ -1,0 +1,287 @@
+//! Structs, unions and enums.
+
+use altitude_base::{Name, Scalar, Span, Type};
+use altitude_hir::SymbolKind;
+use rustc_hash::FxHashMap;
+
+use super::{Attributes, Specified};
+use crate::syntax::ast::{
+    Declaration, EnumSpecifier, InitDeclarator, RecordSpecifier, TypeSpecifier, Word,
+};
+use crate::translator::{Checked, Meaning, Translator, clash, fail, unsupported};
+use crate::types::{Int, Kind, Length, MemberSpec, Tag, TagId, TagState, Ty};
+
+impl Translator<'_> {
+    pub(super) fn new_tag(&mut self, name: Name, is_union: bool, kind: fn(TagId) -> Kind) -> Ty {
+        let tag = self.types.tags.push(Tag { name, is_union, state: TagState::Declared });
+        self.intern(kind(tag))
+    }
+
+    /// The type that `keyword tag` names. One that is declared or defined here hides any outer one.
+    fn tagged(
+        &mut self,
+        keyword: &str,
+        tag: Option<Word>,
+        is_declared_here: bool,
+        is_defined: bool,
+    ) -> Checked<Ty> {
+        let visible = tag.and_then(|tag| {
+            if is_declared_here {
+                self.tags.get_local(&tag.ident)
+            } else {
+                self.tags.get(&tag.ident)
+            }
+        });
+        let span = tag.map_or(Span::NONE, |tag| tag.span);
+        let (ty, earlier) = visible.copied().unwrap_or_else(|| {
+            let name =
+                format!("{keyword} {}", tag.map_or("(anonymous)", |tag| self.spelling(tag.ident)));
+            let ty = self.new_tag(
+                name.into(),
+                keyword == "union",
+                if keyword == "enum" { Kind::Enum } else { Kind::Record },
+            );
+            tag.into_iter().for_each(|tag| self.tags.insert(tag.ident, (ty, span)));
+            (ty, span)
+        });
+        let (Kind::Enum(id) | Kind::Record(id)) = *self.types.kind(ty) else { return Ok(ty) };
+        let Tag { name, state, .. } = &mut self.types.tags[id];
+        if !name.starts_with(keyword) {
+            return clash(
+                span,
+                format!(
+                    "this tag is that of `{name}`, not of a{} {keyword}",
+                    if keyword == "enum" { "n" } else { "" }
+                ),
+                earlier,
+            );
+        }
+        if is_defined {
+            if !matches!(state, TagState::Declared) {
+                return clash(span, format!("`{name}` is defined twice"), earlier);
+            }
+            *state = TagState::Open;
+        }
+        Ok(ty)
+    }
+
+    pub(super) fn record_specifier(
+        &mut self,
+        specifier: &RecordSpecifier,
+        stands_alone: bool,
+    ) -> Checked<Ty> {
+        let keyword = if specifier.is_union { "union" } else { "struct" };
+        let is_defined = specifier.members.is_some();
+        let ty = self.tagged(keyword, specifier.tag, is_defined || stands_alone, is_defined)?;
+        let Some(declarations) = &specifier.members else { return Ok(ty) };
+
+        let attributes = self.attributes(Attributes::default(), &specifier.attributes)?;
+        let mut members = Vec::new();
+        for declaration in declarations {
+            let outcome = self.members(declaration, attributes.is_packed, &mut members);
+            self.recover(outcome);
+        }
+        let outcome = self.check_members(&members, specifier.is_union);
+        self.recover(outcome);
+
+        let (members, align) = (
+            members.into_iter().map(|(member, _)| member).collect(),
+            attributes.align.unwrap_or(1),
+        );
+        if self
+            .types
+            .define_record(ty, members, specifier.pack, align, self.b.types_mut())
+            .is_none()
+        {
+            return fail(specifier.span, format!("{} is too large", self.types.quote(ty)));
+        }
+        self.types
+            .record(ty)
+            .into_iter()
+            .for_each(|record| record.is_transparent.set(attributes.is_transparent));
+        if let Some(tag) = specifier.tag {
+            self.publish(self.spelling(tag.ident).clone(), SymbolKind::Record, ty, tag.span);
+        }
+        Ok(ty)
+    }
+
+    fn members(
+        &mut self,
+        declaration: &Declaration,
+        is_packed: bool,
+        members: &mut Vec<(MemberSpec, Span)>,
+    ) -> Checked<()> {
+        let (id, declarators) = match *declaration {
+            Declaration::Names(specifiers, ref declarators) => (specifiers, declarators),
+            Declaration::StaticAssert { test, message } => {
+                return self.static_assertion(test, message);
+            }
+        };
+        let (specified, written) = (self.specifiers(id, false)?, &self.ast.specifiers[id]);
+        if specified.storage.is_some() {
+            return fail(written.span, "a member cannot have a storage class");
+        }
+        if declarators.is_empty()
+            && matches!(&written.types[..], [TypeSpecifier::Record(record)] if record.tag.is_none())
+        {
+            let (ty, align) = (specified.ty, specified.attributes.align);
+            members
+                .push((MemberSpec { name: None, ty, width: None, is_packed, align }, written.span));
+        }
+        for &declarator in declarators {
+            let (member, span) = self.member(&specified, declarator)?;
+            members.push((MemberSpec { is_packed: is_packed || member.is_packed, ..member }, span));
+        }
+        Ok(())
+    }
+
+    fn member(
+        &mut self,
+        specified: &Specified,
+        declarator: InitDeclarator,
+    ) -> Checked<(MemberSpec, Span)> {
+        let (ty, attributes) = self.declarator(specified, declarator.declarator)?;
+        let written = &self.ast.declarators[declarator.declarator];
+        let span = written.name.map_or(written.span, |name| name.span);
+        if declarator.initializer.is_some() {
+            return fail(span, "a member cannot have an initializer");
+        }
+        if self.types.is_variably_modified(ty) {
+            return unsupported(span, "a member of variable size");
+        }
+        if !self.types.is_complete(ty) && self.types.array(ty).is_none() {
+            return fail(
+                span,
+                format!(
+                    "a member cannot have the type {}, which has no size",
+                    self.types.quote(ty)
+                ),
+            );
+        }
+        let width = declarator.width.map(|width| {
+            let bits = self.integer_constant(width, "the width of a bit-field")?;
+            let most = match self.types.int(ty) {
+                Some(Int::Bool) => 1,
+                Some(Int::Wide | Int::UnsignedWide) => {
+                    return unsupported(span, "a bit-field of `__int128`");
+                }
+                Some(int) => 8 * i128::from(int.size()),
+                None => return fail(span, "a bit-field must have an integer type"),
+            };
+            let least = i128::from(written.name.is_some());
+            let fits = (least..=most).contains(&bits);
+            if fits {
+                Ok(bits as u8)
+            } else {
+                fail(self.ast.exprs[width].1, format!("this width must be from {least} to {most}"))
+            }
+        });
+        if written.name.is_none() && width.is_none() {
+            return fail(span, "a member needs a name");
+        }
+        let name = written.name.map(|name| (name.ident, self.spelling(name.ident).clone()));
+        Ok((
+            MemberSpec {
+                name,
+                ty,
+                width: width.transpose()?,
+                is_packed: attributes.is_packed,
+                align: attributes.align,
+            },
+            span,
+        ))
+    }
+
+    fn check_members(&self, members: &[(MemberSpec, Span)], is_union: bool) -> Checked<()> {
+        let mut seen = FxHashMap::default();
+        for (position, (member, span)) in members.iter().enumerate() {
+            let is_flexible = matches!(self.types.array(member.ty), Some((_, Length::Missing)));
+            if is_flexible && (is_union || position == 0 || position + 1 < members.len()) {
+                return fail(
+                    *span,
+                    "an array without a length must be the last member of a struct, and not its only one",
+                );
+            }
+            let mut names: Vec<_> = match &member.name {
+                Some((name, _)) => vec![*name],
+                None => self
+                    .types
+                    .record(member.ty)
+                    .unwrap_or_default()
+                    .by_name
+                    .keys()
+                    .copied()
+                    .collect(),
+            };
+            names.sort_unstable();
+            if let Some((name, earlier)) =
+                names.into_iter().find_map(|name| Some((name, seen.insert(name, *span)?)))
+            {
+                return clash(
+                    *span,
+                    format!("there are two members named `{}`", self.spelling(name)),
+                    earlier,
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn enum_specifier(&mut self, specifier: &EnumSpecifier) -> Checked<Ty> {
+        let is_defined = specifier.enumerators.is_some();
+        let ty = self.tagged("enum", specifier.tag, is_defined, is_defined)?;
+        let Some(enumerators) = &specifier.enumerators else { return Ok(ty) };
+
+        let (mut values, mut next) = (Vec::new(), 0);
+        for &(name, written) in enumerators {
+            let given = written
+                .map(|value| self.integer_constant(value, "the value of an enumerator"))
+                .transpose();
+            let value = self.recover(given).flatten().unwrap_or(next);
+            let Some(int) = [Int::Int, Int::Unsigned, Int::Long, Int::UnsignedLong]
+                .into_iter()
+                .find(|int| int.holds(value))
+            else {
+                return fail(name.span, "the value of this enumerator needs more than 64 bits");
+            };
+            let outcome = self.bind(name, enumerator(value, int, int.into()));
+            self.recover(outcome);
+            self.publish(
+                self.spelling(name.ident).clone(),
+                SymbolKind::Constant((value as i64).into()),
+                int.into(),
+                name.span,
+            );
+            values.push((name, value));
+            next = value + 1;
+        }
+
+        // GCC's choice: unsigned unless a value is negative, and no wider than needed.
+        let is_signed = values.iter().any(|&(_, value)| value < 0);
+        let least = if self.attributes(Attributes::default(), &specifier.attributes)?.is_packed {
+            1
+        } else {
+            4
+        };
+        let mut candidates = [1, 2, 4, 8]
+            .into_iter()
+            .filter(|&size| size >= least)
+            .filter_map(|size| Int::sized(size, is_signed));
+        let Some(int) = candidates.find(|int| values.iter().all(|&(_, value)| int.holds(value)))
+        else {
+            return fail(specifier.span, "no integer type holds all the values of this enum");
+        };
+        self.types.complete_enum(ty, int);
+        for (name, value) in values.into_iter().filter(|&(_, value)| !Int::Int.holds(value)) {
+            self.names.insert(name.ident, (enumerator(value, int, ty), name.span));
+        }
+        Ok(ty)
+    }
+}
+
+fn enumerator(value: i128, int: Int, ty: Ty) -> Meaning {
+    Meaning::Enumerator(
+        Scalar::int(if int.size() == 8 { Type::I64 } else { Type::I32 }, value as i64),
+        ty,
+    )
+}
