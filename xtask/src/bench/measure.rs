@@ -10,9 +10,11 @@ use crate::Result;
 /// The seconds of CPU time after which a process is killed.
 pub(super) const TIME_LIMIT: f64 = 20.0;
 
-/// A measurement is repeated this often, or until it has taken this many seconds.
-const RUNS: usize = 9;
-const PATIENCE: f64 = 4.0;
+/// How often a measurement is repeated.
+const RUNS: usize = 7;
+
+/// A slow peer is not run again once it has taken this many seconds in all.
+const PATIENCE: f64 = 12.0;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cost {
@@ -22,8 +24,19 @@ pub(super) struct Cost {
     pub(super) bytes: f64,
 }
 
-/// The least that running `steps` one after another costs, unless one exceeds the time limit.
+/// The least that a peer's `steps` cost, one after another, unless one exceeds the time limit.
 pub(super) fn best(steps: &[Command]) -> Result<Option<Cost>> {
+    least(steps, PATIENCE)
+}
+
+/// The least that a command of ours costs. Every size gets all its runs, since the best of fewer
+/// would be slower and pass for growth.
+pub(super) fn own(command: Command) -> Result<Cost> {
+    let overrun = format!("{command:?} took more than {TIME_LIMIT} s");
+    Ok(least(&[command], f64::INFINITY)?.ok_or(overrun)?)
+}
+
+fn least(steps: &[Command], patience: f64) -> Result<Option<Cost>> {
     let mut best = Cost { seconds: f64::INFINITY, bytes: f64::INFINITY };
     let mut spent = 0.0;
     for _ in 0..RUNS {
@@ -34,17 +47,11 @@ pub(super) fn best(steps: &[Command]) -> Result<Option<Cost>> {
         }
         best = Cost { seconds: best.seconds.min(run.seconds), bytes: best.bytes.min(run.bytes) };
         spent += run.seconds;
-        if spent > PATIENCE {
+        if spent > patience {
             break;
         }
     }
     Ok(Some(best))
-}
-
-/// As [`best`], for a command of ours, which has failed if it exceeds the limit.
-pub(super) fn own(command: Command) -> Result<Cost> {
-    let overrun = format!("{command:?} took more than {TIME_LIMIT} s");
-    Ok(best(&[command])?.ok_or(overrun)?)
 }
 
 /// The first of `programs` that is installed.

@@ -41,7 +41,7 @@ pub(super) fn milliseconds(seconds: f64) -> String {
 }
 
 pub(super) fn megabytes(bytes: f64) -> String {
-    format!("{:.1} MB", bytes / 1e6)
+    format!("{:.2} MB", bytes / 1e6)
 }
 
 /// `figure` as a multiple of `reference`.
