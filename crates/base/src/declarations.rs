@@ -127,6 +127,17 @@ impl Declarations {
         id
     }
 
+    /// Gives `symbol` the name `wanted`, or a numbered one if that is taken, even by `symbol`.
+    pub fn rename(&mut self, symbol: Symbol, wanted: impl Into<Name>) {
+        let name = self.unique(&wanted.into());
+        let held = match symbol {
+            Symbol::Function(id) => &mut self.functions[id].name,
+            Symbol::Global(id) => &mut self.globals[id].name,
+        };
+        self.by_name.remove(&std::mem::replace(held, name.clone()));
+        self.by_name.insert(name, symbol);
+    }
+
     fn unique(&mut self, wanted: &Name) -> Name {
         let mut name = wanted.clone();
         while self.by_name.contains_key(&name) {
@@ -135,6 +146,15 @@ impl Declarations {
             name = format!("{wanted}.{suffix}").into();
         }
         name
+    }
+
+    /// Removes each symbol, unless `keep` holds of it. Nothing may refer to one that goes.
+    pub(crate) fn retain(&mut self, keep: impl Fn(Symbol) -> bool) {
+        self.functions.retain(|id, _| keep(Symbol::Function(id)));
+        self.function_order.retain(|&id| keep(Symbol::Function(id)));
+        self.globals.retain(|id, _| keep(Symbol::Global(id)));
+        self.global_order.retain(|&id| keep(Symbol::Global(id)));
+        self.by_name.retain(|_, &mut symbol| keep(symbol));
     }
 
     /// Sets how the program starts.
@@ -196,6 +216,14 @@ impl Declarations {
         match symbol {
             Symbol::Function(id) => self.functions[id].name(),
             Symbol::Global(id) => self.globals[id].name(),
+        }
+    }
+
+    /// Who can see `symbol`.
+    pub fn linkage(&self, symbol: Symbol) -> Linkage {
+        match symbol {
+            Symbol::Function(id) => self.functions[id].linkage(),
+            Symbol::Global(id) => self.globals[id].linkage(),
         }
     }
 

@@ -17,6 +17,7 @@ mod id;
 mod intrinsic;
 mod module;
 mod operators;
+mod remarks;
 mod scalar;
 mod scoped_map;
 mod signature;
@@ -31,9 +32,10 @@ pub use id::{Id, IdVec};
 pub use intrinsic::{Format, Intrinsic, Piece};
 pub use module::Module;
 pub use operators::{Access, BinOp, Comparison, Conversion, Mode, UnOp};
+pub use remarks::Remarks;
 pub use scalar::{Scalar, Type};
 pub use scoped_map::ScopedMap;
-pub use signature::{Aggregate, Param, Passing, Signature};
+pub use signature::{Aggregate, Param, Passing, Purity, Signature};
 pub use source::{Location, SourceFile, Sources, Span};
 
 /// A name from the program. Cheap to clone, since every altitude keeps it.

@@ -2,7 +2,7 @@
 
 use slotmap::SecondaryMap;
 
-use crate::{Declarations, Diagnostic, FuncId, Linkage};
+use crate::{Declarations, Diagnostic, FuncId, Linkage, Symbol};
 
 /// [`Declarations`], and a body of type `F` for each function that is not imported.
 #[derive(Clone, Debug)]
@@ -52,6 +52,13 @@ impl<F> Module<F> {
     /// Gives the function `id` its body, or a new one.
     pub fn define(&mut self, id: FuncId, body: F) {
         self.bodies.insert(id, body);
+    }
+
+    /// Removes each function and global, unless `keep` holds of it. Nothing that stays may refer
+    /// to one that goes.
+    pub fn retain(&mut self, keep: impl Fn(Symbol) -> bool) {
+        self.bodies.retain(|id, _| keep(Symbol::Function(id)));
+        self.declarations.retain(keep);
     }
 
     /// The body of the function `id`, if it has one.

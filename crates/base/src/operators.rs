@@ -210,6 +210,22 @@ impl Comparison {
         }
     }
 
+    /// The test that holds exactly when this one fails, unless an operand is a NaN.
+    pub fn negated(self) -> Self {
+        match self {
+            Self::Eq => Self::Ne,
+            Self::Ne => Self::Eq,
+            Self::Lt => Self::Ge,
+            Self::Le => Self::Gt,
+            Self::Gt => Self::Le,
+            Self::Ge => Self::Lt,
+            Self::LtUnsigned => Self::GeUnsigned,
+            Self::LeUnsigned => Self::GtUnsigned,
+            Self::GtUnsigned => Self::LeUnsigned,
+            Self::GeUnsigned => Self::LtUnsigned,
+        }
+    }
+
     /// The same test with its operands in each other's place.
     pub fn swapped(self) -> Self {
         match self {

@@ -11,6 +11,22 @@ pub struct Signature {
     result: Option<Param>,
     fixed: Option<usize>,
     returns_twice: bool,
+    purity: Purity,
+}
+
+/// What a function is known not to do. Each promises all that those before it do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Purity {
+    /// Nothing is known.
+    #[default]
+    Unknown,
+    /// It changes no memory that its caller can read. It may print, or never return.
+    NoWrites,
+    /// It has no effect, and returns unless it traps.
+    ReadOnly,
+    /// Its result depends on its arguments alone.
+    Pure,
 }
 
 /// A parameter or result: a scalar, and how it travels.
@@ -60,6 +76,17 @@ impl Signature {
     /// Marks a function that may return more than once, as `setjmp` does.
     pub fn returning_twice(self) -> Self {
         Self { returns_twice: true, ..self }
+    }
+
+    /// Says what the function is known not to do.
+    pub fn with_purity(self, purity: Purity) -> Self {
+        Self { purity, ..self }
+    }
+
+    /// What the function is known not to do.
+    #[inline]
+    pub fn purity(&self) -> Purity {
+        self.purity
     }
 
     /// The parameters.

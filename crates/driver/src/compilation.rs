@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use altitude_base::{Diagnostic, FuncId, Module};
+use altitude_base::{Diagnostic, FuncId, Module, Remarks, Span};
 use altitude_hir::SymbolTable;
 use {altitude_lir as lir, altitude_ssa as ssa};
 
@@ -51,6 +51,7 @@ pub struct Compilation<'a> {
     verify_each: bool,
     trace: Option<(Trace, Option<String>, &'a mut dyn Write)>,
     timings: Vec<(String, Duration)>,
+    remarks: Option<Vec<(String, Span, String)>>,
 }
 
 impl<'a> Compilation<'a> {
@@ -70,6 +71,7 @@ impl<'a> Compilation<'a> {
             verify_each: false,
             trace: None,
             timings: Vec::new(),
+            remarks: None,
         }
     }
 
@@ -81,6 +83,16 @@ impl<'a> Compilation<'a> {
     /// Prints the program, or just its function `only`, to `log` after the steps that `trace` names.
     pub fn tracing(self, trace: Trace, only: Option<String>, log: &'a mut dyn Write) -> Self {
         Self { trace: Some((trace, only, log)), ..self }
+    }
+
+    /// Sets whether the remarks of passes are kept.
+    pub fn remarking(self, keeps_remarks: bool) -> Self {
+        Self { remarks: keeps_remarks.then(Vec::new), ..self }
+    }
+
+    /// The remarks so far, each with the name of its pass and its place.
+    pub fn remarks(&self) -> &[(String, Span, String)] {
+        self.remarks.as_deref().unwrap_or_default()
     }
 
     /// The program as it is now.
@@ -161,7 +173,16 @@ impl<'a> Compilation<'a> {
         }
         let passes: Vec<_> =
             passes.into_iter().flat_map(|altitude| self.pipeline.at(altitude)).cloned().collect();
-        passes.iter().try_for_each(|pass| self.step(pass.name(), |ir| pass.run(ir)))
+        let remarks = Remarks::new(self.remarks.is_some());
+        for pass in &passes {
+            self.step(pass.name(), |ir| pass.run(ir, &remarks))?;
+            if let Some(kept) = &mut self.remarks {
+                kept.extend(
+                    remarks.take().into_iter().map(|(span, text)| (pass.name().into(), span, text)),
+                );
+            }
+        }
+        Ok(())
     }
 
     fn step(

@@ -34,6 +34,6 @@ pub use error::Error;
 pub use input::{Language, Program, ReadOptions};
 pub use ir::{Altitude, Ir};
 pub use pass::{Context, Pass};
-pub use registry::{Level, Pipeline, Registry};
+pub use registry::{Level, Pipeline, Registry, Target};
 pub use report::Reporter;
 pub use views::{Format, View, ViewOptions, render};

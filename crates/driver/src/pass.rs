@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use altitude_base::{Declarations, FuncId};
+use altitude_base::{Declarations, FuncId, Remarks};
 use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa};
 
 use crate::parallel::{each_function, whole_module};
@@ -22,7 +22,7 @@ pub struct Pass {
 
 type OnFunction<F> = Arc<dyn Fn(&mut F, &Context<'_>) + Send + Sync>;
 type OnTree = Arc<dyn Fn(&mut hir::Function, &hir::Types, &Context<'_>) + Send + Sync>;
-type OnModule<M> = Arc<dyn Fn(&mut M) + Send + Sync>;
+type OnModule<M> = Arc<dyn Fn(&mut M, &Remarks) + Send + Sync>;
 
 #[derive(Clone)]
 enum Action {
@@ -39,6 +39,7 @@ enum Action {
 pub struct Context<'a> {
     declarations: &'a Declarations,
     function: FuncId,
+    remarks: &'a Remarks,
 }
 
 impl<'a> Context<'a> {
@@ -50,6 +51,11 @@ impl<'a> Context<'a> {
     /// The function that the pass is working on.
     pub fn function(&self) -> FuncId {
         self.function
+    }
+
+    /// Where to tell the user what the pass did, and what it did not.
+    pub fn remarks(&self) -> &'a Remarks {
+        self.remarks
     }
 }
 
@@ -81,7 +87,7 @@ impl Pass {
     /// A pass on a whole module of trees.
     pub fn on_hir_module(
         name: &str,
-        run: impl Fn(&mut hir::Module) + Send + Sync + 'static,
+        run: impl Fn(&mut hir::Module, &Remarks) + Send + Sync + 'static,
     ) -> Self {
         Self::new(name, Action::HirModule(Arc::new(run)))
     }
@@ -89,7 +95,7 @@ impl Pass {
     /// A pass on a whole module of three-address code.
     pub fn on_lir_module(
         name: &str,
-        run: impl Fn(&mut lir::Module) + Send + Sync + 'static,
+        run: impl Fn(&mut lir::Module, &Remarks) + Send + Sync + 'static,
     ) -> Self {
         Self::new(name, Action::LirModule(Arc::new(run)))
     }
@@ -97,7 +103,7 @@ impl Pass {
     /// A pass on a whole module in SSA form.
     pub fn on_ssa_module(
         name: &str,
-        run: impl Fn(&mut ssa::Module) + Send + Sync + 'static,
+        run: impl Fn(&mut ssa::Module, &Remarks) + Send + Sync + 'static,
     ) -> Self {
         Self::new(name, Action::SsaModule(Arc::new(run)))
     }
@@ -142,19 +148,29 @@ impl Pass {
     }
 
     /// Runs it on `ir`, which must be at its altitude.
-    pub fn run(&self, ir: &mut Ir) -> Result<(), Error> {
+    pub fn run(&self, ir: &mut Ir, remarks: &Remarks) -> Result<(), Error> {
         match (&self.action, ir) {
             (Action::HirFunction(run), Ir::Hir(module)) => {
                 let (types, declarations, bodies) = module.split_mut();
-                self.on_each((declarations, bodies), |function, context| {
+                self.on_each((declarations, bodies), remarks, |function, context| {
                     run(function, types, context)
                 })
             }
-            (Action::LirFunction(run), Ir::Lir(module)) => self.on_each(module.split_mut(), &**run),
-            (Action::SsaFunction(run), Ir::Ssa(module)) => self.on_each(module.split_mut(), &**run),
-            (Action::HirModule(run), Ir::Hir(module)) => whole_module(&self.name, || run(module)),
-            (Action::LirModule(run), Ir::Lir(module)) => whole_module(&self.name, || run(module)),
-            (Action::SsaModule(run), Ir::Ssa(module)) => whole_module(&self.name, || run(module)),
+            (Action::LirFunction(run), Ir::Lir(module)) => {
+                self.on_each(module.split_mut(), remarks, &**run)
+            }
+            (Action::SsaFunction(run), Ir::Ssa(module)) => {
+                self.on_each(module.split_mut(), remarks, &**run)
+            }
+            (Action::HirModule(run), Ir::Hir(module)) => {
+                whole_module(&self.name, || run(module, remarks))
+            }
+            (Action::LirModule(run), Ir::Lir(module)) => {
+                whole_module(&self.name, || run(module, remarks))
+            }
+            (Action::SsaModule(run), Ir::Ssa(module)) => {
+                whole_module(&self.name, || run(module, remarks))
+            }
             (_, ir) => Err(self.out_of_reach(ir.altitude())),
         }
     }
@@ -162,10 +178,11 @@ impl Pass {
     fn on_each<F: Send>(
         &self,
         (declarations, bodies): (&Declarations, Vec<(FuncId, &mut F)>),
+        remarks: &Remarks,
         run: impl Fn(&mut F, &Context<'_>) + Sync,
     ) -> Result<(), Error> {
         let work = |function, body| {
-            run(body, &Context { declarations, function });
+            run(body, &Context { declarations, function, remarks });
             Ok(())
         };
         each_function(&self.name, declarations, bodies, work).map(drop)

@@ -3,7 +3,7 @@
 use altitude_hir::dag::{self, Operands};
 use altitude_ssa as ssa;
 
-use crate::{Level, Pass};
+use crate::{Level, Pass, Target};
 
 pub(crate) fn built_in() -> Vec<Pass> {
     vec![
@@ -18,7 +18,7 @@ pub(crate) fn built_in() -> Vec<Pass> {
     ]
 }
 
-pub(crate) fn order(level: Level) -> &'static [&'static str] {
+pub(crate) fn order(level: Level, _: Target) -> &'static [&'static str] {
     match level {
         Level::O0 => &[],
         // Removing a dead branch leaves empty blocks behind.

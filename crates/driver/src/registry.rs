@@ -17,6 +17,17 @@ pub enum Level {
     O2,
 }
 
+/// What the optimized program is for, as far as that bears on which passes pay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Target {
+    /// A processor with registers, conditional moves and 64-bit addresses.
+    #[default]
+    Machine,
+    /// Bril, which has no selects and no conversions, and where every instruction costs the same.
+    Bril,
+}
+
 /// Passes by name: Altitude's own, and any that are registered.
 #[derive(Clone, Debug)]
 pub struct Registry {
@@ -63,8 +74,14 @@ impl Registry {
 
     /// The pipeline of an optimization level.
     pub fn preset(&self, level: Level) -> Pipeline {
-        let pipeline =
-            self.pipeline(passes::order(level)).expect("the presets are in a possible order");
+        self.preset_for(level, Target::default())
+    }
+
+    /// The pipeline of an optimization level that suits `target`.
+    pub fn preset_for(&self, level: Level, target: Target) -> Pipeline {
+        let pipeline = self
+            .pipeline(passes::order(level, target))
+            .expect("the presets are in a possible order");
         Pipeline { is_preset: true, ..pipeline }
     }
 

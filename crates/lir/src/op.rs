@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use altitude_base::{
-    Access, BinOp, Comparison, Conversion, Intrinsic, Mode, Signature, Type, UnOp,
+    Access, BinOp, Comparison, Conversion, Intrinsic, Mode, Purity, Signature, Type, UnOp,
 };
 
 /// What an instruction does, without where its result goes.
@@ -143,6 +143,7 @@ impl<V> Op<V> {
         match self {
             Self::Intrinsic(what, _) => what.has_effect(),
             Self::Load(_, access, _) => *access != Access::Plain,
+            Self::Call(call) => call.signature.purity() < Purity::ReadOnly,
             _ => self.writes_memory(),
         }
     }
@@ -151,7 +152,8 @@ impl<V> Op<V> {
     #[inline]
     pub fn writes_memory(&self) -> bool {
         match self {
-            Self::Store(..) | Self::Call(_) | Self::Load(_, Access::Atomic, _) => true,
+            Self::Store(..) | Self::Load(_, Access::Atomic, _) => true,
+            Self::Call(call) => call.signature.purity() == Purity::Unknown,
             Self::Intrinsic(what, _) => what.writes_memory(),
             _ => false,
         }
@@ -160,7 +162,10 @@ impl<V> Op<V> {
     /// Whether its result depends on its operands alone, and it does nothing else but perhaps trap.
     #[inline]
     pub fn is_pure(&self) -> bool {
-        !matches!(self, Self::Load(..) | Self::Store(..) | Self::Call(_) | Self::Intrinsic(..))
+        match self {
+            Self::Call(call) => call.signature.purity() == Purity::Pure,
+            _ => !matches!(self, Self::Load(..) | Self::Store(..) | Self::Intrinsic(..)),
+        }
     }
 }
 

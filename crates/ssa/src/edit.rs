@@ -1,7 +1,7 @@
 //! Changing a function. There are no use lists to keep up: a pass collects its [`Replacements`]
 //! and applies them in one sweep.
 
-use altitude_base::{Id, IdVec, Name, Span, Type};
+use altitude_base::{Id, IdVec, Name, Span, Symbol, Type};
 
 use crate::ir::{Analyses, BasicBlock};
 use crate::{Block, Constant, Def, Function, Op, Slot, Terminator, Value};
@@ -94,10 +94,48 @@ impl Function {
         value
     }
 
+    /// Readies the function for another module. Each symbol becomes the one that `counterpart`
+    /// gives, which must differ for each, and the spans, being of other sources, are dropped.
+    pub fn transplant(&mut self, mut counterpart: impl FnMut(Symbol) -> Symbol) {
+        self.constants.clear();
+        for value in self.defs.ids() {
+            self.spans[value] = Span::NONE;
+            if let Def::Const(constant) = &mut self.defs[value] {
+                if let Constant::Symbol(symbol) = constant {
+                    *symbol = counterpart(*symbol);
+                }
+                self.constants.insert(*constant, value);
+            }
+        }
+        self.blocks.values_mut().for_each(|block| block.span = Span::NONE);
+    }
+
     /// Adds a slot, and returns its address.
     pub fn add_slot(&mut self, slot: Slot) -> Value {
         let slot = self.slots.push(slot);
         self.constant(Constant::Slot(slot))
+    }
+
+    /// Removes the slots that nothing mentions, which renumbers the rest.
+    pub fn remove_unused_slots(&mut self) {
+        let mut is_used = IdVec::filled(false, self.slots.len());
+        let mut note = |value| {
+            if let Some(Constant::Slot(slot)) = self.as_constant(value) {
+                is_used[slot] = true;
+            }
+        };
+        for block in self.blocks() {
+            self.values(block).for_each(|value| self.for_each_operand(value, &mut note));
+            self.terminator(block).operands().for_each(&mut note);
+        }
+        let old = std::mem::take(&mut self.slots);
+        for (id, slot) in old.ids().zip(old) {
+            let kept = is_used[id].then(|| Constant::Slot(self.slots.push(slot)));
+            if let Some(address) = self.constants.remove(&Constant::Slot(id)) {
+                self.defs[address] = Def::Const(kept.unwrap_or(Constant::Undef(Type::Ptr)));
+                self.constants.extend(kept.map(|constant| (constant, address)));
+            }
+        }
     }
 
     /// Adds an instruction that is in no block yet: see [`insts_mut`](Self::insts_mut).

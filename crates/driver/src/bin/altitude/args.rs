@@ -165,6 +165,9 @@ pub(crate) struct PassArgs {
     /// Print how long each pass took
     #[arg(long)]
     pub(crate) time_passes: bool,
+    /// Print what the passes did to each source line, and what they did not and why
+    #[arg(long)]
+    pub(crate) remarks: bool,
     /// How many functions to work on at once [default: one for each core]
     #[arg(short = 'j', value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,

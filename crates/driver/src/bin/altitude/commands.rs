@@ -18,7 +18,8 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
         .with_leaders(args.leaders)
         .with_commutative(args.commutative);
     let flags = &args.passes;
-    let watches_passes = flags.verify_each || flags.time_passes || !flags.print_after.is_empty();
+    let watches_passes =
+        flags.verify_each || flags.time_passes || flags.remarks || !flags.print_after.is_empty();
     let bytes =
         compile(&args.input, flags, args.function.clone(), sources, |compilation, sources| {
             let bytes = render(compilation, sources, &options)?;

@@ -34,11 +34,17 @@ pub(crate) fn compile<R>(
     let reading = ("read".to_owned(), start.elapsed());
 
     let mut log = io::stderr();
-    let mut compilation = Compilation::new(program, pipeline).verifying_each(flags.verify_each);
+    let mut compilation = Compilation::new(program, pipeline)
+        .verifying_each(flags.verify_each)
+        .remarking(flags.remarks);
     if let Some(trace) = trace {
         compilation = compilation.tracing(trace, only, &mut log);
     }
     let result = work(&mut compilation, sources)?;
+    for (pass, span, text) in compilation.remarks() {
+        let place = sources.locate(*span).map_or(String::new(), |at| format!("{at}: "));
+        _ = writeln!(io::stderr(), "{place}remark: {text} [{pass}]");
+    }
     if flags.time_passes {
         _ = print_timings([&reading].into_iter().chain(compilation.timings()));
     }

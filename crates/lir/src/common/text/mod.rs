@@ -17,7 +17,7 @@ pub(crate) use write_code::with;
 pub use write_code::{CallStyle, Writer, cfg_summary, write_block_heading};
 pub use write_declarations::write_module;
 
-use altitude_base::{Access, Conversion, Linkage, Mode};
+use altitude_base::{Access, Conversion, Linkage, Mode, Purity};
 
 /// The words that follow an instruction, or precede a declaration, when it is not the usual kind.
 pub(crate) const MODES: &[(Mode, &str)] =
@@ -28,6 +28,8 @@ pub(crate) const CONVERSIONS: &[(Conversion, &str)] =
     &[(Conversion::Unsigned, "unsigned"), (Conversion::Bits, "bits")];
 const LINKAGES: &[(Linkage, &str)] =
     &[(Linkage::Internal, "internal"), (Linkage::Import, "import")];
+const PURITIES: &[(Purity, &str)] =
+    &[(Purity::NoWrites, "no_writes"), (Purity::ReadOnly, "read_only"), (Purity::Pure, "pure")];
 pub(crate) const UNSIGNED: &[(bool, &str)] = &[(true, "unsigned")];
 
 fn word_for<T: PartialEq>(words: &[(T, &'static str)], value: T) -> Option<&'static str> {

@@ -6,9 +6,9 @@ use altitude_base::{
     Type,
 };
 
-use super::LINKAGES;
 use super::lexer::Token;
 use super::reader::{Read, Reader};
+use super::{LINKAGES, PURITIES};
 
 /// The name, type and place of a parameter.
 type NamedParam = (Name, Type, Span);
@@ -135,7 +135,8 @@ impl Reader<'_> {
             Ok(())
         })?;
         let result = if self.eat("->") { Some(self.param()?) } else { None };
-        let mut signature = Signature::new(params, result);
+        let mut signature =
+            Signature::new(params, result).with_purity(self.one_of(PURITIES).unwrap_or_default());
         if let Some(fixed) = fixed {
             signature = signature.variadic(fixed);
         }

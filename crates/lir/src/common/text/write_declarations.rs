@@ -8,7 +8,7 @@ use altitude_base::{
 };
 
 use super::names::spell;
-use super::{LINKAGES, word_for};
+use super::{LINKAGES, PURITIES, word_for};
 
 /// Writes the declarations of `module` and, by `function`, each function that has a body.
 pub fn write_module<B>(
@@ -108,7 +108,9 @@ pub(super) fn signature(signature: &Signature, names: &[&str]) -> impl Display {
     let result =
         signature.result().map_or(String::new(), |result| format!(" -> {}", param(result)));
     let twice = if signature.returns_twice() { " returns_twice" } else { "" };
-    format!("({}){result}{twice}", params.join(", "))
+    let purity =
+        word_for(PURITIES, signature.purity()).map_or(String::new(), |word| format!(" {word}"));
+    format!("({}){result}{purity}{twice}", params.join(", "))
 }
 
 pub(super) fn param(param: &Param) -> String {
