@@ -1,0 +1,137 @@
+//! Runs Cranelift on functions, each on its own, and keeps what linking needs.
+
+use altitude_base::{Declarations, Diagnostic, FuncId, Symbol};
+use altitude_ssa::Module;
+use cranelift_codegen::binemit::Reloc;
+use cranelift_codegen::control::ControlPlane;
+use cranelift_codegen::ir::{self, ExternalName};
+use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
+use rayon::prelude::*;
+
+use crate::symbols::{Destination, Referent};
+use crate::translate::{self, Translator};
+use crate::{Options, x86_64};
+
+/// A module, and all that is decided about how to compile it.
+pub(crate) struct Compiler<'a> {
+    pub(crate) module: &'a Module,
+    pub(crate) options: &'a Options,
+    pub(crate) destination: Destination,
+    pub(crate) isa: OwnedTargetIsa,
+    unoptimizing_isa: OwnedTargetIsa,
+}
+
+/// The machine code of one function.
+#[derive(Default)]
+pub(crate) struct Code {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) align: u32,
+    pub(crate) fixups: Vec<Fixup>,
+}
+
+/// A place in [`Code`] that waits for an address.
+pub(crate) struct Fixup {
+    pub(crate) offset: u32,
+    pub(crate) kind: Reloc,
+    pub(crate) referent: Referent,
+    pub(crate) addend: i64,
+}
+
+impl<'a> Compiler<'a> {
+    pub(crate) fn for_object(module: &'a Module, options: &'a Options) -> Result<Self, Diagnostic> {
+        use Destination::{Executable, SharedLibrary};
+        Self::new(module, options, if options.shared_library { SharedLibrary } else { Executable })
+    }
+
+    pub(crate) fn new(
+        module: &'a Module,
+        options: &'a Options,
+        destination: Destination,
+    ) -> Result<Self, Diagnostic> {
+        let isa = x86_64::isa(destination, options.optimize)?;
+        let unoptimizing_isa = x86_64::isa(destination, false)?;
+        Ok(Self { module, options, destination, isa, unoptimizing_isa })
+    }
+
+    pub(crate) fn declarations(&self) -> &'a Declarations {
+        self.module.declarations()
+    }
+
+    pub(crate) fn binds_locally(&self, referent: Referent) -> bool {
+        self.destination.binds_locally(referent.linkage(self.declarations()))
+    }
+
+    pub(crate) fn is_near(&self, referent: Referent) -> bool {
+        self.destination.is_near(referent.linkage(self.declarations()))
+    }
+
+    /// Compiles the functions among `symbols` in parallel. The code, or the first error, comes in
+    /// their order.
+    pub(crate) fn compile_all(
+        &self,
+        symbols: &[Symbol],
+    ) -> Result<Vec<(FuncId, Code)>, Diagnostic> {
+        let compile = |context: &mut Context, symbol: &Symbol| {
+            let &Symbol::Function(id) = symbol else { return None };
+            context.clear();
+            Some(self.compile(context, id).map(|referents| (id, self.code(context, &referents))))
+        };
+        let results: Vec<_> = symbols.par_iter().map_init(Context::new, compile).collect();
+        results.into_iter().flatten().collect()
+    }
+
+    /// Compiles `id` in an empty `context`, and tells what its external names stand for.
+    pub(crate) fn compile(
+        &self,
+        context: &mut Context,
+        id: FuncId,
+    ) -> Result<Vec<Referent>, Diagnostic> {
+        let prototype = self.declarations().function(id);
+        let (name, span) = (prototype.name(), prototype.span());
+        let Some(body) = self.module.body(id) else {
+            return Err(Diagnostic::error(span, format!("`{name}` has no body to compile")));
+        };
+        let reentered = translate::is_reentered(self.declarations(), body);
+        let referents = Translator::run(self, prototype, body, reentered, &mut context.func)?;
+        let isa = if reentered { &self.unoptimizing_isa } else { &self.isa };
+        context.compile(&**isa, &mut ControlPlane::default()).map_err(|error| {
+            Diagnostic::error(span, format!("Cranelift cannot compile `{name}`: {:?}", error.inner))
+        })?;
+        Ok(referents)
+    }
+
+    fn code(&self, context: &Context, referents: &[Referent]) -> Code {
+        let compiled = context.compiled_code().expect("the function has been compiled");
+        let buffer = &compiled.buffer;
+        let fixup = |reloc: &FinalizedMachReloc| Fixup {
+            offset: reloc.offset,
+            kind: reloc.kind,
+            referent: referent(&context.func, referents, &reloc.target),
+            addend: reloc.addend,
+        };
+        let mut code = Code {
+            bytes: buffer.data().to_vec(),
+            align: buffer.alignment.max(self.isa.function_alignment().preferred),
+            fixups: buffer.relocs().iter().map(fixup).collect(),
+        };
+        x86_64::relax(&mut code, |referent| self.binds_locally(referent));
+        code
+    }
+}
+
+fn referent(
+    func: &ir::Function,
+    referents: &[Referent],
+    target: &FinalizedRelocTarget,
+) -> Referent {
+    match *target {
+        FinalizedRelocTarget::ExternalName(ExternalName::User(name)) => {
+            referents[func.params.user_named_funcs()[name].index as usize]
+        }
+        FinalizedRelocTarget::ExternalName(ExternalName::LibCall(function)) => {
+            Referent::Library(function)
+        }
+        _ => unreachable!("code refers only to the translator's names and to the C library"),
+    }
+}

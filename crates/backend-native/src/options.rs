@@ -1,0 +1,32 @@
+//! The choices that a caller has.
+
+/// How to generate code. By default: unoptimized, without line tables, for an executable.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Options {
+    pub(crate) optimize: bool,
+    pub(crate) line_tables: bool,
+    pub(crate) shared_library: bool,
+}
+
+impl Options {
+    /// The default options.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets whether Cranelift's own optimizer runs before it selects instructions.
+    pub fn optimizing(self, optimize: bool) -> Self {
+        Self { optimize, ..self }
+    }
+
+    /// Sets whether an object tells debuggers the function and source line of each instruction.
+    pub fn with_line_tables(self, line_tables: bool) -> Self {
+        Self { line_tables, ..self }
+    }
+
+    /// Sets whether an object may go into a shared library, where another definition can take the
+    /// place of an exported one.
+    pub fn for_shared_library(self, shared_library: bool) -> Self {
+        Self { shared_library, ..self }
+    }
+}

@@ -1,0 +1,143 @@
+//! What code refers to, how far away that may be, and which symbols are needed at all.
+
+use altitude_base::{Declarations, Diagnostic, Global, Linkage, Span, Symbol};
+use altitude_ssa::{Constant, Module};
+use cranelift_codegen::ir::LibCall;
+use rustc_hash::FxHashSet;
+
+use crate::x86_64::{self, Stub};
+
+/// Something whose address is filled in when the code is linked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Referent {
+    Symbol(Symbol),
+    /// A function of the C library that the module need not declare.
+    Library(LibCall),
+    Stub(Stub),
+}
+
+/// Where the code will end up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Destination {
+    Executable,
+    SharedLibrary,
+    /// The memory of this process.
+    Memory,
+}
+
+impl Referent {
+    pub(crate) fn name(self, declarations: &Declarations) -> String {
+        match self {
+            Self::Symbol(symbol) => declarations.name(symbol).to_string(),
+            Self::Library(function) => cranelift_module::default_libcall_names()(function),
+            Self::Stub(stub) => stub.name(declarations),
+        }
+    }
+
+    pub(crate) fn linkage(self, declarations: &Declarations) -> Linkage {
+        match self {
+            Self::Symbol(Symbol::Function(id)) => declarations.function(id).linkage(),
+            Self::Symbol(Symbol::Global(id)) => declarations.global(id).linkage(),
+            Self::Library(_) => Linkage::Import,
+            Self::Stub(_) => Linkage::Internal,
+        }
+    }
+
+    pub(crate) fn span(self, declarations: &Declarations) -> Span {
+        match self {
+            Self::Symbol(Symbol::Function(id)) => declarations.function(id).span(),
+            Self::Symbol(Symbol::Global(id)) => declarations.global(id).span(),
+            Self::Library(_) | Self::Stub(_) => Span::NONE,
+        }
+    }
+
+    pub(crate) fn is_thread_local(self, declarations: &Declarations) -> bool {
+        matches!(self, Self::Symbol(Symbol::Global(id)) if declarations.global(id).is_thread_local())
+    }
+}
+
+impl Destination {
+    /// Whether a symbol with `linkage` is sure to mean this module's own definition.
+    pub(crate) fn binds_locally(self, linkage: Linkage) -> bool {
+        linkage == Linkage::Internal || linkage == Linkage::Export && self != Self::SharedLibrary
+    }
+
+    /// Whether a relative jump reaches it. In an object the linker sees to that, with its PLT.
+    pub(crate) fn is_near(self, linkage: Linkage) -> bool {
+        self != Self::Memory || self.binds_locally(linkage)
+    }
+}
+
+/// The definitions that the exports and the entry lead to, in the order declared.
+///
+/// Leaving the others out saves more than time: a header's unused `static inline` function may
+/// mention a name that no library defines.
+pub(crate) fn needed(module: &Module) -> Result<Vec<Symbol>, Diagnostic> {
+    let declarations = module.declarations();
+    let linkage = |symbol| Referent::Symbol(symbol).linkage(declarations);
+    let functions = declarations.functions().map(|(id, _)| Symbol::Function(id));
+    let globals = declarations.globals().map(|(id, _)| Symbol::Global(id));
+    let mut symbols: Vec<_> = functions.chain(globals).collect();
+
+    let exports = symbols.iter().copied().filter(|&symbol| linkage(symbol) == Linkage::Export);
+    let entry = declarations.entry().map(|entry| Symbol::Function(entry.function()));
+    let mut pending: Vec<_> = exports.chain(entry).collect();
+    let mut reached = FxHashSet::default();
+    while let Some(symbol) = pending.pop() {
+        if linkage(symbol) != Linkage::Import && reached.insert(symbol) {
+            for_each_mention(module, symbol, |mentioned| pending.push(mentioned));
+        }
+    }
+    symbols.retain(|symbol| reached.contains(symbol));
+    check_data(declarations, &symbols)?;
+    Ok(symbols)
+}
+
+/// The globals among `symbols`.
+pub(crate) fn globals<'a>(
+    declarations: &'a Declarations,
+    symbols: &'a [Symbol],
+) -> impl Iterator<Item = &'a Global> {
+    symbols.iter().filter_map(|&symbol| match symbol {
+        Symbol::Global(id) => Some(declarations.global(id)),
+        Symbol::Function(_) => None,
+    })
+}
+
+fn for_each_mention(module: &Module, symbol: Symbol, mut visit: impl FnMut(Symbol)) {
+    match symbol {
+        Symbol::Global(id) => {
+            let relocations = module.declarations().global(id).relocations();
+            relocations.iter().for_each(|relocation| visit(relocation.target()));
+        }
+        Symbol::Function(id) => {
+            let Some(body) = module.body(id) else { return };
+            let mut operand = |value| {
+                if let Some(Constant::Symbol(symbol)) = body.as_constant(value) {
+                    visit(symbol);
+                }
+            };
+            for block in body.blocks() {
+                body.values(block).for_each(|value| body.for_each_operand(value, &mut operand));
+                body.terminator(block).operands().for_each(&mut operand);
+            }
+        }
+    }
+}
+
+fn check_data(declarations: &Declarations, symbols: &[Symbol]) -> Result<(), Diagnostic> {
+    let mut total = 0u64;
+    for global in globals(declarations, symbols) {
+        let mut referents = global.relocations().iter().map(|at| Referent::Symbol(at.target()));
+        total = total.saturating_add(global.size()).saturating_add(global.align().into());
+        let construct = if total > x86_64::DATA_LIMIT {
+            format!("more than {} MiB of global data", x86_64::DATA_LIMIT >> 20)
+        } else if referents.any(|referent| referent.is_thread_local(declarations)) {
+            "a global that starts as the address of a thread-local".into()
+        } else {
+            continue;
+        };
+        return Err(Diagnostic::unsupported(global.span(), construct));
+    }
+    Ok(())
+}
