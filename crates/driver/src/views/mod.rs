@@ -7,6 +7,7 @@ mod ast;
 mod code;
 mod dag;
 mod dataflow;
+mod ddg;
 mod document;
 mod dominators;
 mod encodings;
@@ -30,6 +31,7 @@ const VIEWS: &[View] = &[
     View::new("symbols", Stage::Tree, symbols::text, symbols::json).on_tour(),
     View::new("ast", Stage::Tree, ast::text, ast::json).drawn(ast::graphs).on_tour(),
     View::new("dag", Stage::Tree, dag::text, dag::json).drawn(dag::graphs).on_tour(),
+    View::new("ddg", Stage::Tree, ddg::text, ddg::json).drawn(ddg::graphs),
     View::new("tac", Stage::Tac, code::stream, code::stream_json).on_tour(),
     View::new("quads", Stage::Tac, encodings::quads, encodings::quads_json),
     View::new("triples", Stage::Tac, encodings::triples, encodings::triples_json),

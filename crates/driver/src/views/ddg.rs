@@ -1,0 +1,390 @@
+//! The `ddg` view: the data dependence graph, and what it allows of each loop.
+
+use std::fmt::Display;
+
+use altitude_base::{FuncId, Id, IdVec, Span};
+use altitude_hir::{self as hir, Expr, Function, Stmt, VarId};
+use altitude_loops::{
+    AccessId, Collision, Dependence, DependenceId, Graph, Legality, Loop, LoopId, Obstacle,
+    StatementId, Verdict,
+};
+use altitude_render::{self as render, Edge, EdgeKind, Node, NodeId};
+use serde_json::{Value, json};
+
+use super::Subject;
+use super::subject::merged;
+use super::table::table;
+
+/// The most characters that are quoted of a statement or an access.
+const LONGEST_QUOTE: usize = 72;
+
+pub(super) fn text(subject: &Subject<'_>) -> String {
+    subject.text_by_function(subject.hir(), |id, body| Report::new(subject, id, body).text())
+}
+
+pub(super) fn json(subject: &Subject<'_>) -> Value {
+    subject.json_by_function(subject.hir(), |id, body| Report::new(subject, id, body).json())
+}
+
+pub(super) fn graphs(subject: &Subject<'_>) -> Vec<render::Graph> {
+    let functions = subject.functions(subject.hir());
+    functions.map(|(id, body)| Report::new(subject, id, body).picture()).collect()
+}
+
+/// The graph of one function, in the words of its source.
+struct Report<'a> {
+    subject: &'a Subject<'a>,
+    name: &'a str,
+    function: &'a Function,
+    graph: Graph,
+    /// The statements that do more than count a loop. The others have no number.
+    statements: Vec<StatementId>,
+}
+
+impl<'a> Report<'a> {
+    fn new(subject: &'a Subject<'a>, id: FuncId, function: &'a Function) -> Self {
+        let graph = Graph::new(subject.hir(), function);
+        // For each access: whether it is an end of a counting edge, and of any other.
+        let mut ends: IdVec<AccessId, [bool; 2]> = graph.accesses().map(|_| [false; 2]).collect();
+        for (_, edge) in graph.dependences() {
+            for end in [edge.source(), edge.sink()] {
+                ends[end][usize::from(!edge.is_counting())] = true;
+            }
+        }
+        let telling = graph.accesses().filter(|&(id, _)| ends[id] != [true, false]);
+        let mut statements: Vec<_> = telling.map(|(_, access)| access.statement()).collect();
+        statements.sort_unstable();
+        statements.dedup();
+        Self { subject, name: subject.name(id), function, graph, statements }
+    }
+
+    fn text(&self) -> String {
+        let statements = self
+            .statements
+            .iter()
+            .map(|&id| [self.label(id), self.line(self.graph[id].span()), self.statement(id)]);
+        let edges = self
+            .edges()
+            .map(|(_, edge)| [self.end(edge.source()), self.end(edge.sink()), self.describe(edge)]);
+        let loops = self
+            .graph
+            .loops()
+            .map(|(id, it)| [self.loop_name(id), self.line(it.span()), self.verdict(it)]);
+        let interchanges = self.interchanges().map(|(outer, inner, legality)| {
+            let names = format!("{} and {}", self.loop_name(outer), self.loop_name(inner));
+            [names, self.line(self.graph[outer].span()), self.legality(&legality)]
+        });
+        let mut parts = vec![
+            table(["statement", "line", "text"], statements),
+            table(["from", "to", "dependence"], edges),
+            table(["loop", "line", "verdict"], loops),
+            table(["loops", "line", "interchange"], interchanges),
+        ];
+        if parts[1].is_empty() {
+            parts[1] = "    no dependences\n".into();
+        }
+        if let regions @ 2.. = self.graph.region_count() {
+            parts.push(format!(
+                "    cut into {regions} regions, to stay within the budget: statements of \
+                 different regions are taken to depend on each other\n"
+            ));
+        }
+        parts.retain(|part| !part.is_empty());
+        format!("function {}\n{}", self.name, parts.join("\n"))
+    }
+
+    fn json(&self) -> Value {
+        let (graph, line) = (&self.graph, |span| self.subject.line(span));
+        let statements = self.statements.iter().map(|&id| {
+            json!({
+                "name": self.label(id),
+                "line": line(graph[id].span()),
+                "text": self.statement(id),
+                "loop": graph[id].within().map(Id::index),
+            })
+        });
+        let loops = graph.loops().map(|(id, it)| {
+            let common = json!({
+                "id": id.index(),
+                "line": line(it.span()),
+                "parent": it.parent().map(Id::index),
+                "counter": it.counter().map(|it| self.variable(it.variable())),
+                "step": it.counter().map(|it| it.step()),
+                "private": it.privates().iter().map(|&it| self.variable(it)).collect::<Value>(),
+                "disjoint": self.disjoint_json(it.disjoint()),
+                "text": self.verdict(it),
+            });
+            merged(common, self.verdict_json(it.verdict()))
+        });
+        let interchanges = self.interchanges().map(|(outer, inner, legality)| {
+            let answer = match &legality {
+                Legality::Legal(pairs) => {
+                    json!({ "legal": true, "disjoint": self.disjoint_json(pairs) })
+                }
+                &Legality::Illegal(id) => {
+                    json!({ "legal": false, "dependence": self.edge_json(id) })
+                }
+                _ => json!({ "legal": null }),
+            };
+            merged(json!({ "outer": outer.index(), "inner": inner.index() }), answer)
+        });
+        Value::from_iter([
+            ("statements", statements.collect::<Value>()),
+            ("dependences", self.edges().map(|(id, _)| self.edge_json(id)).collect()),
+            ("loops", loops.collect()),
+            ("interchanges", interchanges.collect()),
+            ("regions", graph.region_count().into()),
+        ])
+    }
+
+    fn edge_json(&self, id: DependenceId) -> Value {
+        let edge = &self.graph[id];
+        let end = |id: AccessId| {
+            let access = &self.graph[id];
+            json!({
+                "statement": self.number(access.statement()).map(|_| self.label(access.statement())),
+                "name": **access.name(),
+                "text": self.quote(access.span()),
+                "line": self.subject.line(access.span()),
+            })
+        };
+        let vector = edge.vector().iter();
+        json!({
+            "kind": edge.kind().to_string(),
+            "from": end(edge.source()),
+            "to": end(edge.sink()),
+            "loops": vector.clone().map(|it| it.of().index()).collect::<Value>(),
+            "direction": vector.clone().map(|it| it.direction().to_string()).collect::<Value>(),
+            "distance": vector.map(|it| it.distance()).collect::<Value>(),
+            "carriers": edge.carriers().map(Id::index).collect::<Value>(),
+            "needs_overlap": edge.needs_overlap(),
+        })
+    }
+
+    fn verdict_json(&self, verdict: &Verdict) -> Value {
+        match verdict {
+            Verdict::Parallel => json!({ "verdict": "parallel" }),
+            Verdict::Reduction(_) => json!({ "verdict": "reduction" }),
+            Verdict::Serial(Obstacle::Dependence(id, collision)) => json!({
+                "verdict": "serial",
+                "dependence": self.edge_json(*id),
+                "collision": collision.as_ref().map(|it| {
+                    json!({ "from": it.source(), "to": it.sink(), "element": it.element() })
+                }),
+            }),
+            _ => json!({ "verdict": "serial" }),
+        }
+    }
+
+    fn disjoint_json(&self, pairs: &[(AccessId, AccessId)]) -> Value {
+        pairs
+            .iter()
+            .map(|&(a, b)| json!([**self.graph[a].name(), **self.graph[b].name()]))
+            .collect()
+    }
+
+    fn picture(&self) -> render::Graph {
+        let mut picture = render::Graph::new(format!("function {}", self.name));
+        for &id in &self.statements {
+            let heading = format!("{}, line {}", self.label(id), self.line(self.graph[id].span()));
+            picture.add_node(Node::new([self.statement(id)]).with_heading(heading));
+        }
+        for (_, edge) in self.edges() {
+            let node = |end: AccessId| self.number(self.graph[end].statement()).map(NodeId::new);
+            let (Some(from), Some(to)) = (node(edge.source()), node(edge.sink())) else { continue };
+            let kind = match edge.carriers().next() {
+                _ if edge.needs_overlap() => EdgeKind::Dashed,
+                Some(_) => EdgeKind::Back,
+                None => EdgeKind::Plain,
+            };
+            let label = [Some(edge.kind().to_string()), Some(self.object(edge))];
+            let label =
+                list(label.into_iter().chain([distance(edge).or(direction(edge))]).flatten(), " ");
+            picture.add_edge(Edge::new(from, to).with_kind(kind).with_label(label));
+        }
+        picture
+    }
+
+    fn edges(&self) -> impl Iterator<Item = (DependenceId, &Dependence)> {
+        self.graph.dependences().filter(|(_, edge)| !edge.is_counting())
+    }
+
+    /// Each loop with its parent, and with the others around it in a perfect nest.
+    fn interchanges(&self) -> impl Iterator<Item = (LoopId, LoopId, Legality)> {
+        let graph = &self.graph;
+        graph.loops().flat_map(move |(inner, it)| {
+            let outward = std::iter::successors(it.parent(), |&id| graph[id].parent());
+            let answers = outward.map(move |outer| (outer, inner, graph.interchange(outer, inner)));
+            answers.take_while(move |(outer, _, legality)| {
+                Some(*outer) == it.parent() || *legality != Legality::NotPerfect
+            })
+        })
+    }
+
+    /// `RAW on A, distance (1, -1), direction (<, >), carried by i`.
+    fn describe(&self, edge: &Dependence) -> String {
+        let carriers = list(edge.carriers().map(|id| self.loop_name(id)), " or ");
+        let parts = [
+            Some(format!("{} on {}", edge.kind(), self.object(edge))),
+            distance(edge).map(|it| format!("distance {it}")),
+            direction(edge).map(|it| format!("direction {it}")),
+            (!carriers.is_empty()).then(|| format!("carried by {carriers}")),
+            edge.needs_overlap().then(|| "if they overlap".into()),
+        ];
+        list(parts.into_iter().flatten(), ", ")
+    }
+
+    fn object(&self, edge: &Dependence) -> String {
+        let (a, b) = (&self.graph[edge.source()], &self.graph[edge.sink()]);
+        // A call may touch anything, so the other end tells what the two have in common.
+        let is_call = |node| matches!(node, hir::Node::Expr(id) if matches!(self.function.expr(id), Expr::Call(_)));
+        match () {
+            () if is_call(a.node()) => b.name().to_string(),
+            () if is_call(b.node()) || a.name() == b.name() => a.name().to_string(),
+            () => format!("{} and {}", a.name(), b.name()),
+        }
+    }
+
+    fn statement(&self, id: StatementId) -> String {
+        let (node, text) = (self.graph[id].node(), self.quote(self.graph[id].span()));
+        match node {
+            hir::Node::Stmt(id) if matches!(self.function.stmt(id), Stmt::Declare(..)) => {
+                format!("declare {text}")
+            }
+            _ => text,
+        }
+    }
+
+    fn verdict(&self, it: &Loop) -> String {
+        let verdict = match it.verdict() {
+            Verdict::Parallel => "parallel".into(),
+            Verdict::Reduction(all) => {
+                let each = all.iter().map(|&(write, op)| {
+                    format!("{} by {}", self.quote(self.graph[write].span()), op.symbol())
+                });
+                format!("reduction of {}", list(each, ", "))
+            }
+            Verdict::Serial(obstacle) => return format!("serial: {}", self.obstacle(obstacle)),
+            _ => return "serial".into(),
+        };
+        let others = it.inductions().iter().filter(|&&other| Some(other) != it.counter());
+        let notes = [
+            ("private", list(it.privates().iter().map(|&id| self.variable(id)), ", ")),
+            ("induction", list(others.map(|it| self.variable(it.variable())), ", ")),
+        ];
+        let notes = notes.iter().filter(|(_, names)| !names.is_empty());
+        let notes = list(notes.map(|(what, names)| format!("; {what}: {names}")), "");
+        verdict + &self.proviso(it.disjoint()) + &notes
+    }
+
+    fn obstacle(&self, obstacle: &Obstacle) -> String {
+        match *obstacle {
+            Obstacle::Dependence(id, ref collision) => {
+                let edge = &self.graph[id];
+                let example =
+                    collision.as_ref().map(|it| format!("; {}", self.collision(edge, it)));
+                self.cite(edge) + &example.unwrap_or_default()
+            }
+            Obstacle::Exit(span) => format!("line {} may end it early", self.line(span)),
+            Obstacle::Entry(span) => format!("a jump may lead to line {}", self.line(span)),
+            Obstacle::Uncounted => "its test does not compare a counter with a fixed bound".into(),
+            Obstacle::MayWrap(counter) => format!("{} may wrap around", self.variable(counter)),
+            _ => "too large to analyse, so taken to carry every dependence".into(),
+        }
+    }
+
+    /// `(1, 2) writes A[1][2], (2, 1) reads it`.
+    fn collision(&self, edge: &Dependence, collision: &Collision) -> String {
+        let (source, sink) = (&self.graph[edge.source()], &self.graph[edge.sink()]);
+        let [first, second] = [source, sink].map(|it| if it.writes() { "writes" } else { "reads" });
+        let element = collision.element().map_or(self.quote(source.span()), |subscripts| {
+            source.name().to_string() + &list(subscripts.iter().map(|it| format!("[{it}]")), "")
+        });
+        let (earlier, later) = (tuple(collision.source()), tuple(collision.sink()));
+        format!("{earlier} {first} {element}, {later} {second} it")
+    }
+
+    fn legality(&self, legality: &Legality) -> String {
+        match legality {
+            Legality::Legal(disjoint) => format!("legal{}", self.proviso(disjoint)),
+            &Legality::Illegal(id) => {
+                format!("illegal: it may reverse {}", self.cite(&self.graph[id]))
+            }
+            _ => "not a perfect nest of counted loops".into(),
+        }
+    }
+
+    /// ` if c and a do not overlap, nor c and b`.
+    fn proviso(&self, pairs: &[(AccessId, AccessId)]) -> String {
+        let name = |id: AccessId| self.graph[id].name();
+        let clauses = pairs.iter().enumerate().map(|(position, &(a, b))| match position {
+            0 => format!(" if {} and {} do not overlap", name(a), name(b)),
+            _ => format!(", nor {} and {}", name(a), name(b)),
+        });
+        list(clauses, "")
+    }
+
+    /// A dependence and its two ends, in short.
+    fn cite(&self, edge: &Dependence) -> String {
+        let [from, to] = [edge.source(), edge.sink()].map(|id| self.access(id));
+        let vector = direction(edge).map(|it| format!(", direction {it}")).unwrap_or_default();
+        format!("{} from {from} to {to}{vector}", edge.kind())
+    }
+
+    fn end(&self, id: AccessId) -> String {
+        format!("{} {}", self.label(self.graph[id].statement()), self.access(id))
+    }
+
+    fn access(&self, id: AccessId) -> String {
+        let span = self.graph[id].span();
+        format!("{} (line {})", self.quote(span), self.line(span))
+    }
+
+    fn number(&self, id: StatementId) -> Option<usize> {
+        self.statements.binary_search(&id).ok()
+    }
+
+    fn label(&self, id: StatementId) -> String {
+        self.number(id).map_or("-".into(), |number| format!("S{}", number + 1))
+    }
+
+    fn loop_name(&self, id: LoopId) -> String {
+        let it = &self.graph[id];
+        let by_line = || format!("loop@{}", self.line(it.span()));
+        it.counter().map_or_else(by_line, |counter| self.variable(counter.variable()).into())
+    }
+
+    fn variable(&self, id: VarId) -> &str {
+        self.function.variable(id).name().map_or("temporary", |name| name)
+    }
+
+    fn line(&self, span: Span) -> String {
+        self.subject.line(span).map_or("-".into(), |line| line.to_string())
+    }
+
+    /// The source at `span`, on one line and not too long.
+    fn quote(&self, span: Span) -> String {
+        let text = self.subject.sources.text(span).unwrap_or("(implicit)").trim_end_matches(';');
+        let end = text.char_indices().nth(LONGEST_QUOTE).map_or(text.len(), |(offset, _)| offset);
+        list(text[..end].split_whitespace(), " ") + if end < text.len() { "…" } else { "" }
+    }
+}
+
+/// The distance vector, if it says more than the direction vector.
+fn distance(edge: &Dependence) -> Option<String> {
+    let distances = edge.vector().iter().map(|it| it.distance());
+    let tells = distances.clone().flatten().any(|distance| distance != 0);
+    tells.then(|| tuple(distances.map(|it| it.map_or("*".into(), |it| it.to_string()))))
+}
+
+fn direction(edge: &Dependence) -> Option<String> {
+    (!edge.vector().is_empty()).then(|| tuple(edge.vector().iter().map(|it| it.direction())))
+}
+
+fn tuple(items: impl IntoIterator<Item: Display>) -> String {
+    format!("({})", list(items, ", "))
+}
+
+fn list(items: impl IntoIterator<Item: Display>, separator: &str) -> String {
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<_>>().join(separator)
+}

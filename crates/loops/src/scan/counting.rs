@@ -1,0 +1,245 @@
+//! Induction variables, and the one among them that counts a loop.
+
+use altitude_base::{BinOp, Comparison, Conversion, Mode};
+use altitude_hir::{Expr, ExprId, Node, Stmt, StmtId, VarId};
+
+use super::{MOST_FORGOTTEN, Scanner, Value};
+use crate::affine::{Affine, Fact};
+use crate::survey::{Outline, flatten};
+use crate::values::{Integer, Interval};
+use crate::{Induction, LoopId, Obstacle, Verdict};
+
+/// A variable that each iteration changes once, by a constant.
+pub(super) struct Candidate {
+    variable: VarId,
+    start: Integer,
+    step: i128,
+    /// Whether the program promises that the step does not overflow.
+    promised: bool,
+}
+
+/// A loop's test, as `side comparison bound`, where `side` is the counter plus a constant.
+struct Test<'a> {
+    counter: &'a Candidate,
+    side: ExprId,
+    comparison: Comparison,
+    bound: ExprId,
+}
+
+impl Scanner<'_> {
+    /// The induction variables of the loop that is about to start.
+    pub(super) fn inductions(
+        &mut self,
+        outline: &Outline,
+        body: StmtId,
+        step: Option<ExprId>,
+    ) -> Vec<Candidate> {
+        let (function, assigned) = (self.function, self.survey.assignments(outline));
+        if outline.entry.is_some() || assigned.len() > MOST_FORGOTTEN {
+            return Vec::new();
+        }
+        let expressions = |root| {
+            flatten(function, root).filter_map(|id| match *function.stmt(id) {
+                Stmt::Expr(expr) => Some(expr),
+                _ => None,
+            })
+        };
+        // These run once in each iteration that is followed by another.
+        let mut pending: Vec<_> = expressions(body).filter(|_| !outline.continues).collect();
+        pending.extend(step);
+        let mut found = Vec::new();
+        while let Some(expr) = pending.pop() {
+            if let Expr::Sequence(first, last) = *function.expr(expr) {
+                pending.extend(expressions(first).chain(last));
+            } else if let Expr::Assign { target, value, .. } = *function.expr(expr)
+                && let Expr::Var(variable) = *function.expr(target)
+                && !function.variable(variable).is_in_memory(self.types)
+                && assigned.iter().filter(|&&it| it == variable).count() == 1
+                && let Some((step, promised)) = self.offset_from(variable, value)
+                && step != 0
+                && let Value::Integer(start) = self.lookup(variable)
+            {
+                found.push(Candidate { variable, start, step, promised });
+            }
+        }
+        found
+    }
+
+    /// The constant that `expr` adds to `variable`, and whether the sum is promised to fit.
+    fn offset_from(&self, variable: VarId, mut expr: ExprId) -> Option<(i128, bool)> {
+        let function = self.function;
+        let bits = self.bits(function.variable(variable).ty())?;
+        let constant = |mut id: ExprId| {
+            if let Expr::Convert(Conversion::Signed, inner) = *function.expr(id)
+                && self.bits(function.ty(inner))? <= self.bits(function.ty(id))?
+            {
+                id = inner;
+            }
+            let Expr::Const(value) = *function.expr(id) else { return None };
+            Some(i128::from(value.signed()))
+        };
+        let (mut offset, mut promised) = (0, true);
+        loop {
+            let width = self.bits(function.ty(expr)).filter(|&width| width >= bits)?;
+            promised &= width == bits;
+            expr = match *function.expr(expr) {
+                Expr::Previous => break,
+                Expr::Var(it) if it == variable => break,
+                Expr::Convert(_, operand) => operand,
+                Expr::Binary(op @ (BinOp::Add | BinOp::Sub), mode, left, right) => {
+                    promised &= mode == Mode::NoOverflow;
+                    let (rest, term) = match (op, constant(right)) {
+                        (BinOp::Add, Some(term)) => (left, term),
+                        (BinOp::Add, None) => (right, constant(left)?),
+                        (_, term) => (left, -term?),
+                    };
+                    offset += term;
+                    rest
+                }
+                _ => return None,
+            };
+        }
+        (offset.abs() < 1 << (bits - 2)).then_some((offset, promised))
+    }
+
+    /// Walks the head of the loop `id`. Gives what holds in its body, and from which loop of the
+    /// nest inward every iteration reaches the same parts of that body.
+    pub(super) fn enter(
+        &mut self,
+        id: LoopId,
+        outline: &Outline,
+        inductions: &[Candidate],
+        test: Option<ExprId>,
+    ) -> (Vec<Fact>, usize) {
+        let counted = test.and_then(|test| {
+            let shape = self.counting_test(test, outline, inductions)?;
+            Some(self.in_statement(test, |this| this.count(id, outline, shape)))
+        });
+        let iteration = Affine::from(self.scan.spaces[id].iteration);
+        for &Candidate { variable, ref start, step, promised } in inductions {
+            let induction = Induction { variable, step: step as i64 };
+            self.scan.loops[id].inductions.push(induction);
+            if self.scan.loops[id].counter != Some(induction)
+                && let Some(value) = start.affine.plus_times(step, &iteration)
+            {
+                let value = self.scan.symbols.integer(value, start.bits, promised && start.exact);
+                self.variables.insert(variable, Value::Integer(value));
+            }
+        }
+        let own = self.nest.len() - 1;
+        let (mut facts, steady) = match (counted, test) {
+            (Some(counted), _) => counted.unwrap_or((Vec::new(), own)),
+            (None, Some(test)) => {
+                (self.in_statement(test, |it| it.value(test)).into_facts().0, own)
+            }
+            (None, None) => (Vec::new(), own),
+        };
+        facts.push(Fact::NotNegative(iteration));
+        let jumps = outline.continues || outline.exit.or(outline.entry).is_some();
+        (facts, if jumps { own + 1 } else { steady })
+    }
+
+    /// Reads `test` as a comparison of an induction variable with a bound that it moves towards.
+    /// The bound may be in memory: a store to it is then a dependence like any other.
+    fn counting_test<'c>(
+        &self,
+        test: ExprId,
+        outline: &Outline,
+        inductions: &'c [Candidate],
+    ) -> Option<Test<'c>> {
+        let function = self.function;
+        let Expr::Compare(comparison, left, right) = *function.expr(test) else { return None };
+        let changes = |node| {
+            matches!(node, Node::Expr(id) if matches!(function.expr(id),
+                Expr::Var(variable) if self.survey.assignments(outline).contains(variable)))
+        };
+        let readings = [(left, comparison, right), (right, comparison.swapped(), left)];
+        readings.into_iter().find_map(|(side, comparison, bound)| {
+            let counter =
+                inductions.iter().find(|it| self.offset_from(it.variable, side).is_some())?;
+            let approaches = match comparison.unsigned() {
+                Comparison::LtUnsigned | Comparison::LeUnsigned => counter.step > 0,
+                Comparison::GtUnsigned | Comparison::GeUnsigned => counter.step < 0,
+                other => other == Comparison::Ne && counter.step.abs() == 1,
+            };
+            let fixed = !function.has_effects(bound) && !function.descendants(bound).any(changes);
+            (approaches && fixed).then_some(Test { counter, side, comparison, bound })
+        })
+    }
+
+    /// Walks `test`, and makes its counter the loop's position, unless that may wrap around.
+    fn count(&mut self, id: LoopId, outline: &Outline, test: Test) -> Option<(Vec<Fact>, usize)> {
+        let Test { counter, side, mut comparison, bound } = test;
+        let &Candidate { variable, ref start, step, promised } = counter;
+        let (bits, upward) = (start.bits, step > 0);
+        // Whether the test compares the counter's own value, and so limits it.
+        let direct = match *self.function.expr(side) {
+            Expr::Var(_) => !(promised && comparison.is_unsigned()),
+            Expr::Convert(Conversion::Signed, inner) => {
+                matches!(self.function.expr(inner), Expr::Var(_)) && !comparison.is_unsigned()
+            }
+            _ => false,
+        };
+        let signed = !(direct && comparison.is_unsigned());
+        let limits = Interval::of_type(bits, signed);
+
+        let bound = self.integer(bound);
+        let symbols = &mut self.scan.symbols;
+        let (first, last) = (symbols.read(start, signed), symbols.read(&bound, signed));
+        let range_of = |value, limits| symbols.range(value).map_or(limits, |it| it.meet(limits));
+        let from = range_of(&first, limits);
+        let to = range_of(&last, Interval::of_type(bound.bits, signed));
+        let fixed = symbols.scope(&last) < Some(id);
+        let meets = if upward { from.high <= to.low } else { from.low >= to.high };
+        if comparison == Comparison::Ne && direct && fixed && meets {
+            comparison = if upward { Comparison::Lt } else { Comparison::Gt };
+        }
+        let limited = direct && comparison != Comparison::Ne;
+        let strict = i128::from(!comparison.symbol().ends_with('='));
+        let range = limits.meet(match (upward, limited) {
+            (true, true) => Interval { low: from.low, high: to.high - strict },
+            (false, true) => Interval { low: to.low + strict, high: from.high },
+            (true, false) => Interval { low: from.low, ..limits },
+            (false, false) => Interval { high: from.high, ..limits },
+        });
+
+        let next = if upward { range.high + step } else { range.low + step };
+        let fits = promised || limits.contains(Interval { low: next, high: next });
+        let sealed = outline.exit.is_none() && !outline.calls;
+        // Such a step meets the same values on each lap: if it wraps once, the loop never ends.
+        let endless_otherwise = sealed && limited && fixed && step.unsigned_abs().is_power_of_two();
+        if !fits && !endless_otherwise {
+            if !sealed || !signed || self.wrapping.contains(&self.scan.loops[id].stmt) {
+                if outline.exit.is_none() {
+                    self.scan.loops[id].verdict = Verdict::Serial(Obstacle::MayWrap(variable));
+                }
+                self.value(side);
+                return None;
+            }
+            self.unproven.insert(id, None);
+        }
+
+        let symbols = &mut self.scan.symbols;
+        let varies = symbols.scope(&first).max(symbols.scope(&last));
+        let position = symbols.add(Some(id), range);
+        let iterations = Interval { low: 0, high: (range.high - range.low).max(0) / step.abs() };
+        let iteration = symbols.add(Some(id), iterations);
+        self.variables
+            .insert(variable, Value::Integer(symbols.integer(position.into(), bits, false)));
+        let side = self.integer(side);
+        let (mut facts, _) = self.compare(comparison, &side, &bound).into_facts();
+        let reached = first.plus_times(step, &iteration.into());
+        facts.extend(reached.and_then(|it| it.minus(&position.into())).map(Fact::Zero));
+
+        let space = &mut self.scan.spaces[id];
+        (space.iteration, space.position, space.start, space.step) =
+            (iteration, position, first, step);
+        let repetition = &mut self.scan.loops[id];
+        repetition.counter = Some(Induction { variable, step: step as i64 });
+        if outline.exit.is_none() {
+            repetition.verdict = Verdict::Parallel;
+        }
+        let own = self.nest.len() - 1;
+        Some((facts, self.nest[..own].partition_point(|&outer| Some(outer) <= varies)))
+    }
+}
