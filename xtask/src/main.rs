@@ -1,10 +1,12 @@
 //! Development commands. Each `cargo xtask` on a clean clone builds this first, so it stays light.
 
 mod bench;
+mod real_programs;
+mod sources;
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -19,6 +21,10 @@ fn main() -> ExitCode {
         Some((task, rest)) if task == "bench" => match bench::select(rest) {
             Ok(groups) => bench::run(&groups).map(|()| ExitCode::SUCCESS),
             Err(name) => Ok(wrong_usage(&format!("there is no group `{}`", name.display()))),
+        },
+        Some((task, rest)) if task == "real-programs" => match rest {
+            [] => real_programs::run().map(|()| ExitCode::SUCCESS),
+            _ => Ok(wrong_usage("`real-programs` takes no arguments")),
         },
         Some((task, _)) if task == "help" || task == "--help" || task == "-h" => {
             print!("{}", usage());
@@ -38,7 +44,8 @@ fn usage() -> String {
     format!(
         "Usage:\n  \
          cargo xtask pipeline FILE …   show a program at every altitude (`altitude pipeline`)\n  \
-         cargo xtask bench [GROUP…]    measure the release build: {}\n",
+         cargo xtask bench [GROUP…]    measure the release build: {}\n  \
+         cargo xtask real-programs     fetch Lua and SQLite, and compile them\n",
         groups.join(", ")
     )
 }
@@ -56,10 +63,31 @@ fn pipeline(args: &[OsString]) -> Result<ExitCode> {
     Ok(code.ok_or_else(|| format!("altitude ended with {status}"))?.into())
 }
 
-/// A quiet cargo `subcommand` on the driver's package.
-fn cargo_on_driver(subcommand: &str) -> Command {
+/// Builds `altitude` for release, and says where it is.
+fn release_binary() -> Result<PathBuf> {
+    eprintln!("building the release binary");
+    if !cargo_on_driver("build").arg("--release").status()?.success() {
+        return Err("the release build failed".into());
+    }
+    Ok(target_directory()?.join("release").join("altitude"))
+}
+
+fn target_directory() -> Result<PathBuf> {
+    // This program is `debug/xtask` in the target directory, wherever that is configured to be.
+    let own = env::current_exe()?;
+    Ok(own.ancestors().nth(2).ok_or("xtask is not in a target directory")?.into())
+}
+
+/// A quiet cargo `subcommand`.
+fn cargo(subcommand: &str) -> Command {
     let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
-    cargo.args([subcommand, "--quiet", "--package", "altitude-driver", "--manifest-path"]);
+    cargo.args([subcommand, "--quiet"]);
+    cargo
+}
+
+fn cargo_on_driver(subcommand: &str) -> Command {
+    let mut cargo = cargo(subcommand);
+    cargo.args(["--package", "altitude-driver", "--manifest-path"]);
     cargo.arg(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
     cargo
 }
