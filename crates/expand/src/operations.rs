@@ -1,0 +1,57 @@
+//! The operations that may print, allocate or trap.
+
+use altitude_base::Intrinsic;
+use altitude_ssa::{Function, Op, Terminator, Value};
+
+use crate::cursor::{Cursor, rewrite};
+use crate::runtime::Runtime;
+use crate::{division, print};
+
+/// Expands them all in `function`.
+pub(crate) fn expand(function: &mut Function, runtime: &mut Runtime<'_>) {
+    rewrite(function, needs_expansion, |cursor, op| match *op {
+        Op::Binary(op, mode, left, right) => Some(division::expand(cursor, op, mode, left, right)),
+        Op::Intrinsic(ref what, ref operands) => intrinsic(cursor, runtime, what, operands),
+        _ => Some(op.clone()),
+    });
+    report_traps(function, runtime);
+}
+
+fn needs_expansion(op: &Op<Value>) -> bool {
+    use Intrinsic::{CopyBytes, Fence, VaStart, ZeroBytes};
+    match *op {
+        Op::Binary(op, mode, ..) => division::needs_guard(op, mode),
+        Op::Intrinsic(ref what, _) => !matches!(**what, CopyBytes | ZeroBytes | VaStart | Fence),
+        _ => false,
+    }
+}
+
+fn intrinsic(
+    cursor: &mut Cursor<'_>,
+    runtime: &mut Runtime<'_>,
+    what: &Intrinsic,
+    operands: &[Value],
+) -> Option<Op<Value>> {
+    match what {
+        Intrinsic::Alloc => return Some(runtime.call_at(cursor, "altitude.alloc", operands)),
+        Intrinsic::Free => return Some(runtime.call(cursor, "free", operands)),
+        Intrinsic::CodePoint => {
+            return Some(runtime.call_at(cursor, "altitude.code_point", operands));
+        }
+        Intrinsic::Print(pieces) => print::expand(cursor, runtime, pieces, operands),
+        _ => runtime.unsupported(cursor.span(), what.name()),
+    }
+    None
+}
+
+/// Puts a call that reports the trap, and never returns, before each `Terminator::Trap`.
+fn report_traps(function: &mut Function, runtime: &mut Runtime<'_>) {
+    for block in function.blocks() {
+        let Terminator::Trap(reason) = function.terminator(block) else { continue };
+        let reason = runtime.text(reason);
+        let cursor = &mut Cursor::at(block, function.terminator_span(block), function);
+        let reason = cursor.constant(reason);
+        let report = runtime.call_at(cursor, "altitude.trap", &[reason]);
+        cursor.emit(report);
+    }
+}
