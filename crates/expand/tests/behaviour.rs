@@ -161,7 +161,8 @@ fn only_what_can_fault_is_guarded() {
             a.4: i32 = a.3 % t2 nowrap
             return a.4
         }
-    "#]].assert_eq(&altitude_ssa::print(&module).to_string());
+    "#]]
+    .assert_eq(&altitude_ssa::print(&module).to_string());
 }
 
 #[test]
@@ -236,7 +237,10 @@ fn a_program_keeps_out_of_the_way_of_the_library() {
     let globals = declarations.globals().map(|(_, it)| (it.name(), it.linkage()));
     let own = functions.take(4).chain(globals.take(1));
     let listed: Vec<_> = own.map(|(name, linkage)| format!("{linkage:?} {name}")).collect();
-    expect!["Internal memmove.1, Internal printf.1, Internal main.1, Export main, Internal stderr.1"].assert_eq(&listed.join(", "));
+    expect![
+        "Internal memmove.1, Internal printf.1, Internal main.1, Export main, Internal stderr.1"
+    ]
+    .assert_eq(&listed.join(", "));
 }
 
 #[test]

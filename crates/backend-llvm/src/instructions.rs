@@ -1,0 +1,225 @@
+//! Each operation, with the meaning that `base::eval` gives it.
+
+use altitude_base::{
+    Access, BinOp, Comparison, Conversion, Diagnostic, Intrinsic, Mode, Type, UnOp,
+};
+use altitude_ssa::{Address, Op, Value};
+
+use crate::function::{Writer, unsupported};
+use crate::syntax;
+
+impl Writer<'_> {
+    /// Writes `inst`, after any instructions that it needs.
+    pub(crate) fn instruction(&mut self, inst: Value) -> Result<(), Diagnostic> {
+        let text = match *self.function.op(inst).expect("a block holds instructions") {
+            Op::Copy(a) => Some(self.copy(a)),
+            Op::Unary(op, a) => self.unary(op, a),
+            Op::Binary(op, mode, a, b) => self.binary(op, mode, a, b),
+            Op::Compare(test, a, b) => Some(self.comparison(test, a, b)),
+            Op::Convert(how, to, a) => self.conversion(how, to, a),
+            Op::Select(test, a, b) => {
+                Some(format!("select {}, {}, {}", self.typed(test), self.typed(a), self.typed(b)))
+            }
+            Op::Address(at) => self.element(at),
+            Op::Load(ty, access, at) => self.load(ty, access, at),
+            Op::Store(access, at, value) => self.store(access, at, value),
+            Op::Intrinsic(ref what, ref operands) => self.intrinsic(what, operands),
+            Op::Call(ref call) => {
+                self.call(inst, call);
+                return Ok(());
+            }
+            _ => None,
+        };
+        let refusal = || unsupported(self.function.span(inst), "an operation that is not expanded");
+        let text = text.ok_or_else(refusal)?;
+        self.define(inst, text);
+        Ok(())
+    }
+
+    /// LLVM has no copy but a cast that changes nothing.
+    fn copy(&self, a: Value) -> String {
+        format!("bitcast {} to {}", self.typed(a), syntax::ty(self.ty(a)))
+    }
+
+    fn unary(&mut self, op: UnOp, a: Value) -> Option<String> {
+        let (ty, typed) = (self.ty(a), self.typed(a));
+        let name = syntax::ty(ty);
+        let (intrinsic, args): (_, &[&str]) = match op {
+            UnOp::Neg if ty.is_float() => return Some(format!("fneg {typed}")),
+            UnOp::Neg => return Some(format!("sub {name} 0, {}", self.operand(a))),
+            UnOp::Not if ty == Type::Bool => return Some(format!("xor {typed}, true")),
+            UnOp::Not => return Some(format!("xor {typed}, -1")),
+            UnOp::SwapBytes if ty == Type::I8 => return Some(self.copy(a)),
+            UnOp::SwapBytes => ("bswap", &[&typed]),
+            UnOp::CountOnes => ("ctpop", &[&typed]),
+            // `false` says that the count is defined for zero.
+            UnOp::LeadingZeros => ("ctlz", &[&typed, "i1 false"]),
+            UnOp::TrailingZeros => ("cttz", &[&typed, "i1 false"]),
+            _ => return None,
+        };
+        Some(self.llvm_intrinsic(name, &format!("{intrinsic}.{name}"), args))
+    }
+
+    fn binary(&mut self, op: BinOp, mode: Mode, a: Value, b: Value) -> Option<String> {
+        use BinOp::*;
+        use Mode::{NoOverflow, Plain};
+        let opcode = match (op, mode, self.ty(a).is_float()) {
+            (Add, _, true) => "fadd",
+            (Sub, _, true) => "fsub",
+            (Mul, _, true) => "fmul",
+            (Div, _, true) => "fdiv",
+            (Add, Plain, _) => "add",
+            (Sub, Plain, _) => "sub",
+            (Mul, Plain, _) => "mul",
+            (Add, NoOverflow, _) => "add nsw",
+            (Sub, NoOverflow, _) => "sub nsw",
+            (Mul, NoOverflow, _) => "mul nsw",
+            // In no other mode may these two leave `MIN / -1` undefined, as LLVM does.
+            (Div, NoOverflow, _) => "sdiv",
+            (Rem, NoOverflow, _) => "srem",
+            (DivUnsigned, Plain, _) => "udiv",
+            (RemUnsigned, Plain, _) => "urem",
+            (And, ..) => "and",
+            (Or, ..) => "or",
+            (Xor, ..) => "xor",
+            (Shl, ..) => "shl",
+            (Shr, ..) => "ashr",
+            (ShrUnsigned, ..) => "lshr",
+            _ => return None,
+        };
+        let right = match op {
+            Shl | Shr | ShrUnsigned => self.shift_count(b),
+            _ => self.operand(b),
+        };
+        Some(format!("{opcode} {}, {right}", self.typed(a)))
+    }
+
+    fn shift_count(&mut self, count: Value) -> String {
+        let mask = u64::from(self.ty(count).bits() - 1);
+        match self.function.as_scalar(count) {
+            Some(count) => (count.word() & mask).to_string(),
+            None => self.temporary(format!("and {}, {mask}", self.typed(count))),
+        }
+    }
+
+    pub(crate) fn comparison(&self, test: Comparison, a: Value, b: Value) -> String {
+        let relation = match test {
+            Comparison::Eq => "eq",
+            Comparison::Ne => "ne",
+            Comparison::Lt | Comparison::LtUnsigned => "lt",
+            Comparison::Le | Comparison::LeUnsigned => "le",
+            Comparison::Gt | Comparison::GtUnsigned => "gt",
+            Comparison::Ge | Comparison::GeUnsigned => "ge",
+        };
+        let opcode = match (test, self.ty(a).is_float()) {
+            (Comparison::Ne, true) => "fcmp u",
+            (_, true) => "fcmp o",
+            (Comparison::Eq | Comparison::Ne, _) => "icmp ",
+            _ if test.is_unsigned() => "icmp u",
+            _ => "icmp s",
+        };
+        format!("{opcode}{relation} {}, {}", self.typed(a), self.operand(b))
+    }
+
+    fn conversion(&mut self, how: Conversion, to: Type, a: Value) -> Option<String> {
+        let (from, typed) = (self.ty(a), self.typed(a));
+        let sign = match how {
+            Conversion::Signed => 's',
+            Conversion::Unsigned | Conversion::Bits => 'u',
+            _ => return None,
+        };
+        let widens = from == Type::Bool || to.size() > from.size();
+        let opcode = match (from.is_float(), to.is_float()) {
+            _ if from == to => "bitcast",
+            _ if from == Type::Ptr || to == Type::Ptr => return Some(self.pointer_bits(to, a)),
+            _ if how == Conversion::Bits => "bitcast",
+            (true, true) if widens => "fpext",
+            (true, true) => "fptrunc",
+            (true, false) => {
+                let name = format!("fpto{sign}i.sat.{}.{}", to.name(), from.name());
+                return Some(self.llvm_intrinsic(to.name(), &name, &[&typed]));
+            }
+            (false, true) => &format!("{sign}itofp"),
+            (false, false) if !widens => "trunc",
+            (false, false) if how == Conversion::Signed => "sext",
+            (false, false) => "zext",
+        };
+        Some(format!("{opcode} {typed} to {}", syntax::ty(to)))
+    }
+
+    /// The bits of `a` as a `to`, where one of the two is a pointer.
+    fn pointer_bits(&mut self, to: Type, a: Value) -> String {
+        let typed = self.typed(a);
+        match (self.ty(a), to) {
+            (Type::F64, _) => {
+                format!("inttoptr i64 {} to ptr", self.temporary(format!("bitcast {typed} to i64")))
+            }
+            (_, Type::F64) => {
+                let bits = self.temporary(format!("ptrtoint {typed} to i64"));
+                format!("bitcast i64 {bits} to double")
+            }
+            (_, Type::Ptr) => format!("inttoptr {typed} to ptr"),
+            _ => format!("ptrtoint {typed} to i64"),
+        }
+    }
+
+    /// The instruction for `at`, if it has an index. It is not `inbounds`, since addresses wrap.
+    fn element(&self, at: Address<Value>) -> Option<String> {
+        let (index, width) = at.index()?;
+        let element = if width == 1 { "i8".into() } else { syntax::bytes(width.into()) };
+        Some(format!("getelementptr {element}, {}, {}", self.typed(at.base()), self.typed(index)))
+    }
+
+    /// What an access says before its type, and after its value. Only an atomic one is aligned.
+    fn access(
+        &mut self,
+        ty: Type,
+        access: Access,
+        at: Address<Value>,
+    ) -> Option<(&'static str, String)> {
+        let (kind, order, align) = match access {
+            Access::Plain => ("", "", 1),
+            Access::Volatile => ("volatile ", "", 1),
+            Access::Atomic => ("atomic ", " seq_cst", ty.size()),
+            _ => return None,
+        };
+        let pointer = match self.element(at) {
+            Some(element) => self.temporary(element),
+            None => self.operand(at.base()),
+        };
+        Some((kind, format!("ptr {pointer}{order}, align {align}")))
+    }
+
+    fn load(&mut self, ty: Type, access: Access, at: Address<Value>) -> Option<String> {
+        let (kind, place) = self.access(ty, access, at)?;
+        if ty != Type::Bool {
+            return Some(format!("load {kind}{}, {place}", syntax::ty(ty)));
+        }
+        Some(format!("trunc i8 {} to i1", self.temporary(format!("load {kind}i8, {place}"))))
+    }
+
+    fn store(&mut self, access: Access, at: Address<Value>, value: Value) -> Option<String> {
+        let (ty, mut typed) = (self.ty(value), self.typed(value));
+        if ty == Type::Bool {
+            typed = format!("i8 {}", self.temporary(format!("zext {typed} to i8")));
+        }
+        let (kind, place) = self.access(ty, access, at)?;
+        Some(format!("store {kind}{typed}, {place}"))
+    }
+
+    fn intrinsic(&mut self, what: &Intrinsic, operands: &[Value]) -> Option<String> {
+        let typed: Vec<_> = operands.iter().map(|&operand| self.typed(operand)).collect();
+        let (name, args): (_, &[&str]) = match (what, &*typed) {
+            (Intrinsic::Fence, _) => return Some("fence seq_cst".into()),
+            (Intrinsic::CopyBytes, [to, from, size]) => {
+                ("memmove.p0.p0.i64", &[to, from, size, "i1 false"])
+            }
+            (Intrinsic::ZeroBytes, [to, size]) => {
+                ("memset.p0.i64", &[to, "i8 0", size, "i1 false"])
+            }
+            (Intrinsic::VaStart, [list]) => ("va_start.p0", &[list]),
+            _ => return None,
+        };
+        Some(self.llvm_intrinsic("void", name, args))
+    }
+}

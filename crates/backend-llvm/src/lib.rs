@@ -1,0 +1,75 @@
+//! Writes SSA form as textual LLVM IR, for x86-64 Linux. It does not link to LLVM.
+//!
+//! The module must verify, and have been through `altitude_expand::expand`. Wherever LLVM leaves
+//! undefined what [`eval`](altitude_base::eval) defines, the text spells out `eval`'s meaning.
+//!
+//! ```
+//! let module = altitude_ssa::parse("
+//!     function shift(x: i32, n: i32) -> i32 {
+//!         y: i32 = x << n
+//!         return y
+//!     }
+//! ")?;
+//! assert!(altitude_backend_llvm::print(&module)?.contains("and i32 %n, 31"));
+//! # Ok::<(), altitude_base::Diagnostic>(())
+//! ```
+
+mod calls;
+mod convention;
+mod function;
+mod globals;
+mod instructions;
+mod names;
+mod syntax;
+
+use std::collections::BTreeSet;
+
+use altitude_base::{Diagnostic, FuncId};
+use altitude_ssa::Module;
+
+use crate::convention::Interface;
+use crate::function::Writer;
+use crate::names::Symbols;
+
+const TARGET: &str = r#"target datalayout = "e-m:e-p270:32:32-p271:32:32-p272:64:64-i64:64-i128:128-f80:128-n8:16:32:64-S128"
+target triple = "x86_64-pc-linux-gnu"
+"#;
+
+/// What every function is marked with, so that LLVM assumes nothing of one because of its name.
+const ATTRIBUTES: &str = "attributes #0 = { nobuiltin \"no-builtins\" }\n";
+
+/// The text of `module`, as LLVM 19 reads it.
+///
+/// # Errors
+///
+/// If the module is not expanded, or has a symbol that LLVM cannot express.
+pub fn print(module: &Module) -> Result<String, Diagnostic> {
+    let declarations = module.declarations();
+    let symbols = Symbols::new(declarations)?;
+    let mut intrinsics = BTreeSet::new();
+    let globals = declarations.globals().map(|(id, _)| globals::print(&symbols, id));
+    let mut sections = vec![TARGET.into(), globals.collect::<Result<String, _>>()?];
+    let mut imports = String::new();
+    for (id, prototype) in declarations.functions() {
+        match module.body(id) {
+            Some(body) => sections.push(Writer::new(&symbols, &mut intrinsics, id, body).write()?),
+            None => {
+                imports += &Interface::of(prototype.signature()).declaration(symbols.function(id))
+            }
+        }
+    }
+    imports.extend(intrinsics);
+    sections.extend([imports, ATTRIBUTES.into()]);
+    sections.retain(|section| !section.is_empty());
+    Ok(sections.join("\n"))
+}
+
+/// The function `id` alone, as it stands in what [`print`](fn@print) gives. The errors are the same.
+pub fn print_function(module: &Module, id: FuncId) -> Result<String, Diagnostic> {
+    let symbols = Symbols::new(module.declarations())?;
+    let signature = module.declarations().function(id).signature();
+    match module.body(id) {
+        Some(body) => Writer::new(&symbols, &mut BTreeSet::new(), id, body).write(),
+        None => Ok(Interface::of(signature).declaration(symbols.function(id))),
+    }
+}
