@@ -140,16 +140,17 @@ struct Descent<'a, 'c> {
 impl Descent<'_, '_> {
     fn text(self) -> Result<String, Error> {
         let is_bare = self.views.len() == 1;
-        let texts = self.take(|view, subject| match (view.text)(subject) {
-            text if is_bare => text,
-            text => format!("== {} ==\n{text}", view.name),
+        let texts = self.take(|view, subject| match view.text.of(subject)? {
+            text if is_bare => Ok(text),
+            text => Ok(format!("== {} ==\n{text}", view.name)),
         })?;
         Ok(texts.join("\n"))
     }
 
     fn json(self) -> Result<String, Error> {
-        let views =
-            self.take(|view, subject| merged(json!({ "view": view.name }), (view.json)(subject)))?;
+        let views = self.take(|view, subject| {
+            Ok(merged(json!({ "view": view.name }), view.json.of(subject)?))
+        })?;
         let mut document = json!({ "version": JSON_VERSION });
         document["views"] = views.into();
         Ok(format!("{document:#}\n"))
@@ -158,14 +159,17 @@ impl Descent<'_, '_> {
     fn graphs(self) -> Result<Vec<Graph>, Error> {
         let graphs = self.take(|view, subject| {
             let graphs = view.graphs.map_or(Vec::new(), |graphs| graphs(subject));
-            graphs.into_iter().map(move |graph| graph.prefixed(&format!("{}: ", view.name)))
+            Ok(graphs.into_iter().map(move |graph| graph.prefixed(&format!("{}: ", view.name))))
         })?;
         Ok(graphs.into_iter().flatten().collect())
     }
 
     /// What `show` makes of each view. They are taken from the highest down, since a compilation
     /// cannot go back up, and returned in the order asked for.
-    fn take<T>(self, show: impl Fn(View, &Subject<'_>) -> T) -> Result<Vec<T>, Error> {
+    fn take<T>(
+        self,
+        show: impl Fn(View, &Subject<'_>) -> Result<T, Error>,
+    ) -> Result<Vec<T>, Error> {
         let mut views: Vec<_> = self.views.into_iter().enumerate().collect();
         views.sort_by_key(|(_, view)| view.stage);
         let mut shown = Vec::new();
@@ -173,7 +177,7 @@ impl Descent<'_, '_> {
             self.compilation.advance(view.stage)?;
             let subject = Subject::new(self.compilation, self.sources, self.options);
             (view.limit)(&subject)?;
-            shown.push((position, show(view, &subject)));
+            shown.push((position, show(view, &subject)?));
         }
         shown.sort_by_key(|&(position, _)| position);
         Ok(shown.into_iter().map(|(_, shown)| shown).collect())

@@ -3,6 +3,7 @@
 //! A view is a row of [`VIEWS`] and a module of plain functions, which each take a [`Subject`] and
 //! give its text, its JSON or its graphs. [`document`] puts those together.
 
+mod asm;
 mod ast;
 mod code;
 mod dag;
@@ -11,6 +12,7 @@ mod ddg;
 mod document;
 mod dominators;
 mod encodings;
+mod llvm;
 mod loops;
 mod subject;
 mod symbols;
@@ -45,6 +47,8 @@ const VIEWS: &[View] = &[
     View::new("ssa", Stage::Ssa, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt", Stage::Optimized, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt-tac", Stage::OptimizedTac, code::stream, code::stream_json).drawn(code::graphs),
+    View::generated("llvm", llvm::text, llvm::json),
+    View::generated("asm", asm::text, asm::json),
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];
 
@@ -53,9 +57,9 @@ const VIEWS: &[View] = &[
 pub struct View {
     name: &'static str,
     stage: Stage,
-    text: Show<String>,
+    text: Part<String>,
     /// Gives an object, whose fields follow the view's name in the document.
-    json: Show<Value>,
+    json: Part<Value>,
     graphs: Option<Show<Vec<Graph>>>,
     /// Refuses a program that is too large for the view.
     limit: Show<Result<(), Error>>,
@@ -65,8 +69,45 @@ pub struct View {
 
 type Show<T> = fn(&Subject<'_>) -> T;
 
+/// How a view comes by its text or its JSON.
+#[derive(Clone, Debug)]
+enum Part<T> {
+    Shown(Show<T>),
+    /// By a back end, which may refuse the program.
+    Generated(Show<Result<T, Error>>),
+}
+
+impl<T: Clone> Copy for Part<T> {}
+
+impl<T> Part<T> {
+    fn of(self, subject: &Subject<'_>) -> Result<T, Error> {
+        match self {
+            Self::Shown(show) => Ok(show(subject)),
+            Self::Generated(generate) => generate(subject),
+        }
+    }
+}
+
 impl View {
     const fn new(name: &'static str, stage: Stage, text: Show<String>, json: Show<Value>) -> Self {
+        Self::from_parts(name, stage, Part::Shown(text), Part::Shown(json))
+    }
+
+    /// The view of what a back end makes of the optimized program.
+    const fn generated(
+        name: &'static str,
+        text: Show<Result<String, Error>>,
+        json: Show<Result<Value, Error>>,
+    ) -> Self {
+        Self::from_parts(name, Stage::Optimized, Part::Generated(text), Part::Generated(json))
+    }
+
+    const fn from_parts(
+        name: &'static str,
+        stage: Stage,
+        text: Part<String>,
+        json: Part<Value>,
+    ) -> Self {
         Self { name, stage, text, json, graphs: None, limit: |_| Ok(()), is_on_tour: false }
     }
 

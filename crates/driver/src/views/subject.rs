@@ -17,6 +17,8 @@ pub(super) struct Subject<'a> {
     pub(super) symbols: Option<&'a SymbolTable>,
     pub(super) sources: &'a Sources,
     pub(super) options: &'a ViewOptions,
+    #[cfg(feature = "native")]
+    pub(super) is_optimizing: bool,
 }
 
 impl<'a> Subject<'a> {
@@ -25,7 +27,14 @@ impl<'a> Subject<'a> {
         sources: &'a Sources,
         options: &'a ViewOptions,
     ) -> Self {
-        Self { ir: compilation.ir(), symbols: compilation.symbols(), sources, options }
+        Self {
+            ir: compilation.ir(),
+            symbols: compilation.symbols(),
+            sources,
+            options,
+            #[cfg(feature = "native")]
+            is_optimizing: compilation.is_optimizing(),
+        }
     }
 
     /// The program, for a view of the tree.

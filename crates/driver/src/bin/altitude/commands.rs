@@ -43,6 +43,7 @@ pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         At::Hir => (Altitude::Hir, "node"),
         At::Lir => (Altitude::Lir, "instruction"),
         At::Ssa => (Altitude::Ssa, "instruction"),
+        At::Native => return run_native(args, sources),
     };
     let exit = compile(&args.input, &args.passes, None, sources, |compilation, _| {
         let stdout = io::stdout().lock();
@@ -60,6 +61,23 @@ pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         _ = writeln!(io::stderr(), "{}", counted(exit.steps() as usize, unit));
     }
     Ok(exit.status())
+}
+
+#[cfg(feature = "native")]
+fn run_native(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
+    if args.count || args.fuel.is_some() {
+        return Err(Error::Usage("only the interpreters take `--count` and `--fuel`".into()));
+    }
+    let name = args.input.file.to_string_lossy();
+    let loaded = compile(&args.input, &args.passes, None, sources, |compilation, sources| {
+        compilation.load(sources, &name, &args.args)
+    })?;
+    loaded.run()
+}
+
+#[cfg(not(feature = "native"))]
+fn run_native(_: &RunArgs, _: &mut Sources) -> Result<u8, Error> {
+    Err(Error::without_feature("native", "`run --at native`"))
 }
 
 pub(crate) fn passes() -> Result<u8, Error> {
@@ -88,7 +106,7 @@ pub(crate) fn passes() -> Result<u8, Error> {
     Ok(0)
 }
 
-fn print(bytes: &[u8]) -> Result<(), Stop> {
+pub(crate) fn print(bytes: &[u8]) -> Result<(), Stop> {
     let mut stdout = io::stdout().lock();
     Ok(stdout.write_all(bytes).and_then(|()| stdout.flush())?)
 }

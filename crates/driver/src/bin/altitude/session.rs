@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use altitude_base::Sources;
-use altitude_driver::{Compilation, Error, Language, Level, Program, ReadOptions, Registry, Trace};
+use altitude_driver::{
+    Compilation, Error, Language, Level, Pipeline, Program, ReadOptions, Registry, Trace,
+};
 
 use crate::args::{InputArgs, PassArgs};
 
@@ -17,40 +19,78 @@ pub(crate) fn compile<R>(
     sources: &mut Sources,
     work: impl FnOnce(&mut Compilation<'_>, &Sources) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    let registry = Registry::new();
-    let pipeline = match (&flags.passes, &flags.level) {
-        (Some(names), _) => registry.pipeline(names.iter().filter(|name| !name.is_empty()))?,
-        (None, Some(level)) => registry.preset(level.parse()?),
-        (None, None) => registry.preset(Level::O1),
-    };
-    let trace = trace(&flags.print_after, &registry)?;
-    if let Some(jobs) = flags.jobs {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
-        pool.map_err(|error| Error::Usage(format!("cannot start {jobs} threads: {error}")))?;
+    let session = Session::new(flags)?;
+    let path = &input.file;
+    let language = input.lang.as_deref().map_or_else(|| Language::of(path), str::parse)?;
+    let options = ReadOptions::new().with_entry(input.entry.clone());
+    let options = input.c.flags().fold(options, ReadOptions::with_c_flag);
+    session.compile(|sources| open(sources, path, language, &options), only, sources, work)
+}
+
+/// The flags on passes, checked and ready for any number of programs.
+pub(crate) struct Session<'a> {
+    flags: &'a PassArgs,
+    pipeline: Pipeline,
+    trace: Option<Trace>,
+    /// Whether warnings are held back.
+    pub(crate) is_quiet: bool,
+    /// Whether more than one program is compiled.
+    pub(crate) is_reused: bool,
+}
+
+impl<'a> Session<'a> {
+    /// Starts the process's threads too, so there can be only one.
+    pub(crate) fn new(flags: &'a PassArgs) -> Result<Self, Error> {
+        let registry = Registry::new();
+        let pipeline = match (&flags.passes, &flags.level) {
+            (Some(names), _) => registry.pipeline(names.iter().filter(|name| !name.is_empty()))?,
+            (None, Some(level)) => registry.preset(level.parse()?),
+            (None, None) => registry.preset(Level::O1),
+        };
+        let trace = trace(&flags.print_after, &registry)?;
+        if let Some(jobs) = flags.jobs {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
+            pool.map_err(|error| Error::Usage(format!("cannot start {jobs} threads: {error}")))?;
+        }
+        Ok(Self { flags, pipeline, trace, is_quiet: false, is_reused: false })
     }
 
-    let start = Instant::now();
-    let program = read(input, sources)?;
-    let reading = ("read".to_owned(), start.elapsed());
+    /// As [`compile`], for the program that `read` gives.
+    pub(crate) fn compile<R>(
+        &self,
+        read: impl FnOnce(&mut Sources) -> Result<Program, Error>,
+        only: Option<String>,
+        sources: &mut Sources,
+        work: impl FnOnce(&mut Compilation<'_>, &Sources) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let start = Instant::now();
+        let program = read(sources)?;
+        let reading = ("read".to_owned(), start.elapsed());
+        for warning in program.warnings().iter().filter(|_| !self.is_quiet) {
+            _ = crate::reporter(sources).diagnostic(warning, &mut io::stderr().lock());
+        }
 
-    let mut log = io::stderr();
-    let mut compilation = Compilation::new(program, pipeline)
-        .verifying_each(flags.verify_each)
-        .remarking(flags.remarks);
-    if let Some(trace) = trace {
-        compilation = compilation.tracing(trace, only, &mut log);
+        let mut log = io::stderr();
+        let mut compilation = Compilation::new(program, self.pipeline.clone())
+            .verifying_each(self.flags.verify_each)
+            .remarking(self.flags.remarks);
+        if let Some(trace) = self.trace.clone() {
+            compilation = compilation.tracing(trace, only, &mut log);
+        }
+        let result = work(&mut compilation, sources)?;
+        for (pass, span, text) in compilation.remarks() {
+            let place = sources.locate(*span).map_or(String::new(), |at| format!("{at}: "));
+            _ = writeln!(io::stderr(), "{place}remark: {text} [{pass}]");
+        }
+        if self.flags.time_passes {
+            _ = print_timings([&reading].into_iter().chain(compilation.timings()));
+        }
+        if !self.is_reused {
+            // The process is about to end, which frees the program faster than dropping it would.
+            std::mem::forget(compilation);
+        }
+        Ok(result)
     }
-    let result = work(&mut compilation, sources)?;
-    for (pass, span, text) in compilation.remarks() {
-        let place = sources.locate(*span).map_or(String::new(), |at| format!("{at}: "));
-        _ = writeln!(io::stderr(), "{place}remark: {text} [{pass}]");
-    }
-    if flags.time_passes {
-        _ = print_timings([&reading].into_iter().chain(compilation.timings()));
-    }
-    // The process is about to end, which frees the program faster than dropping it would.
-    std::mem::forget(compilation);
-    Ok(result)
 }
 
 fn trace(names: &[String], registry: &Registry) -> Result<Option<Trace>, Error> {
@@ -65,24 +105,19 @@ fn trace(names: &[String], registry: &Registry) -> Result<Option<Trace>, Error> 
     })
 }
 
-fn read(input: &InputArgs, sources: &mut Sources) -> Result<Program, Error> {
-    let path = &input.file;
-    let language = input.lang.as_deref().map_or_else(|| Language::of(path), str::parse)?;
-    let options = input
-        .c
-        .flags()
-        .fold(ReadOptions::new().with_entry(input.entry.clone()), ReadOptions::with_c_flag);
-    let program = if path == Path::new("-") {
-        let mut bytes = Vec::new();
-        io::stdin().read_to_end(&mut bytes).map_err(|error| Error::file("read", path, &error))?;
-        Program::read(sources, "<stdin>", bytes, language, &options)
-    } else {
-        Program::open(sources, path, language, &options)
-    }?;
-    for warning in program.warnings() {
-        _ = crate::reporter(sources).diagnostic(warning, &mut io::stderr().lock());
+/// Reads the file `path`, or standard input if that is `-`.
+pub(crate) fn open(
+    sources: &mut Sources,
+    path: &Path,
+    language: Language,
+    options: &ReadOptions,
+) -> Result<Program, Error> {
+    if path != Path::new("-") {
+        return Program::open(sources, path, language, options);
     }
-    Ok(program)
+    let mut bytes = Vec::new();
+    io::stdin().read_to_end(&mut bytes).map_err(|error| Error::file("read", path, &error))?;
+    Program::read(sources, "<stdin>", bytes, language, options)
 }
 
 fn print_timings<'a>(

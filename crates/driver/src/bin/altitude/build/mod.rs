@@ -1,0 +1,155 @@
+//! `altitude build`, which stands in for `cc`.
+//!
+//! Every source is compiled into memory first. Files are written only after that, as drafts that
+//! take their places together at the end.
+
+mod cc;
+mod flags;
+mod outputs;
+mod request;
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use altitude_base::Sources;
+use altitude_driver::{Error, ObjectOptions, ReadOptions};
+use clap::Parser;
+
+use self::flags::Goal;
+use self::outputs::Outputs;
+use self::request::{Input, Request, Source};
+use crate::args::PassArgs;
+use crate::commands::print;
+use crate::session::{Session, open};
+
+/// The flags that `cc` does not have.
+#[derive(Debug, Parser)]
+#[command(name = "altitude build", no_binary_name = true, args_override_self = true)]
+struct OwnArgs {
+    #[arg(long, value_name = "NAME")]
+    entry: Option<String>,
+    #[command(flatten)]
+    passes: PassArgs,
+}
+
+pub(crate) fn build(words: &[OsString]) -> Result<u8, Error> {
+    let request = Request::parse(words)?;
+    if request.wants_version {
+        print(concat!("altitude ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?;
+        return Ok(0);
+    }
+    let OwnArgs { entry, mut passes } = OwnArgs::parse_from(&request.own_flags);
+    passes.level = request.level.clone().or(Some("0".into()));
+    let count = request.sources().count();
+    if entry.is_some() && count != 1 {
+        return Err(Error::Usage("`--entry` needs exactly one source".into()));
+    }
+    let mut session = Session::new(&passes)?;
+    (session.is_quiet, session.is_reused) = (request.is_quiet, count > 1);
+    let mut build = Build { request: &request, session, entry, rules: BTreeMap::new() };
+    build.warn_of_the_unheeded();
+
+    // As with `cc`, a faulty source does not hide the errors in the next.
+    let (mut products, mut failure) = (Vec::new(), None);
+    for source in request.sources() {
+        let mut sources = Sources::new();
+        match build.translate(source, &mut sources) {
+            Ok(product) => products.push(product),
+            Err(error) => failure = failure.or(Some(crate::report(&error, &sources))),
+        }
+    }
+    failure.map_or_else(|| build.deliver(&products).map(|()| 0), Ok)
+}
+
+struct Build<'a> {
+    request: &'a Request,
+    session: Session<'a>,
+    entry: Option<String>,
+    /// The make rules so far, by the file that they are for.
+    rules: BTreeMap<PathBuf, Vec<u8>>,
+}
+
+impl Build<'_> {
+    fn warn_of_the_unheeded(&self) {
+        let Request { goal, inputs, unheeded, is_quiet: false, .. } = self.request else { return };
+        let mut log = io::stderr().lock();
+        for flag in unheeded {
+            _ = writeln!(log, "warning: `{flag}` has no effect: Altitude adds no such checks");
+        }
+        for input in inputs.iter().filter(|_| *goal != Goal::Linked) {
+            if let Input::Binary(path) = input {
+                _ = writeln!(log, "warning: `{}` is unused, as nothing is linked", path.display());
+            }
+        }
+    }
+
+    /// The object file or the preprocessed text of `source`. Its make rule is kept on the side.
+    fn translate(&mut self, source: &Source, sources: &mut Sources) -> Result<Vec<u8>, Error> {
+        let mut flags: Vec<_> = self.request.c_flags.iter().map(OsString::from).collect();
+        let Some(rule_file) = self.request.rule_file(source) else {
+            return self.product(source, flags, sources);
+        };
+        let scratch = cc::scratch()?;
+        let draft = scratch.path().join("rule.d");
+        flags.extend(["-MF".into(), draft.clone().into()]);
+        if let Some(target) = self.request.rule_target() {
+            flags.push(OsString::from_iter(["-MQ".as_ref(), target.as_os_str()]));
+        }
+        let product = self.product(source, flags, sources)?;
+        let rule = fs::read(&draft).map_err(|error| Error::file("read", &draft, &error))?;
+        self.rules.entry(rule_file).or_default().extend(rule);
+        Ok(product)
+    }
+
+    fn product(
+        &self,
+        Source { path, language }: &Source,
+        mut flags: Vec<OsString>,
+        sources: &mut Sources,
+    ) -> Result<Vec<u8>, Error> {
+        let Request { goal, listing_flags, line_tables, is_shared, .. } = self.request;
+        if *goal == Goal::Preprocessed {
+            flags.extend(listing_flags.iter().map(OsString::from));
+            return cc::preprocess(path, &flags);
+        }
+        let reading = ReadOptions::new().with_entry(self.entry.clone());
+        let reading = flags.into_iter().fold(reading, ReadOptions::with_c_flag);
+        let object =
+            ObjectOptions::new().with_line_tables(*line_tables).for_shared_library(*is_shared);
+        let read = |sources: &mut Sources| open(sources, path, *language, &reading);
+        self.session.compile(read, None, sources, |compilation, sources| match goal {
+            Goal::Checked => compilation.advance(compilation.first_stage()).map(|_| Vec::new()),
+            _ => compilation.object(sources, object),
+        })
+    }
+
+    /// Makes the outputs from the `products` of the sources.
+    fn deliver(self, products: &[Vec<u8>]) -> Result<(), Error> {
+        let (request, output) = (self.request, self.request.output.as_deref());
+        let mut outputs = Outputs::new(request.files());
+        // make must not find a new object beside an old rule, so the rules go first.
+        for (file, rules) in &self.rules {
+            outputs.write(file, rules)?;
+        }
+        match request.goal {
+            Goal::Preprocessed => match output.filter(|&path| path != "-") {
+                Some(path) => outputs.write(path, &products.concat())?,
+                None => print(&products.concat())?,
+            },
+            Goal::Checked => {}
+            Goal::Objects => {
+                for (source, object) in request.sources().zip(products) {
+                    outputs.write(output.unwrap_or(&source.renamed("o")), object)?;
+                }
+            }
+            Goal::Linked => {
+                let draft = outputs.draft(output.unwrap_or(Path::new("a.out")))?;
+                cc::link(&request.inputs, products, draft)?;
+            }
+        }
+        outputs.commit()
+    }
+}
