@@ -145,10 +145,10 @@ impl<'a> Translator<'a> {
         self.names.enter();
         self.tags.enter();
         self.symbol_scopes.push((span, None));
-        let outer = self.body.as_ref().map(Body::region);
+        let outer = self.body.as_mut().map(Body::enter_scope);
         let result = work(self);
         if let (Some(body), Some(outer)) = (&mut self.body, outer) {
-            body.return_to(outer);
+            body.leave_scope(outer);
         }
         self.symbol_scopes.pop();
         self.tags.leave();

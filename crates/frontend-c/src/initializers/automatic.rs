@@ -17,7 +17,9 @@ impl Translator<'_> {
         steps: &mut Vec<StmtId>,
         span: Span,
     ) -> Checked<()> {
-        let mut place = self.lvalue(Expr::Var(variable), path[0].ty, span);
+        // The place is nowhere spelt out, so views show it as the variable that it lies in.
+        let name = self.b.function().variable(variable).span();
+        let mut place = self.lvalue(Expr::Var(variable), path[0].ty, name);
         for part in &path[1..] {
             if matches!(self.types.array(part.ty), Some((_, Length::Missing))) {
                 return fail(
@@ -26,14 +28,14 @@ impl Translator<'_> {
                 );
             }
             place = match part.member {
-                Some(member) => self.field(place, member, span),
+                Some(member) => self.field(place, member, name),
                 None => {
                     let index = self.integer(
                         part.index.into(),
                         if Int::Int.holds(part.index.into()) { Int::Int } else { Int::Long },
                         span,
                     );
-                    self.element(place, index, span)?
+                    self.element(place, index, name)?
                 }
             };
         }

@@ -127,10 +127,10 @@ impl Translator<'_> {
         let bytes = (start..start + size)
             .map(|at| global.bytes().get(at as usize).copied().unwrap_or(0))
             .collect();
-        let touched = global
-            .relocations()
-            .iter()
-            .filter(|at| at.offset() < start + size && start < at.offset() + 8);
+        // An image gives its addresses in order.
+        let first = global.relocations().partition_point(|at| at.offset() + 8 <= start);
+        let touched =
+            global.relocations()[first..].iter().take_while(|at| at.offset() < start + size);
         let moved = |at: &Relocation| {
             let offset = at.offset().checked_sub(start).filter(|offset| offset + 8 <= size)?;
             Some(Relocation::new(offset, at.target(), at.addend()))

@@ -204,6 +204,12 @@ impl<'a> Translator<'a> {
         span: Span,
     ) -> Checked<()> {
         let (ty, floor) = (cursor.current().ty, cursor.path.len());
+        if items.is_empty() && self.types.is_scalar(ty) {
+            return fail(
+                span,
+                format!("{} needs a value between its braces", self.types.quote(ty)),
+            );
+        }
         if cursor.has_jumped {
             self.put(cursor, Content::Zero, span)?;
         }

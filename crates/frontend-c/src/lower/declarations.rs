@@ -10,7 +10,15 @@ use crate::syntax::ast::{
 };
 use crate::translator::{Checked, Meaning, Translator, fail, unsupported};
 use crate::types::Ty;
-use crate::typing::{Attributes, Specified};
+use crate::typing::{Attributes, Specified, Value};
+
+/// The first value of an automatic variable.
+#[derive(Clone, Copy)]
+enum Start {
+    Written(InitializerId),
+    /// It was needed already, for the variable's type.
+    Typed(Value),
+}
 
 impl<'a> Translator<'a> {
     pub(crate) fn external_declaration(&mut self, item: &'a Item) {
@@ -86,19 +94,28 @@ impl<'a> Translator<'a> {
             self.with_extents(|this| this.declarator(specified, declarator.declarator))?;
         steps.extend(extents);
         let InitDeclarator { initializer, asm_label, .. } = declarator;
+        let is_static = matches!(specified.storage, Some(Storage::Static | Storage::Extern));
+        let mut inferred = None;
         if specified.is_inferred {
             let Some(&Initializer::Expr(value)) =
                 initializer.map(|id| &self.ast.initializers[id].0)
             else {
                 return fail(name.span, "`__auto_type` needs an expression to take its type from");
             };
-            ty = self.unevaluated(|this| this.rvalue(value))?.ty.with(ty.qualifiers);
+            let value = if self.body.is_some() && !is_static {
+                *inferred.insert(self.rvalue(value)?)
+            } else {
+                self.unevaluated(|this| this.rvalue(value))?
+            };
+            ty = value.ty.with(ty.qualifiers);
         }
         let (is_function, in_block) = (self.types.function(ty).is_some(), self.body.is_some());
-        let is_static = matches!(specified.storage, Some(Storage::Static | Storage::Extern));
         let fault = match specified.storage {
             Some(Storage::Typedef) if initializer.is_some() => {
                 "is a type, so it cannot be initialized"
+            }
+            Some(Storage::Typedef | Storage::Register) if attributes.alignas.is_some() => {
+                "cannot have `_Alignas` with this storage class"
             }
             Some(Storage::Typedef) => return self.typedef(name, ty, attributes),
             _ if is_function && initializer.is_some() => {
@@ -119,8 +136,12 @@ impl<'a> Translator<'a> {
             _ if is_static && self.types.is_variable_array(ty) => {
                 "has a variable size, so it cannot be static"
             }
+            Some(Storage::Extern) if !is_function && self.types.is_variably_modified(ty) => {
+                "has a variable length in its type, so it cannot be `extern`"
+            }
             _ if in_block && !is_function && !is_static => {
-                return self.local(name, ty, specified, attributes, initializer, steps);
+                let start = inferred.map(Start::Typed).or(initializer.map(Start::Written));
+                return self.local(name, ty, specified, attributes, start, steps);
             }
             _ => "",
         };
@@ -186,21 +207,24 @@ impl<'a> Translator<'a> {
         mut ty: Ty,
         specified: &Specified,
         attributes: Attributes,
-        initializer: Option<InitializerId>,
+        start: Option<Start>,
         steps: &mut Vec<StmtId>,
     ) -> Checked<()> {
         attributes.check_honoured()?;
         self.guard_variable_type(ty);
         let (spelling, is_register) =
             (self.spelling(name.ident), specified.storage == Some(Storage::Register));
-        let variable = match initializer {
+        let variable = match start {
             None if self.types.is_variable_array(ty) => {
                 self.variable_array(name, ty, attributes.align, steps)?
             }
             _ => self.b.at(name.span).variable(spelling.clone(), self.types.hir(ty)),
         };
         self.bind(name, Meaning::Local { variable, ty, is_register })?;
-        if let Some(initializer) = initializer {
+        if let Some(Start::Typed(value)) = start {
+            let value = self.coerce(value, ty)?;
+            steps.push(self.b.stmt(Stmt::Declare(variable, Some(value.expr))));
+        } else if let Some(Start::Written(initializer)) = start {
             let initialization;
             (initialization, ty) = self.automatic_initializer(
                 variable,

@@ -47,6 +47,8 @@ pub(crate) struct Entity<'a> {
     is_thread_local: bool,
     /// Whether every declaration at file scope is `inline` and none is `extern`.
     is_only_inline: bool,
+    /// How many parameters its definition has, which its type does not say if that is old-style.
+    pub(super) defined_params: Option<usize>,
     pub(super) symbol: Option<Symbol>,
     /// A header's definition with its own type, which waits until the function is used.
     pub(super) deferred: Option<(&'a FunctionDefinition, Ty)>,
@@ -75,6 +77,7 @@ impl<'a> Translator<'a> {
             is_internal,
             is_thread_local,
             is_only_inline,
+            defined_params: None,
             symbol: None,
             deferred: None,
         })
@@ -108,8 +111,23 @@ impl<'a> Translator<'a> {
             Some(&id) => {
                 let Entity { ty: earlier, state, name: Word { span: first, .. }, .. } =
                     self.entities.all[id];
-                let guessed = (state == State::Assumed && is_function).then_some(ty);
-                let Some(composite) = self.composite(earlier, ty).or(guessed) else {
+                let redeclared = self.types.function(earlier).zip(self.types.function(ty));
+                // A guess gives way if it came from the library, or if no result was to be had.
+                let guessed = redeclared.as_ref().is_some_and(|(guess, real)| {
+                    state == State::Assumed
+                        && (guess.params.is_some() || real.result.is(Ty::void()))
+                });
+                let counts = redeclared
+                    .and_then(|(_, function)| function.params.as_ref().map(Vec::len))
+                    .zip(self.entities.all[id].defined_params);
+                if counts.is_some_and(|(declared, defined)| declared != defined) {
+                    return clash(
+                        name.span,
+                        "the parameters differ from those of this function's definition",
+                        first,
+                    );
+                }
+                let Some(composite) = self.composite(earlier, ty).or(guessed.then_some(ty)) else {
                     let (now, before) = (self.types.quote(ty), self.types.quote(earlier));
                     return clash(
                         name.span,
@@ -159,6 +177,13 @@ impl<'a> Translator<'a> {
         let id = known.unwrap_or_else(|| self.new_entity(name, link_name, ty, State::Assumed));
         self.entities.linked.insert(name.ident, id);
         self.names.insert(name.ident, (Meaning::Entity(id, self.entities.all[id].ty), name.span));
+    }
+
+    /// Whether `name` is `alloca` and only declared. No library has that function.
+    pub(crate) fn is_declared_alloca(&self, name: Ident) -> bool {
+        &**self.spelling(name) == "alloca"
+            && matches!(self.names.get(&name), Some(&(Meaning::Entity(id, ty), _))
+                if self.types.function(ty).is_some() && self.entities.all[id].state == State::Declared && !self.entities.all[id].is_internal)
     }
 
     /// Declares a `static` variable of a block. Its symbol has a dot, which no name in C has.

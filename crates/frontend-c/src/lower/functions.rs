@@ -22,11 +22,14 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    pub(crate) fn region(&self) -> Region {
+    /// Returns the region to go back to.
+    pub(crate) fn enter_scope(&mut self) -> Region {
+        self.jumps.local_labels.enter();
         self.jumps.region
     }
 
-    pub(crate) fn return_to(&mut self, region: Region) {
+    pub(crate) fn leave_scope(&mut self, region: Region) {
+        self.jumps.local_labels.leave();
         self.jumps.region = region;
     }
 }
@@ -46,7 +49,7 @@ impl<'a> Translator<'a> {
     ) -> Checked<()> {
         let declarator = &self.ast.declarators[definition.declarator];
         let specified = self.specifiers(definition.specifiers, false)?;
-        let (ty, attributes) = self.declarator(&specified, definition.declarator)?;
+        let (mut ty, attributes) = self.declarator(&specified, definition.declarator)?;
         let (Some(name), Some(Derivation::Function(..) | Derivation::OldFunction(_))) =
             (declarator.name, declarator.derivations.first())
         else {
@@ -54,6 +57,9 @@ impl<'a> Translator<'a> {
         };
         if !matches!(specified.storage, None | Some(ast::Storage::Static | ast::Storage::Extern)) {
             return fail(name.span, "a function cannot have this storage class");
+        }
+        if let Some(prototype) = self.prototype_for(name, ty) {
+            ty = prototype;
         }
         let id = self.declare_linked(name, ty, &specified, attributes)?;
         self.mark_defined(id, name)?;
@@ -63,6 +69,15 @@ impl<'a> Translator<'a> {
             return Ok(());
         }
         self.function_body(id, definition, ty)
+    }
+
+    /// The type of an earlier prototype of `name`, if its definition of type `ty` is old-style and
+    /// has the same result. That says how the arguments are passed, in place of the promotions.
+    fn prototype_for(&mut self, name: Word, ty: Ty) -> Option<Ty> {
+        let &(Meaning::Entity(_, earlier), _) = self.names.get(&name.ident)? else { return None };
+        let (declared, own) = (self.types.function(earlier)?, self.types.function(ty)?);
+        self.composite(declared.result, own.result)?;
+        (own.params.is_none() && declared.params.is_some()).then_some(earlier)
     }
 
     /// Translates the functions of system headers that the program uses.
@@ -85,6 +100,7 @@ impl<'a> Translator<'a> {
         };
         let name = self.entities.all[id].name;
         let params = self.parameters(id, definition, &own)?;
+        self.entities.all[id].defined_params = Some(params.len());
         self.check_passable(own.result, name.span)?;
         for param in &params {
             let at = param.name.unwrap_or(name);
@@ -156,9 +172,40 @@ impl<'a> Translator<'a> {
                 syntax: None,
             })
             .collect();
-        for declaration in &definition.old_style {
-            let Declaration::Names(specifiers, declarators) = declaration else { continue };
-            let specified = self.specifiers(*specifiers, false)?;
+        self.names.enter();
+        let outcome = self.old_style_types(&definition.old_style, names, &mut params);
+        self.names.leave();
+        outcome?;
+        if let Some(prototype) = self
+            .types
+            .function(self.entities.all[id].ty)
+            .and_then(|function| function.params.clone())
+        {
+            let is_as_long = prototype.len() == params.len();
+            let agrees = |(param, declared): (&mut Parameter, Ty)| {
+                let promoted = std::mem::replace(&mut param.passed_as, declared.unqualified());
+                [promoted, param.ty.unqualified()]
+                    .into_iter()
+                    .any(|ty| self.composite(ty, param.passed_as).is_some())
+            };
+            if !is_as_long || !params.iter_mut().zip(prototype).all(agrees) {
+                return fail(span, "the parameters differ from those of this function's prototype");
+            }
+        }
+        Ok(params)
+    }
+
+    /// Gives `params`, which have `names`, the types that `declarations` say.
+    fn old_style_types(
+        &mut self,
+        declarations: &[Declaration],
+        names: &[Word],
+        params: &mut [Parameter],
+    ) -> Checked<()> {
+        let ast = self.ast;
+        for declaration in declarations {
+            let &Declaration::Names(specifiers, ref declarators) = declaration else { continue };
+            let specified = self.specifiers(specifiers, false)?;
             for declarator in declarators {
                 let written = &ast.declarators[declarator.declarator];
                 let position = names
@@ -172,22 +219,17 @@ impl<'a> Translator<'a> {
                 };
                 let ty =
                     self.unevaluated(|this| this.adjusted(&specified, declarator.declarator))?;
-                (params[position].ty, params[position].passed_as) = (ty, self.types.promoted(ty));
+                self.bind(written.name.unwrap_or(names[position]), Meaning::Parameter(ty))?;
+                let syntax = TypeName { specifiers, declarator: declarator.declarator };
+                params[position] = Parameter {
+                    name: Some(names[position]),
+                    ty,
+                    passed_as: self.types.promoted(ty),
+                    syntax: self.types.is_variably_modified(ty).then_some(syntax),
+                };
             }
         }
-        if let Some(prototype) = self
-            .types
-            .function(self.entities.all[id].ty)
-            .and_then(|function| function.params.clone())
-        {
-            let mut agree = |(param, declared): (&Parameter, &Ty)| {
-                self.composite(param.passed_as, declared.unqualified()).is_some()
-            };
-            if prototype.len() != params.len() || !params.iter().zip(&prototype).all(&mut agree) {
-                return fail(span, "the parameters differ from those of this function's prototype");
-            }
-        }
-        Ok(params)
+        Ok(())
     }
 
     /// The parameters and the body, which share one scope.
@@ -210,7 +252,12 @@ impl<'a> Translator<'a> {
         let scope = self.symbols.open_function(function, span);
         self.symbol_scopes.last_mut().expect("it was just opened").1 = Some(scope);
         let mut steps = Vec::new();
-        for (param, variable) in params.iter().zip(variables) {
+        let mut params: Vec<_> = params.iter().zip(variables).collect();
+        if !definition.old_style.is_empty() {
+            // There, a length can mention a parameter that comes later in the list.
+            params.sort_by_key(|(param, _)| self.types.is_variably_modified(param.ty));
+        }
+        for (param, variable) in params {
             let outcome = self.bind_parameter(param, variable, &mut steps);
             self.recover(outcome);
         }
@@ -252,7 +299,7 @@ impl<'a> Translator<'a> {
             let held_as = self.types.hir_parameter(ty, self.b.types_mut());
             self.b.function_mut().retype_variable(variable, held_as);
         }
-        if !param.passed_as.is(param.ty) {
+        if !param.passed_as.is(param.ty) && self.types.is_arithmetic(ty) {
             let argument = self.node(Expr::Var(variable), param.passed_as, name.span);
             let value = self.convert(argument, ty)?;
             variable = self.b.variable(self.spelling(name.ident).clone(), self.types.hir(ty));
@@ -268,7 +315,7 @@ impl<'a> Translator<'a> {
     fn has_length(&self, param: TypeName) -> bool {
         matches!(
             self.ast.declarators[param.declarator].derivations.first(),
-            Some(Derivation::Array(ast::ArrayLength::Given(_), _))
+            Some(Derivation::Array(ast::ArrayLength::Given(_) | ast::ArrayLength::Unspecified, _))
         )
     }
 

@@ -3,7 +3,7 @@
 //! The address of a label is a small number, and every computed `goto` leads to one switch on it.
 //! That keeps the edges of an interpreter's dispatch linear in its size.
 
-use altitude_base::{Span, Type};
+use altitude_base::{ScopedMap, Span, Type};
 use altitude_hir::{Case, Label, Stmt, StmtId, Switch, VarId};
 use rustc_hash::FxHashMap;
 
@@ -14,6 +14,9 @@ use crate::typing::Value;
 
 /// A stretch of a function that control can enter only at its top: a position in `Jumps::barriers`.
 pub(crate) type Region = Option<usize>;
+
+/// A label's name, and the number of the `__label__` that declares it, if one does.
+type LabelKey = (Ident, Option<usize>);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Barrier {
@@ -28,11 +31,13 @@ pub(super) struct Jumps {
     pub(super) region: Region,
     pub(super) loops: u32,
     switches: Vec<OpenSwitch>,
-    labels: FxHashMap<Ident, (Label, Option<(Span, Region)>)>,
-    gotos: Vec<(Word, Region)>,
+    pub(super) local_labels: ScopedMap<Ident, usize>,
+    local_declarations: usize,
+    labels: FxHashMap<LabelKey, (Label, Option<(Span, Region)>)>,
+    gotos: Vec<(LabelKey, Span, Region)>,
     /// The labels whose addresses are taken. The address of the first is 1.
-    addressed: Vec<Word>,
-    addresses: FxHashMap<Ident, usize>,
+    addressed: Vec<(LabelKey, Span)>,
+    addresses: FxHashMap<LabelKey, usize>,
     dispatch: Option<(Label, VarId)>,
 }
 
@@ -52,6 +57,10 @@ impl Jumps {
 
     pub(super) fn can_break(&self) -> bool {
         self.loops > 0 || !self.switches.is_empty()
+    }
+
+    fn key(&self, name: Word) -> LabelKey {
+        (name.ident, self.local_labels.get(&name.ident).copied())
     }
 
     /// `region` and those around it.
@@ -74,15 +83,21 @@ impl Jumps {
 }
 
 impl Translator<'_> {
+    pub(super) fn declare_local_labels(&mut self, names: &[Word]) {
+        let jumps = &mut self.body().jumps;
+        jumps.local_declarations += 1;
+        for name in names {
+            jumps.local_labels.insert(name.ident, jumps.local_declarations);
+        }
+    }
+
     fn label(&mut self, name: Word) -> &mut (Label, Option<(Span, Region)>) {
         let (spelling, body) = (
             self.spelling(name.ident),
             self.body.as_mut().expect("labels stand only in functions"),
         );
-        body.jumps
-            .labels
-            .entry(name.ident)
-            .or_insert_with(|| (self.b.label(spelling.clone()), None))
+        let key = body.jumps.key(name);
+        body.jumps.labels.entry(key).or_insert_with(|| (self.b.label(spelling.clone()), None))
     }
 
     pub(super) fn place_label(&mut self, label: ast::Label) -> Checked<Label> {
@@ -179,7 +194,7 @@ impl Translator<'_> {
 
     pub(super) fn goto(&mut self, name: Word) -> Stmt {
         let jumps = &mut self.body().jumps;
-        jumps.gotos.push((name, jumps.region));
+        jumps.gotos.push((jumps.key(name), name.span, jumps.region));
         Stmt::Goto(self.label(name).0)
     }
 
@@ -187,9 +202,10 @@ impl Translator<'_> {
         let Some(body) = &mut self.body else {
             return fail(span, "a label has an address only inside its function");
         };
+        let key = body.jumps.key(name);
         let Jumps { addressed, addresses, .. } = &mut body.jumps;
-        let number = *addresses.entry(name.ident).or_insert_with(|| {
-            addressed.push(name);
+        let number = *addresses.entry(key).or_insert_with(|| {
+            addressed.push((key, name.span));
             addressed.len()
         });
         let (number, pointer) =
@@ -216,25 +232,22 @@ impl Translator<'_> {
     /// Checks every jump of the function whose statements are `steps`, and adds its dispatch.
     pub(super) fn finish_jumps(&mut self, mut steps: Vec<StmtId>, span: Span) -> Vec<StmtId> {
         let jumps = std::mem::take(&mut self.body().jumps);
-        let find = |this: &Self, name: Word| match jumps.labels.get(&name.ident) {
+        let find = |this: &Self, key: LabelKey, span| match jumps.labels.get(&key) {
             Some(&(label, Some((_, region)))) => Ok((label, region)),
-            _ => fail(
-                name.span,
-                format!("this function has no label `{}`", this.spelling(name.ident)),
-            ),
+            _ => fail(span, format!("this function has no label `{}`", this.spelling(key.0))),
         };
-        for &(name, from) in &jumps.gotos {
-            let outcome = find(self, name).and_then(|(_, to)| jumps.check(from, to, name.span));
+        for &(key, span, from) in &jumps.gotos {
+            let outcome = find(self, key, span).and_then(|(_, to)| jumps.check(from, to, span));
             self.recover(outcome);
         }
         let mut cases = Vec::new();
-        for (&name, number) in jumps.addressed.iter().zip(1..) {
-            let outcome = find(self, name).and_then(|(label, region)| {
+        for (&(key, span), number) in jumps.addressed.iter().zip(1..) {
+            let outcome = find(self, key, span).and_then(|(label, region)| {
                 let is_hidden = jumps
                     .enclosing(region)
                     .any(|around| jumps.barriers[around].0 == Barrier::Expression);
                 if is_hidden {
-                    unsupported(name.span, "the address of a label inside an expression")
+                    unsupported(span, "the address of a label inside an expression")
                 } else {
                     Ok(label)
                 }

@@ -44,6 +44,10 @@ impl Translator<'_> {
         let (ref statement, span) = self.ast.stmts[id];
         let stmt = match *statement {
             ast::Stmt::Empty | ast::Stmt::Labelled(..) => return Ok(()),
+            ast::Stmt::LocalLabels(ref names) => {
+                self.declare_local_labels(names);
+                return Ok(());
+            }
             ast::Stmt::Expr(value) => Stmt::Expr(self.evaluated(value)?.expr),
             ast::Stmt::Declaration(ref declaration) => return self.declaration(declaration, steps),
             ast::Stmt::Compound(ref statements) => {

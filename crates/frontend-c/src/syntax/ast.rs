@@ -235,8 +235,10 @@ pub(crate) enum Designator {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Stmt {
-    /// `;`, with or without attributes; also `__label__ a;`.
+    /// `;`, with or without attributes.
     Empty,
+    /// `__label__ a, b;`
+    LocalLabels(Vec<Word>),
     Expr(ExprId),
     Declaration(Box<Declaration>),
     Compound(Vec<StmtId>),

@@ -30,6 +30,7 @@ pub(crate) struct Member {
     pub(crate) name: Option<Ident>,
     pub(crate) ty: Ty,
     pub(crate) offset: u64,
+    pub(crate) align: u32,
     /// Its position among the fields of the HIR record.
     pub(crate) field: usize,
     pub(crate) bits: Option<BitField>,
@@ -73,21 +74,24 @@ impl Types {
         for spec in specs {
             let (natural, size) =
                 (self.align(spec.ty), 8 * u128::from(self.size(spec.ty).unwrap_or(0)));
-            let wanted = if spec.is_packed { 1 } else { natural }.max(spec.align.unwrap_or(1));
-            let member_align = pack.map_or(wanted, |pack| wanted.min(pack));
+            // Under `#pragma pack`, GCC overlooks `packed` on a bit-field.
+            let is_packed = spec.is_packed && (pack.is_none() || spec.width.is_none());
+            let (asked, most) = (spec.align.unwrap_or(1), pack.unwrap_or(u32::MAX));
+            let member_align = if is_packed { 1 } else { natural }.max(asked).min(most);
             let from = if record.is_union { 0 } else { next };
             let aligned = |align: u32| from.next_multiple_of(8 * u128::from(align));
             let start = match spec.width.map(u128::from) {
-                Some(0) => aligned(natural),
-                Some(width) if spec.align.is_none() => {
-                    let straddles = from % (8 * u128::from(natural)) + width > size;
-                    if straddles && !spec.is_packed && pack.is_none() {
+                Some(0) => aligned(natural.max(asked)),
+                Some(width) => {
+                    let earliest = spec.align.map_or(from, |_| aligned(asked.min(most)));
+                    let straddles = earliest % (8 * u128::from(natural)) + width > size;
+                    if straddles && !is_packed && pack.is_none() {
                         aligned(natural)
                     } else {
-                        from
+                        earliest
                     }
                 }
-                _ => aligned(member_align),
+                None => aligned(member_align),
             };
             next = start + spec.width.map_or(size, u128::from);
             end = end.max(next);
@@ -119,6 +123,7 @@ impl Types {
                         name: spec.name.map(|(ident, _)| ident),
                         ty: spec.ty,
                         offset,
+                        align: member_align,
                         field,
                         bits,
                     },

@@ -29,6 +29,8 @@ const REFUSED: &[&str] = &[
 pub(crate) struct Attributes {
     pub(crate) is_packed: bool,
     pub(crate) align: Option<u32>,
+    /// What `_Alignas` alone asks for. It has stricter rules than `aligned`.
+    pub(crate) alignas: Option<u32>,
     pub(crate) is_gnu_inline: bool,
     pub(crate) returns_twice: bool,
     pub(crate) is_transparent: bool,
@@ -64,7 +66,8 @@ impl Translator<'_> {
             let (name, args) = match attribute {
                 Attribute::Gnu(name, args) => (name, args),
                 Attribute::Alignas(align) => {
-                    known.align = known.align.max(self.alignment(*align)?);
+                    known.alignas = known.alignas.max(self.alignment(*align)?);
+                    known.align = known.align.max(known.alignas);
                     continue;
                 }
             };

@@ -58,6 +58,17 @@ impl Translator<'_> {
                 let value = self.widened_truth(value)?;
                 self.ignoring(&[expected], value)?
             }
+            "expect_with_probability" if args.len() == 3 => {
+                let value = self.argument(args[0], Int::Long.into())?;
+                self.ignoring(&args[1..], value)?
+            }
+            // "Unknown" is always a true answer: the most for an upper bound, zero for a lower one.
+            "object_size" => {
+                let [pointer, kind] = exactly(args, span)?;
+                self.unevaluated(|this| this.rvalue(pointer))?;
+                let is_lower = self.integer_constant(kind, "the second argument")? & 2 != 0;
+                self.integer(if is_lower { 0 } else { -1 }, Ty::size(), span)
+            }
             "assume_aligned" if !args.is_empty() => {
                 let pointer = self.pointer_to(Ty::void());
                 let value = self.argument(args[0], pointer)?;

@@ -19,7 +19,7 @@ impl Translator<'_> {
         span: Span,
     ) -> Checked<Value> {
         if let (ast::Expr::Name(ident), at) = self.ast.exprs[callee]
-            && self.names.get(&ident).is_none()
+            && (self.names.get(&ident).is_none() || self.is_declared_alloca(ident))
         {
             if let Some(value) = self.builtin(self.spelling(ident), args, span)? {
                 return Ok(value);

@@ -28,6 +28,9 @@ impl Translator<'_> {
             }
             _ if value.bits.is_some() => self.read_bits(value),
             Kind::Function(_) => Ok(Value::new(expr, self.pointer_to(ty), span)),
+            Kind::Array(..) if value.category == Category::Register => {
+                fail(span, "a `register` variable has no address")
+            }
             Kind::Array(..) => {
                 let zero = self.integer(0, Int::Int, span);
                 let first = self.element(value, zero, span)?;

@@ -4,9 +4,14 @@ use altitude_base::{Span, recurse};
 use altitude_hir::Stmt;
 
 use super::{Attributes, Specified};
-use crate::syntax::ast::{ArrayLength, DeclaratorId, Derivation, Storage, TypeName};
+use crate::syntax::ast::{
+    ArrayLength, DeclaratorId, Derivation, Qualifiers, Storage, TypeName, Word,
+};
 use crate::translator::{Checked, Meaning, Translator, fail};
 use crate::types::{FunctionType, Int, Kind, Length, Ty};
+
+/// The name that a declarator declares, and how many derivations lie between it and an array's.
+type Dimension = (Option<Word>, usize);
 
 impl Translator<'_> {
     pub(crate) fn type_name(&mut self, name: TypeName) -> Checked<Ty> {
@@ -41,18 +46,36 @@ impl Translator<'_> {
         let attributes = self.attributes(specified.attributes, &declarator.attributes)?;
         let span = declarator.name.map_or(declarator.span, |name| name.span);
         let mut ty = self.resized(specified.ty, attributes, span)?;
-        for derivation in declarator.derivations[skipped..].iter().rev() {
-            ty = self.derive(ty, derivation, span)?;
+        for (depth, derivation) in declarator.derivations.iter().enumerate().skip(skipped).rev() {
+            ty = self.derive(ty, derivation, (declarator.name, depth), span)?;
+        }
+        if attributes
+            .alignas
+            .is_some_and(|align| Some(align) == attributes.align && align < self.types.align(ty))
+        {
+            return fail(span, "`_Alignas` cannot make an alignment smaller");
         }
         Ok((ty, attributes))
     }
 
-    fn derive(&mut self, from: Ty, derivation: &Derivation, span: Span) -> Checked<Ty> {
+    fn derive(
+        &mut self,
+        from: Ty,
+        derivation: &Derivation,
+        dimension: Dimension,
+        span: Span,
+    ) -> Checked<Ty> {
         let (params, is_variadic) = match *derivation {
             Derivation::Pointer(qualifiers) => return Ok(self.pointer_to(from).with(qualifiers)),
+            Derivation::Array(_, qualifiers) if qualifiers != Qualifiers::default() => {
+                return fail(span, "only a parameter's first brackets can hold qualifiers");
+            }
+            Derivation::Array(ArrayLength::Unspecified, _) if !self.is_unevaluated => {
+                return fail(span, "`[*]` is only for a prototype");
+            }
             Derivation::Array(length, _) => {
                 self.check_element(from, span)?;
-                let length = self.length(length)?;
+                let length = self.length(length, dimension)?;
                 return self.array_of(from, length, span);
             }
             Derivation::Function(ref params, is_variadic) => {
@@ -84,7 +107,7 @@ impl Translator<'_> {
         Ok(self.intern(Kind::Array(element, length)))
     }
 
-    fn length(&mut self, length: ArrayLength) -> Checked<Length> {
+    fn length(&mut self, length: ArrayLength, (array, depth): Dimension) -> Checked<Length> {
         let value = match length {
             ArrayLength::Missing => return Ok(Length::Missing),
             ArrayLength::Unspecified => return Ok(Length::Variable(None)),
@@ -102,7 +125,10 @@ impl Translator<'_> {
             }
             None => {
                 let count = self.convert(value, Int::Long.into())?;
-                let extent = self.b.variable("length", self.types.hir(count.ty));
+                let name = array.map_or("length".into(), |array| {
+                    format!("{}_length{depth}", self.spelling(array.ident))
+                });
+                let extent = self.b.variable(name, self.types.hir(count.ty));
                 self.extents.push(self.b.stmt(Stmt::Declare(extent, Some(count.expr))));
                 Ok(Length::Variable(Some(extent)))
             }
@@ -147,7 +173,10 @@ impl Translator<'_> {
         if let Some(&Derivation::Array(length, qualifiers)) = declarator.derivations.first() {
             let (element, _) = self.derive_all(specified, id, 1)?;
             self.check_element(element, declarator.span)?;
-            self.unevaluated(|this| this.length(length))?;
+            self.unevaluated(|this| this.length(length, (declarator.name, 0)))?;
+            if matches!(length, ArrayLength::Unspecified) && !self.is_unevaluated {
+                return fail(declarator.span, "`[*]` is only for a prototype");
+            }
             // The length is of no use, but for what evaluating it does.
             if let (ArrayLength::Given(length), false) = (length, self.is_unevaluated) {
                 let value = self.rvalue(length)?;

@@ -1,6 +1,7 @@
 //! The walk over expressions, and those that ask about types.
 
 use altitude_base::{BinOp, Span, recurse};
+use rustc_hash::FxHashSet;
 
 use super::Value;
 use crate::syntax::ast::{Encoding, Expr, ExprId, TypeName};
@@ -56,11 +57,12 @@ impl Translator<'_> {
             Expr::SizeofType(ty) => self.size_operator(span, |this| this.type_name(ty)),
             Expr::AlignofExpr(operand) => {
                 let (ty, _) = self.with_extents(|this| this.type_of(operand))?;
-                self.align_of(ty, self.declared_alignment(operand), span)
+                let declared = self.declared_alignment(operand)?;
+                self.align_of(declared.map_or(ty, |align| ty.aligned(align)), span)
             }
             Expr::AlignofType(ty) => {
                 let ty = self.unevaluated(|this| this.type_name(ty))?;
-                self.align_of(ty, 1, span)
+                self.align_of(ty, span)
             }
             Expr::Generic(subject, ref associations) => {
                 self.generic_selection(subject, associations, span)
@@ -121,25 +123,32 @@ impl Translator<'_> {
         }))
     }
 
-    fn align_of(&mut self, ty: Ty, at_least: u32, span: Span) -> Checked<Value> {
+    fn align_of(&mut self, ty: Ty, span: Span) -> Checked<Value> {
         if !ty.is(Ty::void()) && self.types.function(ty).is_none() {
             self.check_stride(self.types.innermost(ty), span)?;
         }
-        Ok(self.integer(self.types.align(ty).max(at_least).into(), Ty::size(), span))
+        Ok(self.integer(self.types.align(ty).into(), Ty::size(), span))
     }
 
-    /// The alignment that the declaration of `operand` asks for, if it is a name.
-    fn declared_alignment(&self, operand: ExprId) -> u32 {
-        let Expr::Name(name) = self.ast.exprs[operand].0 else { return 1 };
-        match self.names.get(&name) {
-            Some(&(Meaning::Entity(id, _), _)) => {
-                self.entities.all[id].attributes.align.unwrap_or(1)
+    /// The alignment that the declaration of `operand` asks for, if it is a name or a member.
+    fn declared_alignment(&mut self, operand: ExprId) -> Checked<Option<u32>> {
+        let name = match self.ast.exprs[operand].0 {
+            Expr::Name(name) => name,
+            Expr::Member(record, name) => {
+                let ty = self.unevaluated(|this| this.expression(record))?.ty;
+                return Ok(self.find_member(ty, name)?.last().map(|(_, member)| member.align));
+            }
+            _ => return Ok(None),
+        };
+        Ok(match self.names.get(&name) {
+            Some(&(Meaning::Entity(id, ty), _)) => {
+                self.entities.all[id].attributes.align.max(Some(self.types.align(ty)))
             }
             Some(&(Meaning::Local { variable, ty, .. }, _)) if self.types.array(ty).is_none() => {
-                self.b.function().variable(variable).align(self.b.types())
+                Some(self.b.function().variable(variable).align(self.b.types()))
             }
-            _ => 1,
-        }
+            _ => None,
+        })
     }
 
     fn generic_selection(
@@ -149,17 +158,22 @@ impl Translator<'_> {
         span: Span,
     ) -> Checked<Value> {
         let ty = self.unevaluated(|this| this.rvalue(subject))?.ty;
-        let (mut matching, mut default) = (None, None);
+        let (mut matching, mut default, mut seen) = (None, None, FxHashSet::default());
         for &(name, result) in associations {
             let listed =
                 name.map(|name| self.unevaluated(|this| this.type_name(name))).transpose()?;
+            let span = self.ast.exprs[result].1;
+            if listed.is_some_and(|listed| self.types.size(listed).is_none()) {
+                return fail(span, "`_Generic` chooses only among types of a fixed size");
+            }
+            let is_repeated = !seen.insert(listed);
             let choice = match listed {
                 None => &mut default,
                 Some(listed) if self.composite(ty, listed).is_some() => &mut matching,
-                Some(_) => continue,
+                Some(_) => &mut None,
             };
-            if choice.replace(result).is_some() {
-                return fail(self.ast.exprs[result].1, "`_Generic` has two results for one type");
+            if choice.replace(result).is_some() || is_repeated {
+                return fail(span, "`_Generic` has two results for one type");
             }
         }
         let Some(chosen) = matching.or(default) else {

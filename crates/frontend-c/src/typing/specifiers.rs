@@ -43,6 +43,11 @@ impl Translator<'_> {
             [TypeSpecifier::TypeofExpr(operand)] => self.type_of(*operand),
             _ => self.basic_type(types, *span),
         })?;
+        if qualifiers.has(Qualifiers::RESTRICT)
+            && self.types.target(self.types.innermost(ty)).is_none()
+        {
+            return fail(*span, "only a pointer can be `restrict`");
+        }
         let ast::Specifiers { is_thread_local, is_inline, .. } = self.ast.specifiers[id];
         Ok(Specified {
             ty: ty.with(*qualifiers),
@@ -60,13 +65,12 @@ impl Translator<'_> {
         if value.bits.is_some() {
             return fail(value.span, "a bit-field has no size or type of its own");
         }
-        if !self.types.is_variably_modified(value.ty) || !self.b.function().has_effects(value.expr)
-        {
+        if !self.types.is_variably_modified(value.ty) || self.is_unevaluated {
             return Ok(value.ty);
         }
         let value = self.expression(operand)?;
-        let evaluation = self.discard(value);
-        self.extents.push(evaluation);
+        let evaluation = self.b.function().has_effects(value.expr).then(|| self.discard(value));
+        self.extents.extend(evaluation);
         Ok(value.ty)
     }
 

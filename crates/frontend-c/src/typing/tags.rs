@@ -238,6 +238,9 @@ impl Translator<'_> {
                 .map(|value| self.integer_constant(value, "the value of an enumerator"))
                 .transpose();
             let value = self.recover(given).flatten().unwrap_or(next);
+            if written.is_none() && value == 1 << 31 {
+                return fail(name.span, "this enumerator counts past the largest `int`");
+            }
             let Some(int) = [Int::Int, Int::Unsigned, Int::Long, Int::UnsignedLong]
                 .into_iter()
                 .find(|int| int.holds(value))

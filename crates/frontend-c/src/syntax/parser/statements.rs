@@ -26,7 +26,7 @@ pub(super) fn compound_statement<'t>() -> Rule<'t, StmtId> {
             Item::Function(_) => Stmt::NestedFunction,
             Item::Asm(_) => Stmt::Asm,
         }));
-        let local_labels = list(name()).then(token(Semicolon)).to(Stmt::Empty);
+        let local_labels = list(name()).then_ignore(token(Semicolon)).map(Stmt::LocalLabels);
         let item = predict()
             .on(declares, declaration.clone())
             .on(at!(CloseBrace), node(empty().to(Stmt::Empty)))
