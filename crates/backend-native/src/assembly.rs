@@ -17,7 +17,36 @@ pub fn assembly(
     let compiler = Compiler::for_object(module, options)?;
     let mut context = Context::new();
     context.set_disasm(true);
-    compiler.compile(&mut context, function)?;
+    let referents = compiler.compile(&mut context, function)?;
+    let names: Vec<_> =
+        referents.iter().map(|referent| referent.name(module.declarations())).collect();
     let listing = context.take_compiled_code().and_then(|code| code.vcode);
-    Ok(listing.expect("a listing was asked for"))
+    let listing = listing.expect("a listing was asked for");
+    Ok(listing.lines().filter_map(|line| tidy(line, &names)).map(|line| line + "\n").collect())
+}
+
+/// A line of Cranelift's listing as an assembler would have it, unless it stands for no code.
+fn tidy(line: &str, names: &[String]) -> Option<String> {
+    if !line.starts_with(' ') {
+        return Some(line.replace("block", ".L"));
+    }
+    let (mnemonic, operands) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
+    if matches!(mnemonic, "unwind" | "sequence_point" | "dummy_use") {
+        return None;
+    }
+    let operands = with_names(&operands.trim().replace("label", ".L"), names);
+    Some(format!("    {mnemonic:<7} {operands}").trim_end().into())
+}
+
+/// Cranelift calls the external name with index 3 `userextname3`, or `User(userextname3)`.
+fn with_names(operands: &str, names: &[String]) -> String {
+    let named = || {
+        let (before, rest) = operands.split_once("userextname")?;
+        let digits = rest.find(|c: char| !c.is_ascii_digit()).unwrap_or(rest.len());
+        let (name, after) = (names.get(rest[..digits].parse::<usize>().ok()?)?, &rest[digits..]);
+        let bare = before.strip_suffix("User(").zip(after.strip_prefix(')'));
+        let (before, after) = bare.unwrap_or((before, after));
+        Some(format!("{before}{name}{}", after.strip_prefix("+0").unwrap_or(after)))
+    };
+    named().unwrap_or_else(|| operands.into())
 }

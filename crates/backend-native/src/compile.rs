@@ -6,6 +6,7 @@ use cranelift_codegen::binemit::Reloc;
 use cranelift_codegen::control::ControlPlane;
 use cranelift_codegen::ir::{self, ExternalName};
 use cranelift_codegen::isa::OwnedTargetIsa;
+use cranelift_codegen::isa::unwind::{UnwindInfo, systemv};
 use cranelift_codegen::{Context, FinalizedMachReloc, FinalizedRelocTarget};
 use rayon::prelude::*;
 
@@ -28,6 +29,10 @@ pub(crate) struct Code {
     pub(crate) bytes: Vec<u8>,
     pub(crate) align: u32,
     pub(crate) fixups: Vec<Fixup>,
+    /// How to find the caller's frame from each instruction.
+    pub(crate) frame: Option<systemv::UnwindInfo>,
+    /// Offsets in the code, in increasing order, with the position in the sources that each is from.
+    pub(crate) positions: Vec<(u32, usize)>,
 }
 
 /// A place in [`Code`] that waits for an address.
@@ -110,10 +115,17 @@ impl<'a> Compiler<'a> {
             referent: referent(&context.func, referents, &reloc.target),
             addend: reloc.addend,
         };
+        let frame = match compiled.create_unwind_info(&*self.isa) {
+            Ok(Some(UnwindInfo::SystemV(frame))) => Some(frame),
+            _ => None,
+        };
+        let located = buffer.get_srclocs_sorted().iter().filter(|range| !range.loc.is_default());
         let mut code = Code {
             bytes: buffer.data().to_vec(),
             align: buffer.alignment.max(self.isa.function_alignment().preferred),
             fixups: buffer.relocs().iter().map(fixup).collect(),
+            frame,
+            positions: located.map(|range| (range.start, range.loc.bits() as usize)).collect(),
         };
         x86_64::relax(&mut code, |referent| self.binds_locally(referent));
         code

@@ -6,6 +6,7 @@ use cranelift_module::default_libcall_names;
 use cranelift_object::{ObjectBuilder, ObjectModule};
 
 use crate::compile::Compiler;
+use crate::dwarf::{self, Placed};
 use crate::link::{self, failure};
 use crate::{Options, symbols};
 
@@ -25,6 +26,19 @@ pub fn object(
     let name = sources.files().first().map_or("module", |file| file.name());
     let builder = ObjectBuilder::new(compiler.isa.clone(), name, default_libcall_names());
     let mut output = ObjectModule::new(builder.map_err(failure)?);
-    link::define(&compiler, &symbols, &functions, &mut output)?;
-    output.finish().emit().map_err(failure)
+    let ids = link::define(&compiler, &symbols, &functions, &mut output)?;
+    let mut product = output.finish();
+
+    let mut placed = Vec::new();
+    for ((function, code), id) in functions.iter().zip(ids) {
+        let offset = product.object.symbol(product.function_symbol(id)).value;
+        placed.push(Placed { prototype: module.declarations().function(*function), code, offset });
+    }
+    if !placed.is_empty() {
+        dwarf::add_call_frames(&mut product.object, &*compiler.isa, &placed)?;
+        if options.line_tables {
+            dwarf::add_line_tables(&mut product.object, name, sources, &placed)?;
+        }
+    }
+    product.emit().map_err(failure)
 }

@@ -13,7 +13,7 @@
 //!         twice: i32 = argc + argc
 //!         return twice
 //!     }
-//!     entry main(...) exit
+//!     entry main argv exit
 //! ")?;
 //! let jit = Jit::new(&module, &Options::new().optimizing(true))?;
 //! assert_eq!(jit.run_main(&["program".into(), "argument".into()])?, 4);
@@ -22,6 +22,7 @@
 
 mod assembly;
 mod compile;
+mod dwarf;
 mod elf;
 mod jit;
 mod link;

@@ -2,7 +2,7 @@
 
 use altitude_base::{BinOp, Comparison, Conversion, Diagnostic, Mode, Type, UnOp};
 use altitude_ssa::Value;
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
 use cranelift_codegen::ir::types::{I32, I64};
 use cranelift_codegen::ir::{self, InstBuilder, MemFlagsData};
 
@@ -60,13 +60,24 @@ impl Translator<'_> {
         })
     }
 
-    pub(super) fn compare(&mut self, test: Comparison, left: Value, right: Value) -> ir::Value {
+    /// Whether `left test right` comes out as `expected`.
+    pub(super) fn compare(
+        &mut self,
+        test: Comparison,
+        left: Value,
+        right: Value,
+        expected: bool,
+    ) -> ir::Value {
+        let against_false = self.body.as_scalar(right) == Some(false.into());
+        if against_false && expected == (test == Comparison::Ne) {
+            return self.operand(left);
+        }
         let (a, b) = (self.operand(left), self.operand(right));
         let (integers, floats) = condition_codes(test);
         if self.type_of(left).is_float() {
-            self.ins().fcmp(floats, a, b)
+            self.ins().fcmp(if expected { floats } else { floats.complement() }, a, b)
         } else {
-            self.ins().icmp(integers, a, b)
+            self.ins().icmp(if expected { integers } else { integers.complement() }, a, b)
         }
     }
 

@@ -1,6 +1,6 @@
 //! Terminators. A switch becomes a binary search whose leaves are single cases and jump tables.
 
-use altitude_base::{Comparison, Diagnostic, Scalar};
+use altitude_base::{Diagnostic, Id};
 use altitude_ssa::{Block, Switch, Terminator, Value};
 use cranelift_codegen::cursor::Cursor;
 use cranelift_codegen::ir::condcodes::IntCC;
@@ -24,15 +24,15 @@ impl Translator<'_> {
         match *self.body.terminator(block) {
             Terminator::Jump(target) => self.jump(block, target),
             Terminator::Branch { test, left, right, then, otherwise } => {
-                let against_false = self.body.as_scalar(right) == Some(Scalar::from(false));
-                let (condition, then, otherwise) = match test {
-                    Comparison::Ne if against_false => (self.operand(left), then, otherwise),
-                    Comparison::Eq if against_false => (self.operand(left), otherwise, then),
-                    _ => (self.compare(test, left, right), then, otherwise),
-                };
-                let (then, then_args) = self.edge(block, then);
-                let (otherwise, otherwise_args) = self.edge(block, otherwise);
-                self.ins().brif(condition, then, &then_args, otherwise, &otherwise_args);
+                // Cranelift lays out a branch's second target first, so that must be the one that
+                // follows this block most closely in the module's order.
+                let distance = |target: Block| target.index().wrapping_sub(block.index() + 1);
+                let holds = distance(then) > distance(otherwise);
+                let (far, near) = if holds { (then, otherwise) } else { (otherwise, then) };
+                let condition = self.compare(test, left, right, holds);
+                let (far, far_args) = self.edge(block, far);
+                let (near, near_args) = self.edge(block, near);
+                self.ins().brif(condition, far, &far_args, near, &near_args);
             }
             Terminator::Switch(value, ref switch) => self.switch(block, value, switch),
             Terminator::Return(result) => self.leave(result),

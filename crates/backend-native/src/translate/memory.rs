@@ -108,9 +108,10 @@ impl Translator<'_> {
         let (ty, from) = (machine_type(ty), self.address(at));
         match access {
             Access::Plain => Ok(self.load(ty, from)),
-            // Cranelift has no volatile load. An atomic one is a plain `mov` that it leaves alone.
+            // An atomic load is a plain `mov`, but is never dropped, narrowed or repeated.
             Access::Volatile | Access::Atomic => {
                 let from = self.materialize(from);
+                self.barrier();
                 let bits = self.ins().atomic_load(ty.as_int(), FLAGS, from);
                 Ok(self.reinterpret(ty, bits))
             }
@@ -128,13 +129,24 @@ impl Translator<'_> {
         let (to, value) = (self.address(at), self.operand(value));
         match access {
             Access::Plain => self.store(to, value),
-            Access::Volatile | Access::Atomic => {
+            Access::Volatile => {
+                self.barrier();
+                self.store(to, value);
+                self.barrier();
+            }
+            Access::Atomic => {
                 let (to, bits) = (self.materialize(to), self.reinterpret(ty.as_int(), value));
+                self.barrier();
                 self.ins().atomic_store(FLAGS, bits, to);
             }
             _ => return Err(self.unsupported("this kind of store")),
         }
         Ok(())
+    }
+
+    /// Makes Cranelift forget what memory holds, and take it all as read. It costs no instruction.
+    fn barrier(&mut self) {
+        self.ins().sequence_point();
     }
 
     /// A value of the 64-bit type `ty` whose low bytes are the `size` at `from`. Reads no others.

@@ -162,7 +162,7 @@ impl<'a> Translator<'a> {
             Op::Copy(a) => self.operand(a),
             Op::Unary(op, a) => self.unary(op, a)?,
             Op::Binary(op, mode, a, b) => self.binary(op, mode, a, b)?,
-            Op::Compare(test, a, b) => self.compare(test, a, b),
+            Op::Compare(test, a, b) => self.compare(test, a, b, true),
             Op::Convert(how, to, a) => self.convert(how, to, a)?,
             Op::Select(test, a, b) => {
                 let [test, a, b] = [test, a, b].map(|value| self.operand(value));

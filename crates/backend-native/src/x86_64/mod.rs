@@ -33,6 +33,7 @@ pub(crate) fn isa(destination: Destination, optimize: bool) -> Result<OwnedTarge
         ("enable_verifier", flag(cfg!(debug_assertions))),
         ("is_pic", flag(destination != Destination::Memory)),
         ("tls_model", "elf_gd"),
+        ("unwind_info", flag(destination != Destination::Memory)),
         // Arguments on the stack are found from the frame pointer.
         ("preserve_frame_pointers", "true"),
         // A large frame must not step over the guard page.
