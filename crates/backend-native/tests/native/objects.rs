@@ -1,0 +1,171 @@
+//! Object files, as the system's linker and tools see them, and listings.
+
+use altitude_backend_native::{Options, assembly, object};
+use altitude_base::Sources;
+use expect_test::expect;
+use tempfile::TempDir;
+
+use crate::run;
+
+/// A directory with `text` compiled to `ours.o`, and with `c` as `main.c`.
+pub(crate) fn compile(text: &str, c: &str, options: &Options) -> TempDir {
+    let mut sources = Sources::new();
+    sources.add("ours.ssa", text);
+    let directory = TempDir::new().unwrap();
+    let bytes = object(&crate::parse(text), &sources, options).unwrap();
+    std::fs::write(directory.path().join("ours.o"), bytes).unwrap();
+    std::fs::write(directory.path().join("main.c"), c).unwrap();
+    directory
+}
+
+const LIBRARY: &str = r#"import function printf(ptr, ...) -> i32
+import function nowhere()
+import global theirs size 4 align 4 thread_local
+global shared size 4 align 4
+global mine size 4 align 4 thread_local = "\x05"
+internal global format size 16 align 1 constant = "%d %d %d %g\n"
+internal global formats size 8 align 8 constant, 0: &format
+internal function unused() { call nowhere(); return
+}
+function report() {
+    a: i32 = mine; b: i32 = a + 1; mine = b
+    c: i32 = theirs; d: i32 = shared; how: ptr = formats
+    call printf(how, b, c, d, 2.5) as (ptr, ..., i32, i32, i32, f64) -> i32
+    return
+}"#;
+
+#[test]
+fn an_object_links_into_an_executable_and_into_a_shared_library() {
+    let c = "#include <pthread.h>
+        _Thread_local int theirs = 1; extern int shared; void report(void);
+        static void *other(void *unused) { report(); return unused; }
+        int main(void) {
+            pthread_t thread;
+            theirs = 2; shared = 3; report(); report();
+            return pthread_create(&thread, 0, other, 0) || pthread_join(thread, 0);
+        }";
+    for shared in [false, true] {
+        let options = Options::new().for_shared_library(shared).with_line_tables(true);
+        let directory = compile(LIBRARY, c, &options);
+        let (at, ours) = (directory.path(), if shared { "./ours.so" } else { "ours.o" });
+        if shared {
+            run(at, &["cc", "-shared", "-Wl,-z,text", "ours.o", "-o", ours]);
+        }
+        run(
+            at,
+            &["cc", "-pie", "-fPIE", "-pthread", "-Wl,-z,text", "main.c", ours, "-o", "program"],
+        );
+        assert_eq!(run(at, &["program"]), "6 2 3 2.5\n7 2 3 2.5\n6 1 3 2.5\n");
+    }
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_number_of_threads() {
+    let function = |n: usize| {
+        format!("function f{n}() {{ call f{}(); call report(); return \n }}\n", n * 7 % 200)
+    };
+    let module = crate::parse(&((0..200).map(function).collect::<String>() + LIBRARY));
+    let [one, many] = [1, 8].map(|threads| {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        pool.install(|| object(&module, &Sources::new(), &Options::new()).unwrap())
+    });
+    assert!(one == many);
+}
+
+#[test]
+fn an_unwinder_gets_through_our_frames_and_finds_their_lines() {
+    let text = "import function trace()
+        function inner() {
+            call trace()
+            return
+        }
+        function outer() {
+            call inner()
+            return
+        }";
+    let c = r#"#include <execinfo.h>
+        #include <stdio.h>
+        void outer(void);
+        void trace(void) {
+            void *frames[4];
+            if (backtrace(frames, 4) == 4) printf("%p %p", (char *)frames[1] - 1, (char *)frames[2] - 1);
+        }
+        int main(void) { outer(); }"#;
+    let directory = compile(text, c, &Options::new().with_line_tables(true));
+    run(directory.path(), &["cc", "-no-pie", "main.c", "ours.o", "-o", "program"]);
+    let addresses = run(directory.path(), &["program"]);
+    let command: Vec<_> =
+        ["addr2line", "-fps", "-e", "program"].into_iter().chain(addresses.split(' ')).collect();
+    expect![[r#"
+        inner at ours.ssa:3
+        outer at ours.ssa:7
+    "#]]
+    .assert_eq(&run(directory.path(), &command));
+}
+
+#[test]
+fn a_listing_names_symbols_and_keeps_volatile_accesses() {
+    let module = crate::parse(
+        "global g size 4 align 4 \n import function h(ptr, ...)
+        function f(p: ptr, n: i32) {
+            a: i32 = p[4] volatile; b: i32 = p[4] volatile; p[4] = a volatile; p[4] = a volatile
+            if n < 0 goto bad else good
+        bad:\n trap \"negative\"
+        good:\n switch n (1: one, 2: out, 3: one, 4: out, 6: one) else out
+        one:\n call h(&g); zero_bytes(p, 1000i64); goto out
+        out:\n return
+        }",
+    );
+    let f = module.declarations().find_function("f").unwrap();
+    expect![[r#"
+            pushq   %rbp
+            movq    %rsp, %rbp
+            subq    $0x10, %rsp
+            movq    %r14, (%rsp)
+        .L0:
+            movl    4(%rdi), %eax
+            movl    4(%rdi), %ecx
+            movl    %eax, 4(%rdi)
+            movl    %eax, 4(%rdi)
+            movq    %rdi, %r14
+            testl   %esi, %esi
+            jl      #trap=user1
+            jmp     .L1
+        .L1:
+            subl    $0x1, %esi
+            movl    $0x6, %eax
+            cmpl    %eax, %esi
+            cmovbl  %esi, %eax
+            br_table %rax, %rcx, %rax
+        .L2:
+            jmp     .L10
+        .L3:
+            jmp     .L9
+        .L4:
+            jmp     .L10
+        .L5:
+            jmp     .L9
+        .L6:
+            jmp     .L10
+        .L7:
+            jmp     .L10
+        .L8:
+            jmp     .L9
+        .L9:
+            load_ext_name g, %rdi
+            call    h.variadic
+            uninit  %rsi
+            xorl    %esi, %esi
+            movl    $0x3e8, %edx
+            movq    %r14, %rdi
+            call    memset
+            jmp     .L10
+        .L10:
+            movq    (%rsp), %r14
+            addq    $0x10, %rsp
+            movq    %rbp, %rsp
+            popq    %rbp
+            retq
+    "#]]
+    .assert_eq(&assembly(&module, f, &Options::new().optimizing(true)).unwrap());
+}
