@@ -37,7 +37,7 @@ struct Report<'a> {
     name: &'a str,
     function: &'a Function,
     graph: Graph,
-    /// The statements that do more than count a loop. The others have no number.
+    /// The statements that do more than count a loop or set a temporary. Only they have numbers.
     statements: Vec<StatementId>,
 }
 
@@ -51,7 +51,11 @@ impl<'a> Report<'a> {
                 ends[end][usize::from(!edge.is_counting())] = true;
             }
         }
-        let telling = graph.accesses().filter(|&(id, _)| ends[id] != [true, false]);
+        let is_temporary = |variable| function.variable(variable).name().is_none();
+        let telling = graph.accesses().filter(|&(id, access)| match ends[id] {
+            [_, true] => true,
+            [counts, false] => !counts && !access.scalar().is_some_and(is_temporary),
+        });
         let mut statements: Vec<_> = telling.map(|(_, access)| access.statement()).collect();
         statements.sort_unstable();
         statements.dedup();

@@ -31,7 +31,7 @@ fn subscript_tests() {
     );
     check(
         "for (i = 0; i < n; i++) for (j = 0; j < i; j++) a[i][j] = a[j][i]",
-        expect!["WAW j (1) => parallel; parallel, interchangeable"],
+        expect!["=> parallel; parallel, interchangeable"],
     );
     check(
         "for (i = 1; i < n; i++) { int k = i - 1; a[i] = a[k] }",

@@ -89,7 +89,7 @@ fn a_stencil_on_a_pointer_to_rows() {
         let inner = f.repeat(J, vec![copy]);
         vec![f.repeat(I, vec![inner])]
     };
-    check(stencil, expect!["WAW j (1); RAW a (1, -1) => serial [1, 2] [2, 1]; parallel"]);
+    check(stencil, expect!["RAW a (1, -1) => serial [1, 2] [2, 1]; parallel, not interchangeable"]);
 }
 
 #[test]
