@@ -1,6 +1,7 @@
 //! Development commands. Each `cargo xtask` on a clean clone builds this first, so it stays light.
 
 mod bench;
+mod programs;
 mod real_programs;
 mod sources;
 
@@ -14,6 +15,9 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// The exit status for wrong usage, as in `altitude`.
 const WRONG_USAGE: u8 = 2;
 
+/// Each view that a back end provides, and that back end's feature of the driver.
+const BACK_ENDS: &[(&str, &str)] = &[("asm", "native"), ("llvm", "llvm")];
+
 fn main() -> ExitCode {
     let args: Vec<OsString> = env::args_os().skip(1).collect();
     let outcome = match args.split_first() {
@@ -22,9 +26,9 @@ fn main() -> ExitCode {
             Ok(groups) => bench::run(&groups).map(|()| ExitCode::SUCCESS),
             Err(name) => Ok(wrong_usage(&format!("there is no group `{}`", name.display()))),
         },
-        Some((task, rest)) if task == "real-programs" => match rest {
-            [] => real_programs::run().map(|()| ExitCode::SUCCESS),
-            _ => Ok(wrong_usage("`real-programs` takes no arguments")),
+        Some((task, rest)) if task == "real-programs" => match real_programs::level(rest) {
+            Some(level) => real_programs::run(level).map(|()| ExitCode::SUCCESS),
+            None => Ok(wrong_usage("`real-programs` takes only `-O0`, `-O1` or `-O2`")),
         },
         Some((task, _)) if task == "help" || task == "--help" || task == "-h" => {
             print!("{}", usage());
@@ -43,9 +47,9 @@ fn usage() -> String {
     let groups: Vec<_> = bench::GROUPS.iter().map(|group| group.name).collect();
     format!(
         "Usage:\n  \
-         cargo xtask pipeline FILE …   show a program at every altitude (`altitude pipeline`)\n  \
-         cargo xtask bench [GROUP…]    measure the release build: {}\n  \
-         cargo xtask real-programs     fetch Lua and SQLite, and compile them\n",
+         cargo xtask pipeline FILE …            show a program at every altitude (`altitude pipeline`)\n  \
+         cargo xtask bench [GROUP…]             measure the release build: {}\n  \
+         cargo xtask real-programs [-O LEVEL]   build Lua and SQLite, and compare their runs with gcc's\n",
         groups.join(", ")
     )
 }
@@ -55,12 +59,23 @@ fn wrong_usage(message: &str) -> ExitCode {
     ExitCode::from(WRONG_USAGE)
 }
 
-/// `altitude pipeline`, built without the back ends and run in the caller's directory.
+/// `altitude pipeline`, built with only the back ends that it needs and run in the caller's directory.
 fn pipeline(args: &[OsString]) -> Result<ExitCode> {
     let mut run = cargo_on_driver("run");
-    let status = run.args(["--no-default-features", "--", "pipeline"]).args(args).status()?;
+    run.args(["--no-default-features", "--features", &features(args).join(",")]);
+    let status = run.args(["--", "pipeline"]).args(args).status()?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.ok_or_else(|| format!("altitude ended with {status}"))?.into())
+}
+
+/// The features of the driver that the views among `args` need.
+fn features(args: &[OsString]) -> Vec<&'static str> {
+    let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+    let words: Vec<_> = words.iter().flat_map(|word| word.splitn(2, '=')).collect();
+    let lists = words.windows(2).filter(|pair| pair[0] == "--emit").map(|pair| pair[1]);
+    let views: Vec<_> = lists.flat_map(|list| list.split(',')).collect();
+    let needed = BACK_ENDS.iter().filter(|(view, _)| views.contains(view));
+    needed.map(|&(_, feature)| feature).collect()
 }
 
 /// Builds `altitude` for release, and says where it is.
@@ -90,4 +105,16 @@ fn cargo_on_driver(subcommand: &str) -> Command {
     cargo.args(["--package", "altitude-driver", "--manifest-path"]);
     cargo.arg(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
     cargo
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_requested_view_brings_in_its_back_end() {
+        let features =
+            |line: &str| super::features(&line.split(' ').map(Into::into).collect::<Vec<_>>());
+        assert_eq!(features("a.c --emit tac,asm"), ["native"]);
+        assert_eq!(features("--emit=llvm a.c --emit asm"), ["native", "llvm"]);
+        assert!(features("asm --function asm --emit ssa").is_empty());
+    }
 }

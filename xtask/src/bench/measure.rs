@@ -2,6 +2,7 @@
 
 use std::io::Read;
 use std::process::{Command, Stdio};
+use std::time::Instant;
 
 use wait4::{ResUse, Wait4};
 
@@ -20,6 +21,8 @@ const PATIENCE: f64 = 12.0;
 pub(super) struct Cost {
     /// User and system time, of all threads and child processes.
     pub(super) seconds: f64,
+    /// Wall time, in seconds.
+    pub(super) elapsed: f64,
     /// The peak resident set. Linux starts it at the parent's, so this process must stay small.
     pub(super) bytes: f64,
 }
@@ -37,15 +40,23 @@ pub(super) fn own(command: Command) -> Result<Cost> {
 }
 
 fn least(steps: &[Command], patience: f64) -> Result<Option<Cost>> {
-    let mut best = Cost { seconds: f64::INFINITY, bytes: f64::INFINITY };
+    let mut best = Cost { seconds: f64::INFINITY, elapsed: f64::INFINITY, bytes: f64::INFINITY };
     let mut spent = 0.0;
     for _ in 0..RUNS {
         let mut run = Cost::default();
         for step in steps {
             let Some(cost) = once(step)? else { return Ok(None) };
-            run = Cost { seconds: run.seconds + cost.seconds, bytes: run.bytes.max(cost.bytes) };
+            run = Cost {
+                seconds: run.seconds + cost.seconds,
+                elapsed: run.elapsed + cost.elapsed,
+                bytes: run.bytes.max(cost.bytes),
+            };
         }
-        best = Cost { seconds: best.seconds.min(run.seconds), bytes: best.bytes.min(run.bytes) };
+        best = Cost {
+            seconds: best.seconds.min(run.seconds),
+            elapsed: best.elapsed.min(run.elapsed),
+            bytes: best.bytes.min(run.bytes),
+        };
         spent += run.seconds;
         if spent > patience {
             break;
@@ -61,6 +72,7 @@ pub(super) fn installed(programs: &[&'static str]) -> Option<&'static str> {
 }
 
 fn once(command: &Command) -> Result<Option<Cost>> {
+    let start = Instant::now();
     // A resource limit is inherited, so it also stops the compiler behind a compiler driver.
     let mut child = Command::new("sh")
         .args(["-c", &format!(r#"ulimit -t {TIME_LIMIT}; exec "$@""#), "sh"])
@@ -76,7 +88,11 @@ fn once(command: &Command) -> Result<Option<Cost>> {
 
     let seconds = (rusage.utime + rusage.stime).as_secs_f64();
     if status.success() {
-        Ok(Some(Cost { seconds, bytes: rusage.maxrss as f64 }))
+        Ok(Some(Cost {
+            seconds,
+            elapsed: start.elapsed().as_secs_f64(),
+            bytes: rusage.maxrss as f64,
+        }))
     } else if seconds > 0.9 * TIME_LIMIT {
         // The limit counts clock ticks, and so may strike a little early.
         Ok(None)
