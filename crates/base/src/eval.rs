@@ -66,6 +66,21 @@ where
     }
 }
 
+/// Whether the signed result of `left op right` does not fit in the integer type `ty`, which breaks
+/// the promise of [`Mode::NoOverflow`](crate::Mode::NoOverflow). As in C, a remainder overflows when
+/// its quotient does.
+pub fn overflows(op: BinOp, ty: Type, left: u64, right: u64) -> bool {
+    let (left, right) = (left as i64, right as i64);
+    let exact = match op {
+        BinOp::Add => left.checked_add(right),
+        BinOp::Sub => left.checked_sub(right),
+        BinOp::Mul => left.checked_mul(right),
+        BinOp::Div | BinOp::Rem if right != 0 => left.checked_div(right),
+        _ => return false,
+    };
+    exact.is_none_or(|exact| ty.wrap(exact as u64) != exact as u64)
+}
+
 /// Whether `left test right` holds.
 #[inline(always)]
 pub fn compare(test: Comparison, ty: Type, left: u64, right: u64) -> bool {

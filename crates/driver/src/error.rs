@@ -39,7 +39,8 @@ impl Error {
             Self::Stopped(stop) => match stop.cause() {
                 Cause::Arguments => 2,
                 Cause::Unsupported => 3,
-                Cause::Trap | Cause::OutOfFuel => 4,
+                Cause::Trap | Cause::Abort | Cause::Undefined => 4,
+                Cause::Exhausted | Cause::OutOfFuel => 4,
                 _ => 1,
             },
             Self::Internal { .. } => 5,
@@ -49,6 +50,12 @@ impl Error {
     /// The error for a file that could not be read or written, as `verb` says.
     pub fn file(verb: &str, path: &Path, error: &io::Error) -> Self {
         Diagnostic::error(Span::NONE, format!("cannot {verb} `{}`: {error}", path.display())).into()
+    }
+
+    /// The error for `what` the cargo `feature` provides, in a build that was made without it.
+    pub fn without_feature(feature: &str, what: &str) -> Self {
+        let help = format!("build Altitude with its default features, or `--features {feature}`");
+        Diagnostic::unsupported(Span::NONE, format!("{what}, in this build")).with_help(help).into()
     }
 
     /// The usage error for a `name` that is not that of any `kind` of thing in `known`.

@@ -17,7 +17,8 @@ pub enum Constant {
     Symbol(Symbol),
     /// The address of a slot of this call.
     Slot(SlotId),
-    /// A value that the program may copy, but must not depend on. Interpreters make it zero.
+    /// A value that the program may copy, but must not depend on. Interpreters make it zero,
+    /// unless their host has another filler.
     Undef(Type),
 }
 

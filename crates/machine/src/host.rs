@@ -10,6 +10,8 @@ pub struct Host<'a> {
     pub(crate) name: String,
     pub(crate) args: Vec<String>,
     pub(crate) fuel: u64,
+    pub(crate) traps_on_overflow: bool,
+    pub(crate) filler: u8,
 }
 
 impl<'a> Host<'a> {
@@ -22,6 +24,8 @@ impl<'a> Host<'a> {
             name: "a.out".into(),
             args: Vec::new(),
             fuel: u64::MAX,
+            traps_on_overflow: false,
+            filler: 0,
         }
     }
 
@@ -48,5 +52,18 @@ impl<'a> Host<'a> {
     /// Stops the program after about `steps` steps: instructions, or nodes of a tree.
     pub fn with_fuel(self, steps: u64) -> Self {
         Self { fuel: steps, ..self }
+    }
+
+    /// Sets whether arithmetic that is marked as never overflowing traps when it does. Otherwise it
+    /// wraps.
+    pub fn with_overflow_traps(self, traps_on_overflow: bool) -> Self {
+        Self { traps_on_overflow, ..self }
+    }
+
+    /// Sets the byte that fills undefined values and uninitialized memory, which is otherwise zero.
+    /// Each filler also gives objects other addresses. A program whose behaviour changes with the
+    /// filler depends on what it must not.
+    pub fn with_filler(self, filler: u8) -> Self {
+        Self { filler, ..self }
     }
 }

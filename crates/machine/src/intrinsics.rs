@@ -17,7 +17,7 @@ impl Machine<'_> {
                 let size = u64::try_from(count).ok().and_then(|count| count.checked_mul(word(1)));
                 let size =
                     size.ok_or_else(|| Stop::trap(format!("cannot allocate {count} elements")))?;
-                return self.allocate(Kind::Heap, size);
+                return self.uninitialized(Kind::Heap, size);
             }
             Intrinsic::Free => self.memory.free(word(0))?,
             Intrinsic::CopyBytes => self.memory.copy(word(0), word(1), word(2))?,

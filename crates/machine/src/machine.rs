@@ -31,6 +31,7 @@ pub struct Machine<'a> {
     stack_bytes: u64,
     pub(crate) steps: u64,
     fuel: u64,
+    traps_on_overflow: bool,
 }
 
 struct Activation {
@@ -44,8 +45,9 @@ struct Activation {
 impl<'a> Machine<'a> {
     /// A machine with the globals of `declarations`, which must have been verified.
     pub fn new<'h: 'a>(declarations: &'a Declarations, host: Host<'h>) -> Result<Self, Stop> {
-        let Host { output, input, errors, name, args, fuel } = host;
+        let Host { output, input, errors, name, args, fuel, traps_on_overflow, filler } = host;
         let mut memory = Memory::new();
+        memory.set_filler(filler)?;
         let mut machine = Self {
             declarations,
             output,
@@ -60,6 +62,7 @@ impl<'a> Machine<'a> {
             stack_bytes: 0,
             steps: 0,
             fuel,
+            traps_on_overflow,
         };
         for (id, _) in declarations.functions() {
             let address = machine.allocate(Kind::Function(id), 0)?;
@@ -106,6 +109,18 @@ impl<'a> Machine<'a> {
         }
     }
 
+    /// Whether arithmetic that is marked as never overflowing is to be checked.
+    #[inline]
+    pub fn traps_on_overflow(&self) -> bool {
+        self.traps_on_overflow
+    }
+
+    /// What an undefined value of type `ty` is in this run, as a word.
+    #[inline]
+    pub fn undefined(&self, ty: Type) -> u64 {
+        self.memory.undefined(ty)
+    }
+
     /// Counts `steps` against the fuel.
     #[inline(always)]
     pub fn spend(&mut self, steps: u64) -> Result<(), Stop> {
@@ -137,7 +152,9 @@ impl<'a> Machine<'a> {
         site: Span,
     ) -> Result<(), Stop> {
         if self.calls.len() == MAX_CALL_DEPTH {
-            return Err(Stop::trap(format!("stack overflow: calls nest {MAX_CALL_DEPTH} deep")));
+            return Err(Stop::exhausted(format!(
+                "stack overflow: calls nest {MAX_CALL_DEPTH} deep"
+            )));
         }
         let (locals, stack_bytes) = (self.locals.len(), self.stack_bytes);
         self.grow_stack(8 * registers as u64)?;
@@ -167,10 +184,10 @@ impl<'a> Machine<'a> {
         Some(self.locals[call.locals])
     }
 
-    /// A new object of `size` zero bytes that lives until the current call ends.
+    /// A new, uninitialized object of `size` bytes that lives until the current call ends.
     pub fn local(&mut self, size: u64) -> Result<u64, Stop> {
         self.grow_stack(size)?;
-        let address = self.allocate(Kind::Local, size)?;
+        let address = self.uninitialized(Kind::Local, size)?;
         self.locals.push(address);
         Ok(address)
     }
@@ -189,13 +206,19 @@ impl<'a> Machine<'a> {
     fn grow_stack(&mut self, bytes: u64) -> Result<(), Stop> {
         self.stack_bytes = self.stack_bytes.saturating_add(bytes);
         if self.stack_bytes > STACK_CAPACITY {
-            return Err(Stop::trap("stack overflow: the calls in progress need more than 1 GiB"));
+            return Err(Stop::exhausted(
+                "stack overflow: the calls in progress need more than 1 GiB",
+            ));
         }
         Ok(())
     }
 
     pub(crate) fn allocate(&mut self, kind: Kind, size: u64) -> Result<u64, Stop> {
         self.memory.allocate(kind, size).ok_or_else(|| Stop::out_of_memory(size))
+    }
+
+    pub(crate) fn uninitialized(&mut self, kind: Kind, size: u64) -> Result<u64, Stop> {
+        self.memory.uninitialized(kind, size).ok_or_else(|| Stop::out_of_memory(size))
     }
 
     /// The calls in progress, innermost first.

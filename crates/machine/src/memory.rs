@@ -32,6 +32,7 @@ pub struct Memory {
     allocations: Vec<Allocation>,
     freed: VecDeque<usize>,
     live_bytes: u64,
+    filler: u8,
     /// The names of the imported objects that nothing defines, by tag.
     absent: FxHashMap<u32, Name>,
 }
@@ -66,8 +67,21 @@ impl Memory {
             allocations: vec![null],
             freed: VecDeque::new(),
             live_bytes: 0,
+            filler: 0,
             absent: FxHashMap::default(),
         }
+    }
+
+    /// Fills the uninitialized objects to come with `filler`, and moves all by as many numbers.
+    pub(crate) fn set_filler(&mut self, filler: u8) -> Result<(), Stop> {
+        self.filler = filler;
+        (0..filler).try_for_each(|_| self.intern(Kind::Global, &[]).map(drop))
+    }
+
+    /// What an uninitialized value of type `ty` is, as a word.
+    #[inline]
+    pub(crate) fn undefined(&self, ty: Type) -> u64 {
+        ty.wrap(u64::from_le_bytes([self.filler; 8]))
     }
 
     /// The value of type `ty` at `address`, as a word.
@@ -175,6 +189,16 @@ impl Memory {
         Some(address)
     }
 
+    /// A new object of `size` bytes that the program must write before it reads them.
+    #[inline]
+    pub(crate) fn uninitialized(&mut self, kind: Kind, size: u64) -> Option<u64> {
+        let address = self.allocate(kind, size)?;
+        if self.filler != 0 {
+            self.allocations[number(address)].bytes.fill(self.filler);
+        }
+        Some(address)
+    }
+
     /// A new object that holds `bytes`, and that the program cannot do without.
     pub(crate) fn intern(&mut self, kind: Kind, bytes: &[u8]) -> Result<u64, Stop> {
         let size = bytes.len() as u64;
@@ -202,8 +226,10 @@ impl Memory {
     pub(crate) fn heap_size(&self, address: u64) -> Result<u64, Stop> {
         match self.find(address).filter(|_| offset(address) == 0) {
             Some(Allocation { kind: Kind::Heap, live: true, bytes, .. }) => Ok(bytes.len() as u64),
-            Some(Allocation { kind: Kind::Heap, .. }) => Err(Stop::trap("memory is freed twice")),
-            _ => Err(Stop::trap("free of a pointer that no allocation returned")),
+            Some(Allocation { kind: Kind::Heap, .. }) => {
+                Err(Stop::undefined("memory is freed twice"))
+            }
+            _ => Err(Stop::undefined("free of a pointer that no allocation returned")),
         }
     }
 
@@ -226,8 +252,8 @@ impl Memory {
     pub fn function(&self, address: u64) -> Result<FuncId, Stop> {
         match self.find(address).map(|object| object.kind) {
             Some(Kind::Function(id)) if offset(address) == 0 => Ok(id),
-            Some(Kind::Null) => Err(Stop::trap("call through a null pointer")),
-            _ => Err(Stop::trap("call through a pointer that is not to a function")),
+            Some(Kind::Null) => Err(Stop::undefined("call through a null pointer")),
+            _ => Err(Stop::undefined("call through a pointer that is not to a function")),
         }
     }
 
@@ -235,12 +261,12 @@ impl Memory {
     #[inline(never)]
     fn fault(&self, access: &str, address: u64, size: u64) -> Stop {
         let Some(object) = self.find(address) else {
-            return Stop::trap(format!("{access} through a pointer to no live object"));
+            return Stop::undefined(format!("{access} through a pointer to no live object"));
         };
         if let Some(name) = self.absent.get(&object.tag) {
             return Stop::new(Cause::Unsupported, format!("the external object `{name}`"));
         }
-        Stop::trap(match (object.kind, object.live) {
+        Stop::undefined(match (object.kind, object.live) {
             (Kind::Null, _) => format!("{access} through a null pointer"),
             (Kind::Function(_), _) => format!("{access} through a pointer to a function"),
             (Kind::Local, false) => format!("{access} of a local after its function returned"),

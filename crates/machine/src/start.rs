@@ -43,16 +43,14 @@ pub fn start(interpreter: &mut dyn Interpreter<'_>) -> Result<Exit, Stop> {
     });
     let machine = interpreter.machine();
     let flushed = machine.output.flush();
-    let status = result.map_err(|stop| stop.within(machine.backtrace()))?;
+    let status = result.map_err(|stop| stop.within(machine.backtrace(), machine.steps))?;
     flushed?;
     Ok(Exit { status, steps: machine.steps })
 }
 
 fn run_entry(interpreter: &mut dyn Interpreter<'_>) -> Result<u8, Stop> {
     let machine = interpreter.machine();
-    let entry = machine.declarations.entry().ok_or_else(|| {
-        Stop::new(Cause::Invalid, "nothing to run: the program has no `main`, and no other entry")
-    })?;
+    let entry = machine.declarations.entry().ok_or_else(Stop::no_entry)?;
     let function = machine.declarations.function(entry.function());
     let signature = function.signature();
     let args = match entry.arguments() {

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use altitude_base::{Diagnostic, Name, Span};
+use altitude_base::{BinOp, Diagnostic, Mode, Name, Span, Type};
 
 /// A run that was cut short: why, where, and in which calls.
 #[derive(Debug)]
@@ -14,14 +14,21 @@ struct Parts {
     message: String,
     span: Span,
     calls: Vec<(Name, Span)>,
+    steps: u64,
 }
 
 /// The kind of a [`Stop`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Cause {
-    /// The program did something that has no meaning, or used up the machine's memory or stack.
+    /// An operation has no result, and traps on every target. A pass may delete an unused one.
     Trap,
+    /// The program stopped itself: with `trap`, `abort` or a failed assertion.
+    Abort,
+    /// The program did something that has no meaning, and that passes may assume it does not.
+    Undefined,
+    /// The program used up the machine's memory or stack.
+    Exhausted,
     /// The program ran longer than the [`Host`](crate::Host) allows.
     OutOfFuel,
     /// The program needs something that the interpreters do not have.
@@ -41,7 +48,8 @@ impl Stop {
     /// A stop with no place yet.
     #[cold]
     pub fn new(cause: Cause, message: impl Into<String>) -> Self {
-        Self(Box::new(Parts { cause, message: message.into(), span: Span::NONE, calls: vec![] }))
+        let message = message.into();
+        Self(Box::new(Parts { cause, message, span: Span::NONE, calls: vec![], steps: 0 }))
     }
 
     /// A trap with no place yet.
@@ -50,15 +58,45 @@ impl Stop {
         Self::new(Cause::Trap, message)
     }
 
-    /// The trap for an integer division by zero.
+    /// The trap that a program asks for, with no place yet.
     #[cold]
-    pub fn division_by_zero() -> Self {
-        Self::trap("division by zero")
+    pub fn abort(reason: impl Into<String>) -> Self {
+        Self::new(Cause::Abort, reason)
+    }
+
+    /// The trap for undefined behaviour, with no place yet.
+    #[cold]
+    pub fn undefined(message: impl Into<String>) -> Self {
+        Self::new(Cause::Undefined, message)
+    }
+
+    /// The trap for an integer division by zero in `mode`.
+    #[cold]
+    pub fn division_by_zero(mode: Mode) -> Self {
+        let cause = if mode == Mode::Checked { Cause::Trap } else { Cause::Undefined };
+        Self::new(cause, "division by zero")
+    }
+
+    /// The trap for `left op right`, which was promised not to overflow.
+    #[cold]
+    pub fn overflow(op: BinOp, ty: Type, left: u64, right: u64) -> Self {
+        let (left, sign, right) = (left as i64, op.symbol(), right as i64);
+        Self::undefined(format!("signed overflow: {left} {sign} {right} in {ty}"))
+    }
+
+    #[cold]
+    pub(crate) fn exhausted(message: impl Into<String>) -> Self {
+        Self::new(Cause::Exhausted, message)
+    }
+
+    /// The refusal to start a module that has no entry.
+    pub fn no_entry() -> Self {
+        Self::new(Cause::Invalid, "nothing to run: the program has no `main`, and no other entry")
     }
 
     #[cold]
     pub(crate) fn out_of_memory(size: u64) -> Self {
-        Self::trap(format!("out of memory: no room for {size} bytes"))
+        Self::exhausted(format!("out of memory: no room for {size} bytes"))
     }
 
     /// Says where it happened, unless that is known already.
@@ -70,8 +108,8 @@ impl Stop {
         self
     }
 
-    pub(crate) fn within(mut self, calls: Vec<(Name, Span)>) -> Self {
-        self.0.calls = calls;
+    pub(crate) fn within(mut self, calls: Vec<(Name, Span)>, steps: u64) -> Self {
+        (self.0.calls, self.0.steps) = (calls, steps);
         self
     }
 
@@ -88,6 +126,11 @@ impl Stop {
     /// Where it happened.
     pub fn span(&self) -> Span {
         self.0.span
+    }
+
+    /// How many steps the program had taken.
+    pub fn steps(&self) -> u64 {
+        self.0.steps
     }
 
     /// The functions that were running, innermost first, each with the place of its call.
@@ -111,7 +154,8 @@ impl From<Diagnostic> for Stop {
 impl fmt::Display for Stop {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let heading = match self.cause() {
-            Cause::Trap | Cause::OutOfFuel => "trap",
+            Cause::Trap | Cause::Abort | Cause::Undefined => "trap",
+            Cause::Exhausted | Cause::OutOfFuel => "trap",
             Cause::Unsupported => "unsupported",
             Cause::Arguments | Cause::Invalid | Cause::Output(_) => "error",
             Cause::Exit(_) => "exit",

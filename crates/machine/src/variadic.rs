@@ -39,7 +39,7 @@ impl Machine<'_> {
 
     pub(crate) fn va_start(&mut self, list: u64) -> Result<(), Stop> {
         let slots =
-            self.spilled().ok_or_else(|| Stop::trap("va_start outside a variadic function"));
+            self.spilled().ok_or_else(|| Stop::undefined("va_start outside a variadic function"));
         self.memory.write(list, [NO_REGISTERS, slots?, 0].map(u64::to_le_bytes).as_flattened())
     }
 }
@@ -50,7 +50,7 @@ pub(crate) fn next(memory: &mut Memory, list: u64, passing: &Passing) -> Result<
     let cursor = memory.load(field, Type::Ptr)?;
     let (slot, next) = place(cursor, passing);
     if next - cursor > memory.rest(cursor)?.len() as u64 {
-        return Err(Stop::trap("read past the last argument of a variadic call"));
+        return Err(Stop::undefined("read past the last argument of a variadic call"));
     }
     memory.store(field, Type::Ptr, next)?;
     Ok(slot)

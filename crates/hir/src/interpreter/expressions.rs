@@ -1,6 +1,6 @@
 //! Values and places.
 
-use altitude_base::{Scalar, Symbol, Type, eval};
+use altitude_base::{Mode, Scalar, Symbol, Type, eval};
 use altitude_machine::{Cause, Stop};
 
 use super::{Place, Target, Task, Walker};
@@ -131,10 +131,13 @@ impl<'a> Walker<'a> {
     pub(super) fn apply(&mut self, function: &'a Function, id: ExprId) -> Result<(), Stop> {
         let value = match *function.expr(id) {
             Expr::Unary(op, _) => eval::unary(op, self.repr(function, id), self.pop()),
-            Expr::Binary(op, ..) => {
-                let (right, left) = (self.pop(), self.pop());
-                let value = eval::binary(op, self.repr(function, id), left, right);
-                value.ok_or_else(Stop::division_by_zero)?
+            Expr::Binary(op, mode, ..) => {
+                let (right, left, ty) = (self.pop(), self.pop(), self.repr(function, id));
+                let is_watched = self.machine.traps_on_overflow() && mode == Mode::NoOverflow;
+                if is_watched && eval::overflows(op, ty, left, right) {
+                    return Err(Stop::overflow(op, ty, left, right));
+                }
+                eval::binary(op, ty, left, right).ok_or_else(|| Stop::division_by_zero(mode))?
             }
             Expr::Compare(test, operand, _) => {
                 let (right, left) = (self.pop(), self.pop());

@@ -208,7 +208,9 @@ impl<'a> Walker<'a> {
         for (id, variable) in function.variables() {
             let (ty, arg) = (variable.ty(), args.get(id.index()).copied());
             let word = match (arg, self.types.repr(ty)) {
-                _ if !variable.is_in_memory(self.types) => arg.unwrap_or(0),
+                (_, repr) if !variable.is_in_memory(self.types) => {
+                    arg.or(repr.map(|repr| self.machine.undefined(repr))).unwrap_or(0)
+                }
                 (Some(copy), None) => copy,
                 (_, repr) => {
                     let address = self.machine.local(self.types.size(ty).unwrap_or(0))?;
@@ -235,7 +237,8 @@ impl<'a> Walker<'a> {
         self.variables.truncate(variables);
         self.tasks.truncate(tasks);
         self.restore(heights);
-        self.operands.push(result.or(value).unwrap_or(0));
+        let undefined = || Some(self.machine.undefined(self.types.repr(function.result())?));
+        self.operands.push(result.or(value).or_else(undefined).unwrap_or(0));
         Ok(())
     }
 

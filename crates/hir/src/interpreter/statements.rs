@@ -32,7 +32,7 @@ impl<'a> Walker<'a> {
             }
             Stmt::Goto(label) => self.goto(function, label),
             Stmt::Return(None) => self.leave(None)?,
-            Stmt::Trap(ref reason) => return Err(Stop::trap(&**reason)),
+            Stmt::Trap(ref reason) => return Err(Stop::abort(&**reason)),
         }
         Ok(())
     }

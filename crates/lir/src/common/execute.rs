@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use altitude_base::{FuncId, Module, Param, Scalar, Span, eval};
+use altitude_base::{FuncId, Mode, Module, Param, Scalar, Span, eval};
 use altitude_machine::{Exit, Host, Interpreter, Machine, Stop, call_import, start};
 use slotmap::SecondaryMap;
 
@@ -162,8 +162,8 @@ impl<'a> Executor<'a> {
                     registers[dest as usize] = match *op {
                         Op::Copy(a) => read(a),
                         Op::Unary(op, a) => eval::unary(op, ty, read(a)),
-                        Op::Binary(op, _, a, b) => eval::binary(op, ty, read(a), read(b))
-                            .ok_or_else(Stop::division_by_zero)?,
+                        Op::Binary(op, mode, a, b) => eval::binary(op, ty, read(a), read(b))
+                            .ok_or_else(|| Stop::division_by_zero(mode))?,
                         Op::Compare(test, a, b) => eval::compare(test, ty, read(a), read(b)).into(),
                         Op::Convert(how, to, a) => eval::convert(how, ty, to, read(a)),
                         Op::Select(test, a, b) => read(if read(test) != 0 { a } else { b }),
@@ -185,6 +185,16 @@ impl<'a> Executor<'a> {
                     frame.step += 1;
                     continue;
                 }
+                Step::Watched(op, [a, b], dest) => {
+                    let (ty, left, right) = (routine.types[a as usize], read(a), read(b));
+                    if eval::overflows(op, ty, left, right) {
+                        return Err(Stop::overflow(op, ty, left, right));
+                    }
+                    registers[dest as usize] = eval::binary(op, ty, left, right)
+                        .ok_or_else(|| Stop::division_by_zero(Mode::NoOverflow))?;
+                    frame.step += 1;
+                    continue;
+                }
                 Step::End(ref terminator, ty) => match *terminator {
                     Terminator::Jump(edge) => edge,
                     Terminator::Branch { test, left, right, then, otherwise } => {
@@ -198,7 +208,7 @@ impl<'a> Executor<'a> {
                     Terminator::Return(value) => {
                         return Ok(Transfer::Return(value.map_or(0, read)));
                     }
-                    Terminator::Trap(ref reason) => return Err(Stop::trap(&**reason)),
+                    Terminator::Trap(ref reason) => return Err(Stop::abort(&**reason)),
                 },
             };
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use altitude_base::{Id, Span, Type};
+use altitude_base::{BinOp, Id, Mode, Span, Type};
 use altitude_machine::Machine;
 use rustc_hash::FxHashMap;
 
@@ -30,7 +30,7 @@ pub(super) type Register = u32;
 
 #[derive(Default)]
 pub(super) struct Routine {
-    /// The frame that each call starts with: zeros, then the constants.
+    /// The frame that each call starts with: the constants, and all else undefined.
     pub(super) template: Vec<u64>,
     pub(super) types: Vec<Type>,
     pub(super) params: Vec<Register>,
@@ -46,6 +46,8 @@ pub(super) struct Routine {
 pub(super) enum Step {
     /// An operation, the register for its result, and the type of its first operand.
     Op(Op<Register>, Register, Type),
+    /// Arithmetic that traps if it overflows: its operands, and the register for its result.
+    Watched(BinOp, [Register; 2], Register),
     /// A terminator whose targets are positions in `edges`, and the type of its first operand.
     End(Terminator<Register, u32>, Type),
 }
@@ -96,7 +98,13 @@ impl Routine {
                 let mut first = None;
                 op.for_each_operand(|operand| _ = first.get_or_insert(operand));
                 let dest = dest.map_or(0, |dest| frame.number(Source::Register(dest)));
-                frame.routine.push(Step::Op(op, dest, frame.type_of(first)), span);
+                let step = match op {
+                    Op::Binary(op, Mode::NoOverflow, a, b) if machine.traps_on_overflow() => {
+                        Step::Watched(op, [a, b], dest)
+                    }
+                    _ => Step::Op(op, dest, frame.type_of(first)),
+                };
+                frame.routine.push(step, span);
             }
             let (terminator, span) = body.ending(block);
             let edge = |to: Block| {
@@ -141,9 +149,9 @@ impl<B: Body> Frame<'_, '_, B> {
             return register;
         }
         let register = match source {
-            Source::Register(own) => self.push(self.body.register(own).1.expect("verified"), 0),
+            Source::Register(own) => self.undefined(self.body.register(own).1.expect("verified")),
             Source::Constant(Constant::Scalar(value)) => self.push(value.ty(), value.word()),
-            Source::Constant(Constant::Undef(ty)) => self.push(ty, 0),
+            Source::Constant(Constant::Undef(ty)) => self.undefined(ty),
             Source::Constant(Constant::Symbol(symbol)) => {
                 self.push(Type::Ptr, self.machine.address(symbol))
             }
@@ -155,6 +163,10 @@ impl<B: Body> Frame<'_, '_, B> {
         };
         self.numbers.insert(source, register);
         register
+    }
+
+    fn undefined(&mut self, ty: Type) -> Register {
+        self.push(ty, self.machine.undefined(ty))
     }
 
     fn push(&mut self, ty: Type, word: u64) -> Register {

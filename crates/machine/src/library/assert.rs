@@ -11,5 +11,5 @@ pub(super) fn find(name: &str) -> Option<Function> {
 fn assert_fail(call: &mut Call<'_, '_>) -> Result<u64, Stop> {
     let [condition] = call.words()?;
     let condition = String::from_utf8_lossy(string::read(call.memory(), condition)?);
-    Err(Stop::trap(format!("assertion failed: {condition}")))
+    Err(Stop::abort(format!("assertion failed: {condition}")))
 }

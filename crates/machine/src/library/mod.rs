@@ -101,7 +101,7 @@ fn call_back(
     if machine.library.callback_depth == MAX_CALLBACK_DEPTH {
         let message =
             format!("stack overflow: calls from the library nest {MAX_CALLBACK_DEPTH} deep");
-        return Err(Stop::trap(message));
+        return Err(Stop::exhausted(message));
     }
     machine.library.callback_depth += 1;
     let result = recurse(|| interpreter.call(function, args, site));
@@ -156,11 +156,11 @@ impl<'a> Call<'_, 'a> {
             Some(arg) => {
                 let wanted = if ty.is_float() { ty.name() } else { "an integer or a pointer" };
                 let given = arg.ty();
-                Err(Stop::trap(format!(
+                Err(Stop::undefined(format!(
                     "argument {number} of `{name}` must be {wanted}, not {given}"
                 )))
             }
-            None => Err(Stop::trap(format!("the call of `{name}` lacks argument {number}"))),
+            None => Err(Stop::undefined(format!("the call of `{name}` lacks argument {number}"))),
         }
     }
 

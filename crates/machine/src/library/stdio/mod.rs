@@ -105,9 +105,11 @@ fn on(
     let handle = call.word(position)?;
     match STREAMS.into_iter().find(|&(stream, _)| file(call, stream).handle == handle) {
         Some((stream, _)) => function(call, stream),
-        None => {
-            Err(Stop::trap(format!("argument {} of `{}` is no stream", position + 1, call.name)))
-        }
+        None => Err(Stop::undefined(format!(
+            "argument {} of `{}` is no stream",
+            position + 1,
+            call.name
+        ))),
     }
 }
 

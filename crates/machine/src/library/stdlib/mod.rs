@@ -25,7 +25,7 @@ pub(super) fn find(name: &str) -> Option<Function> {
     use Signedness::{Signed, Unsigned};
     Some(match name {
         "malloc" => |call| malloc(call, call.word(0)?),
-        "calloc" => |call| malloc(call, call.word(0)?.saturating_mul(call.word(1)?)),
+        "calloc" => calloc,
         "aligned_alloc" => aligned_alloc,
         "realloc" => realloc,
         "free" => free,
@@ -44,7 +44,7 @@ pub(super) fn find(name: &str) -> Option<Function> {
         "rand" => |call| Ok(call.library().stdlib.random.get_or_insert_default().draw().into()),
         "srand" => srand,
 
-        "abort" => |_| Err(Stop::trap("the program called `abort`")),
+        "abort" => |_| Err(Stop::abort("the program called `abort`")),
         "atexit" => atexit,
         "exit" => exit,
         "_Exit" | "_exit" => |call| Err(leave(call.word(0)?)),
@@ -52,9 +52,16 @@ pub(super) fn find(name: &str) -> Option<Function> {
     })
 }
 
-/// A new object of `size` zero bytes, or null.
+/// A new, uninitialized object of `size` bytes, or null.
 pub(super) fn malloc(call: &mut Call<'_, '_>, size: u64) -> Result<u64, Stop> {
-    call.memory().allocate(Kind::Heap, size).map_or_else(|| call.fail(Errno::NoMemory, NULL), Ok)
+    let object = call.memory().uninitialized(Kind::Heap, size);
+    object.map_or_else(|| call.fail(Errno::NoMemory, NULL), Ok)
+}
+
+fn calloc(call: &mut Call<'_, '_>) -> Result<u64, Stop> {
+    let [count, size] = call.words()?;
+    let object = call.memory().allocate(Kind::Heap, count.saturating_mul(size));
+    object.map_or_else(|| call.fail(Errno::NoMemory, NULL), Ok)
 }
 
 fn aligned_alloc(call: &mut Call<'_, '_>) -> Result<u64, Stop> {
