@@ -13,6 +13,9 @@ use crate::{Altitude, Error, Ir, Pipeline, Program};
 /// The names of the fixed steps between altitudes: HIR to LIR, into SSA form, and out again.
 pub(crate) const LOWERINGS: [&str; 3] = ["lower", "construct", "destruct"];
 
+/// Is shown the program after each step, with that step's name, and may stop the compilation.
+type Watch<'a> = &'a mut dyn FnMut(&str, &Ir) -> Result<(), Error>;
+
 /// A point on the way down at which a [`Compilation`] can stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -127,6 +130,11 @@ impl<'a> Compilation<'a> {
         }
     }
 
+    /// Whether there are any passes, which asks a back end to optimize too.
+    pub fn is_optimizing(&self) -> bool {
+        !self.pipeline.passes().is_empty()
+    }
+
     /// How long each step so far took.
     pub fn timings(&self) -> &[(String, Duration)] {
         &self.timings
@@ -135,6 +143,15 @@ impl<'a> Compilation<'a> {
     /// Goes on to `goal`, which must not lie behind. After an error the program is in no state to
     /// go on.
     pub fn advance(&mut self, goal: Stage) -> Result<&Ir, Error> {
+        self.advance_watched(goal, &mut |_, _| Ok(()))?;
+        Ok(&self.ir)
+    }
+
+    pub(crate) fn pipeline(&self) -> &Pipeline {
+        &self.pipeline
+    }
+
+    pub(crate) fn advance_watched(&mut self, goal: Stage, watch: Watch<'_>) -> Result<(), Error> {
         if goal < self.reached.unwrap_or(self.first) {
             let altitude = self.ir.altitude();
             return Err(Error::Usage(format!(
@@ -149,14 +166,14 @@ impl<'a> Compilation<'a> {
         }
         for stage in [Stage::Tree, Stage::Tac, Stage::Ssa, Stage::Optimized, Stage::OptimizedTac] {
             if (self.first..=goal).contains(&stage) && self.reached < Some(stage) {
-                self.reach(stage)?;
+                self.reach(stage, watch)?;
                 self.reached = Some(stage);
             }
         }
-        Ok(&self.ir)
+        Ok(())
     }
 
-    fn reach(&mut self, stage: Stage) -> Result<(), Error> {
+    fn reach(&mut self, stage: Stage, watch: Watch<'_>) -> Result<(), Error> {
         let [lower, construct, destruct] = LOWERINGS;
         let (lowering, passes) = match stage {
             Stage::Tree => (None, Some(Altitude::Hir)),
@@ -170,12 +187,14 @@ impl<'a> Compilation<'a> {
                 *ir = translate(name, std::mem::replace(ir, Ir::Lir(Module::new())))?;
                 Ok(())
             })?;
+            watch(name, &self.ir)?;
         }
         let passes: Vec<_> =
             passes.into_iter().flat_map(|altitude| self.pipeline.at(altitude)).cloned().collect();
         let remarks = Remarks::new(self.remarks.is_some());
         for pass in &passes {
             self.step(pass.name(), |ir| pass.run(ir, &remarks))?;
+            watch(pass.name(), &self.ir)?;
             if let Some(kept) = &mut self.remarks {
                 kept.extend(
                     remarks.take().into_iter().map(|(span, text)| (pass.name().into(), span, text)),
@@ -185,7 +204,8 @@ impl<'a> Compilation<'a> {
         Ok(())
     }
 
-    fn step(
+    /// Does `work` as a step of the descent: timed, and verified and traced if that is asked for.
+    pub(crate) fn step(
         &mut self,
         name: &str,
         work: impl FnOnce(&mut Ir) -> Result<(), Error>,
@@ -194,9 +214,7 @@ impl<'a> Compilation<'a> {
             Some((Trace::Changed, only, _)) => texts(&self.ir, only.as_deref()).collect(),
             _ => std::collections::BTreeMap::new(),
         };
-        let start = Instant::now();
-        work(&mut self.ir)?;
-        self.timings.push((name.into(), start.elapsed()));
+        self.timed(name, work)?;
 
         let wants = |trace: &Trace| !matches!(trace, Trace::Named(names) if !names.iter().any(|one| one == name));
         let is_traced = self.trace.as_ref().is_some_and(|(trace, ..)| wants(trace));
@@ -216,6 +234,13 @@ impl<'a> Compilation<'a> {
         Ok(())
     }
 
+    pub(crate) fn timed<R>(&mut self, name: &str, work: impl FnOnce(&mut Ir) -> R) -> R {
+        let start = Instant::now();
+        let result = work(&mut self.ir);
+        self.timings.push((name.into(), start.elapsed()));
+        result
+    }
+
     fn verify(&self, after: &str) -> Result<(), Error> {
         self.ir.verify().map_err(|fault| Error::Internal { pass: after.into(), fault })
     }
@@ -229,7 +254,7 @@ fn texts(ir: &Ir, only: Option<&str>) -> impl Iterator<Item = (FuncId, String)> 
 }
 
 /// `ir` at its next altitude. Each function's old form is freed as soon as it has its new one.
-fn translate(name: &str, ir: Ir) -> Result<Ir, Error> {
+pub(crate) fn translate(name: &str, ir: Ir) -> Result<Ir, Error> {
     fn each<F: Send, G: Send>(
         name: &str,
         (declarations, bodies): (altitude_base::Declarations, Vec<(FuncId, F)>),

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use altitude_base::{Declarations, Diagnostic, FuncId};
-use altitude_machine::{Exit, Host};
+use altitude_machine::{Exit, Host, Stop};
 use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa};
 
 use crate::Error;
@@ -62,11 +62,15 @@ impl Ir {
 
     /// Runs it with its altitude's interpreter.
     pub fn run(&self, host: Host<'_>) -> Result<Exit, Error> {
-        Ok(match self {
+        Ok(self.interpret(host)?)
+    }
+
+    pub(crate) fn interpret(&self, host: Host<'_>) -> Result<Exit, Stop> {
+        match self {
             Self::Hir(module) => hir::run(module, host),
             Self::Lir(module) => lir::run(module, host),
             Self::Ssa(module) => ssa::run(module, host),
-        }?)
+        }
     }
 
     /// The text of the function `id`, if it has a body.

@@ -22,18 +22,24 @@ mod compilation;
 mod error;
 mod input;
 mod ir;
+#[cfg(feature = "native")]
+mod native;
 mod parallel;
 mod pass;
 mod passes;
 mod registry;
 mod report;
+mod validate;
 mod views;
 
 pub use compilation::{Compilation, Stage, Trace};
 pub use error::Error;
 pub use input::{Language, Program, ReadOptions};
 pub use ir::{Altitude, Ir};
+#[cfg(feature = "native")]
+pub use native::{Loaded, ObjectOptions};
 pub use pass::{Context, Pass};
 pub use registry::{Level, Pipeline, Registry, Target};
 pub use report::Reporter;
+pub use validate::{Behaviour, Fault, Guard, Progress, Verdict};
 pub use views::{Format, View, ViewOptions, render};

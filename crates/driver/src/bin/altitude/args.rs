@@ -29,9 +29,33 @@ pub(crate) enum Command {
   altitude run examples/clamp.src -- 205
   altitude run examples/count-up.src --at hir --count -- x=3")]
     Run(RunArgs),
+    /// Compile and link, in the place of `cc`
+    #[command(override_usage = "altitude build FILE… [-c] [-o OUT] [FLAGS…]", after_help = BUILD_HELP)]
+    Build {
+        #[arg(allow_hyphen_values = true, hide = true)]
+        words: Vec<OsString>,
+    },
+    /// Run a program after every pass, and name the first that changes what it does
+    Validate(crate::validate::ValidateArgs),
     /// List the passes, and the order that each level runs them in
     Passes,
 }
+
+const BUILD_HELP: &str = "Files: .c .src .bril .json .lir .ssa to compile; .o .a .so to link
+
+Flags, as for cc:
+  -c  -E  -shared  -o OUT                 what to make, and where
+  -O0 -O1 -O2  -g  -fPIC  -fwrapv         how to compile [default: -O0]
+  -I -D -U -isystem -include -std=        for the preprocessor
+  -MD -MMD -MF -MT -MP                    rules for make
+  -l -L -Wl,… -static -rdynamic -pthread  for the linker
+Flags, as for `altitude run`:
+  --entry --passes --print-after --verify-each --time-passes --remarks -j
+
+Examples:
+  altitude build -O2 main.c parser.c -lm -o program
+  altitude build examples/clamp.src -o clamp
+  make CC=\"altitude build\"";
 
 #[derive(Debug, Args)]
 pub(crate) struct PipelineArgs {
@@ -87,6 +111,8 @@ pub(crate) enum At {
     Lir,
     /// SSA form
     Ssa,
+    /// Machine code, with the system's C library
+    Native,
 }
 
 #[derive(Debug, Args)]
@@ -134,9 +160,9 @@ impl CArgs {
     }
 }
 
-/// The words of the command line, with `cc`'s `-std=` spelt as a long option.
+/// The words of the command line, with `cc`'s `-std=` spelt as a long option for clap.
 pub(crate) fn words() -> impl Iterator<Item = OsString> {
-    let mut is_ours = true;
+    let mut is_ours = std::env::args_os().nth(1).is_some_and(|command| command != "build");
     std::env::args_os().map(move |word| {
         is_ours &= word != "--";
         let respelt = word

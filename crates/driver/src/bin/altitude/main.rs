@@ -1,8 +1,11 @@
 //! The `altitude` command.
 
 mod args;
+#[cfg(feature = "native")]
+mod build;
 mod commands;
 mod session;
+mod validate;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -33,17 +36,25 @@ fn execute(command: &Command) -> u8 {
     let outcome = match command {
         Command::Pipeline(args) => commands::pipeline(args, &mut sources),
         Command::Run(args) => commands::run(args, &mut sources),
+        #[cfg(feature = "native")]
+        Command::Build { words } => build::build(words),
+        #[cfg(not(feature = "native"))]
+        Command::Build { .. } => Err(Error::without_feature("native", "`build`")),
+        Command::Validate(args) => validate::validate(args, &mut sources),
         Command::Passes => commands::passes(),
     };
     match outcome {
         Ok(status) => status,
         Err(Error::Stopped(stop)) if stop.cause() == Cause::Output(io::ErrorKind::BrokenPipe) => 0,
-        Err(error) => {
-            // If standard error cannot be written, the status is all that is left to say it with.
-            _ = reporter(&sources).error(&error, &mut io::stderr().lock());
-            error.status()
-        }
+        Err(error) => report(&error, &sources),
     }
+}
+
+/// Shows `error`, and gives its exit status.
+fn report(error: &Error, sources: &Sources) -> u8 {
+    // If standard error cannot be written, the status is all that is left to say it with.
+    _ = reporter(sources).error(error, &mut io::stderr().lock());
+    error.status()
 }
 
 fn reporter(sources: &Sources) -> Reporter<'_> {

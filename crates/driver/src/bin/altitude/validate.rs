@@ -1,0 +1,112 @@
+//! `altitude validate`: the guard, and the reduction of what it finds.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use altitude_base::{Sources, counted};
+use altitude_driver::{Error, Fault, Guard, Progress, Registry, Verdict};
+use clap::Args;
+
+use crate::args::{InputArgs, PassArgs};
+use crate::commands::print;
+use crate::session::compile;
+
+/// How long the line of progress stands before it is drawn again.
+const REDRAW: Duration = Duration::from_millis(100);
+/// Goes back to the start of the terminal's line, and clears it.
+const CLEAR_LINE: &str = "\r\x1b[K";
+
+#[derive(Debug, Args)]
+#[command(after_help = "Examples:
+  altitude validate examples/clamp.src -O2 -- 205
+  altitude validate program.c -O2 --reduce -o small.ssa < input.txt")]
+pub(crate) struct ValidateArgs {
+    /// Shrink the program to a small one that still shows the fault
+    #[arg(long)]
+    reduce: bool,
+    /// Where the small program goes [default: FILE's stem with .reduced.ssa, in this directory]
+    #[arg(short, value_name = "OUT", requires = "reduce")]
+    output: Option<PathBuf>,
+    /// Compare only what the unoptimized program does in this many steps
+    #[arg(long, value_name = "STEPS", default_value_t = Guard::DEFAULT_FUEL)]
+    fuel: u64,
+    #[command(flatten)]
+    input: InputArgs,
+    /// The program's arguments, by position or as name=value
+    #[arg(allow_negative_numbers = true)]
+    args: Vec<String>,
+    #[command(flatten)]
+    passes: PassArgs,
+}
+
+pub(crate) fn validate(args: &ValidateArgs, sources: &mut Sources) -> Result<u8, Error> {
+    let guard = Guard::new()
+        .with_name(args.input.file.to_string_lossy())
+        .with_args(&args.args)
+        .with_input(io::stdin())
+        .with_fuel(args.fuel);
+    match compile(&args.input, &args.passes, None, sources, |work, _| guard.validate(work))? {
+        Verdict::Sound { behaviour, steps, runs, .. } => {
+            let steps = counted(steps, "step");
+            let summary = format!("ok: {behaviour}\n{steps}, of which {runs} changed the code\n");
+            print(summary.as_bytes())?;
+            Ok(0)
+        }
+        Verdict::Undefined(stop) => {
+            let (error, mut log) = (Error::from(stop), io::stderr().lock());
+            _ = crate::reporter(sources).error(&error, &mut log);
+            _ = writeln!(log, "the program's own behaviour is undefined, so no pass is to blame");
+            Ok(error.status())
+        }
+        Verdict::Fault(fault) => {
+            // The status must tell of the fault, even if nobody reads the listing to its end.
+            _ = print(fault.listing().as_bytes());
+            let place = sources.locate(fault.span()).map(|at| format!("\n  at {at}"));
+            _ = writeln!(io::stderr(), "internal error: {fault}{}", place.unwrap_or_default());
+            if args.reduce
+                && let Err(error) = reduce(args, &guard, &fault)
+            {
+                _ = crate::reporter(sources).error(&error, &mut io::stderr().lock());
+            }
+            Ok(crate::INTERNAL_ERROR)
+        }
+        _ => unreachable!("the command knows every verdict of its own library"),
+    }
+}
+
+fn reduce(args: &ValidateArgs, guard: &Guard<'_>, fault: &Fault) -> Result<(), Error> {
+    let mut log = io::stderr();
+    let (mut drawn, mut left) = (Instant::now(), String::new());
+    // A pass that crashes will do so on many candidates, and has been heard once.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let reduced = guard.reduce(fault, |progress: Progress| {
+        left = counted(progress.instructions(), "instruction");
+        if log.is_terminal() && drawn.elapsed() > REDRAW {
+            _ = write!(log, "{CLEAR_LINE}reducing: {left}, {} tried", progress.attempts());
+            drawn = Instant::now();
+        }
+    });
+    std::panic::set_hook(hook);
+    if log.is_terminal() {
+        _ = write!(log, "{CLEAR_LINE}");
+    }
+
+    let text = altitude_ssa::print(&reduced?).to_string();
+    let path = args.output.clone().unwrap_or_else(|| {
+        let stem = args.input.file.file_stem().filter(|&stem| stem != "-");
+        format!("{}.reduced.ssa", stem.unwrap_or("stdin".as_ref()).display()).into()
+    });
+    if path.as_os_str() == "-" {
+        return Ok(print(text.as_bytes())?);
+    }
+    std::fs::write(&path, text).map_err(|error| Error::file("write", &path, &error))?;
+
+    let is_pass = Registry::new().passes().iter().any(|pass| pass.name() == fault.pass());
+    let flag = if is_pass { format!("--passes {}", fault.pass()) } else { "-O0".into() };
+    let words =
+        if args.args.is_empty() { String::new() } else { format!(" -- {}", args.args.join(" ")) };
+    _ = writeln!(log, "reduced to {left}: altitude validate {} {flag}{words}", path.display());
+    Ok(())
+}
