@@ -27,6 +27,8 @@ pub struct Variable {
     align: u32,
     /// Whether its address is taken, or it is accessed in a way that only memory can be.
     escapes: bool,
+    /// How many expressions there were when it was added. None of those mentions it.
+    earlier_exprs: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -169,13 +171,20 @@ impl Function {
 
     /// Adds a variable. One without a name is a temporary.
     pub fn add_variable(&mut self, name: Option<Name>, ty: TypeId, span: Span) -> VarId {
-        self.variables.push(Variable { name, ty, span, align: 1, escapes: false })
+        let earlier_exprs = self.exprs.len() as u32;
+        self.variables.push(Variable { name, ty, span, align: 1, escapes: false, earlier_exprs })
     }
 
     /// Changes the type of the variable `id`, for one that is complete only after its first use.
+    /// The expressions that name it change with it.
     pub fn retype_variable(&mut self, id: VarId, ty: TypeId) {
-        if let Some(variable) = self.variables.get_mut(id) {
+        if let Some(variable) = self.variables.get_mut(id).filter(|variable| variable.ty != ty) {
             variable.ty = ty;
+            for node in self.exprs.values_mut().skip(variable.earlier_exprs as usize) {
+                if matches!(node.expr, Expr::Var(named) if named == id) {
+                    node.ty = ty;
+                }
+            }
         }
     }
 
