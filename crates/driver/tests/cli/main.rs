@@ -2,12 +2,20 @@
 
 mod analyses;
 mod bad_input;
+mod bril;
+mod c_errors;
+mod c_programs;
+mod c_views;
 mod dag;
+mod ddg;
 mod docs;
 mod flags;
 mod formats;
+#[cfg(feature = "native")]
+mod native;
 mod pass_manager;
 mod running;
+mod validate;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
