@@ -1,7 +1,5 @@
 //! From source to SSA form without dead code, beside C compilers, on inputs that grow tenfold.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -11,7 +9,7 @@ use super::shapes::SHAPES;
 use super::table::{Table, megabytes, milliseconds, ratio};
 use crate::Result;
 
-const LINES: [usize; 3] = [2_000, 20_000, 200_000];
+pub(super) const LINES: [usize; 3] = [2_000, 20_000, 200_000];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let gcc = measure::installed(&["gcc"]);
@@ -26,15 +24,10 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
         let (mut gcc_overran, mut llvm_overran) = (false, false);
         for lines in LINES {
             eprintln!("measuring {} at {lines} lines", shape.name);
-            let source = bench.scratch.join(format!("{}-{lines}.src", shape.name));
-            let mut file = BufWriter::new(File::create(&source)?);
-            (shape.write)(&mut file, lines)?;
-            file.flush()?;
+            let source = shape.save(&bench.scratch, lines, "src")?;
             let size = source.metadata()?.len() as f64;
 
-            let mut pipeline = bench.altitude("pipeline");
-            pipeline.arg(&source).args(["--passes", "dce", "--emit", "none"]);
-            let own = measure::own(pipeline)?;
+            let own = to_ssa(bench, &source)?;
             let [gcc, to_gcc] =
                 beside(own, gcc.map(|gcc| checking(gcc, &source)), &mut gcc_overran)?;
             let [llvm, to_llvm] =
@@ -68,9 +61,20 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+/// What it costs to bring `source` to SSA form without dead code.
+pub(super) fn to_ssa(bench: &Bench, source: &Path) -> Result<Cost> {
+    let mut pipeline = bench.altitude("pipeline");
+    pipeline.arg(source).args(["--passes", "dce", "--emit", "none"]);
+    measure::own(pipeline)
+}
+
 /// The cells for a peer's time and for ours as a multiple of it. A peer that once overran the
 /// time limit is not tried again.
-fn beside(own: Cost, peer: Option<Vec<Command>>, overran: &mut bool) -> Result<[String; 2]> {
+pub(super) fn beside(
+    own: Cost,
+    peer: Option<Vec<Command>>,
+    overran: &mut bool,
+) -> Result<[String; 2]> {
     let absent = |why: &str| Ok([why.to_owned(), String::new()]);
     match peer {
         None => absent("not installed"),

@@ -2,12 +2,25 @@
 //!
 //! Each shape makes some common algorithm quadratic, or shows a cost that is paid per function.
 
-use std::io::{Result, Write};
+use std::fs::File;
+use std::io::{BufWriter, Result, Write};
+use std::path::{Path, PathBuf};
 
 pub(super) struct Shape {
     pub(super) name: &'static str,
     /// Writes a program of about so many lines.
     pub(super) write: fn(&mut dyn Write, usize) -> Result<()>,
+}
+
+impl Shape {
+    /// Writes the program of about so many `lines` to a file in `folder`.
+    pub(super) fn save(&self, folder: &Path, lines: usize, extension: &str) -> Result<PathBuf> {
+        let path = folder.join(format!("{}-{lines}.{extension}", self.name));
+        let mut file = BufWriter::new(File::create(&path)?);
+        (self.write)(&mut file, lines)?;
+        file.flush()?;
+        Ok(path)
+    }
 }
 
 pub(super) const SHAPES: &[Shape] = &[
