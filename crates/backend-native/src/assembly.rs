@@ -22,7 +22,20 @@ pub fn assembly(
         referents.iter().map(|referent| referent.name(module.declarations())).collect();
     let listing = context.take_compiled_code().and_then(|code| code.vcode);
     let listing = listing.expect("a listing was asked for");
-    Ok(listing.lines().filter_map(|line| tidy(line, &names)).map(|line| line + "\n").collect())
+    let mut lines = listing.lines().filter_map(|line| tidy(line, &names)).peekable();
+    let mut text = String::new();
+    while let Some(line) = lines.next() {
+        if !lines.peek().is_some_and(|next| falls_through(&line, next)) {
+            text += &line;
+            text.push('\n');
+        }
+    }
+    Ok(text)
+}
+
+/// Whether `line` is a jump to the label on the `next` line, which the code leaves out.
+fn falls_through(line: &str, next: &str) -> bool {
+    next.strip_suffix(':').is_some_and(|label| line.split_whitespace().eq(["jmp", label]))
 }
 
 /// A line of Cranelift's listing as an assembler would have it, unless it stands for no code.
@@ -31,7 +44,7 @@ fn tidy(line: &str, names: &[String]) -> Option<String> {
         return Some(line.replace("block", ".L"));
     }
     let (mnemonic, operands) = line.trim().split_once(' ').unwrap_or((line.trim(), ""));
-    if matches!(mnemonic, "unwind" | "sequence_point" | "dummy_use") {
+    if matches!(mnemonic, "unwind" | "sequence_point" | "dummy_use" | "uninit") {
         return None;
     }
     let operands = with_names(&operands.trim().replace("label", ".L"), names);

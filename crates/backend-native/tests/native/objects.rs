@@ -130,7 +130,6 @@ fn a_listing_names_symbols_and_keeps_volatile_accesses() {
             movq    %rdi, %r14
             testl   %esi, %esi
             jl      #trap=user1
-            jmp     .L1
         .L1:
             subl    $0x1, %esi
             movl    $0x6, %eax
@@ -150,16 +149,13 @@ fn a_listing_names_symbols_and_keeps_volatile_accesses() {
         .L7:
             jmp     .L10
         .L8:
-            jmp     .L9
         .L9:
             load_ext_name g, %rdi
             call    h.variadic
-            uninit  %rsi
             xorl    %esi, %esi
             movl    $0x3e8, %edx
             movq    %r14, %rdi
             call    memset
-            jmp     .L10
         .L10:
             movq    (%rsp), %r14
             addq    $0x10, %rsp
