@@ -1,4 +1,4 @@
-//! Reads the JSON form.
+//! Reads and writes the JSON form.
 //!
 //! Serde gives values no positions. So each function, parameter and instruction is first taken as
 //! a raw slice of the text, whose address gives its span, and then read from that slice.
@@ -7,7 +7,7 @@ use std::fmt;
 
 use altitude_base::{Diagnostic, Span};
 use serde::de::{self, DeserializeSeed, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::value::RawValue;
 
 use crate::syntax::{Function, Instruction, Item, Literal, Parameter, Program, TypeName};
@@ -52,6 +52,26 @@ pub(crate) fn read(text: &str) -> Result<Program, Diagnostic> {
     }
     let functions = program.functions.iter().map(|raw| reader.function(raw.get()));
     Ok(Program { functions: functions.collect::<Result<_, _>>()? })
+}
+
+pub(crate) fn write(program: &Program) -> String {
+    serde_json::to_string_pretty(program).expect("every key is a string") + "\n"
+}
+
+impl Serialize for Item {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Label(label, _) => serializer.collect_map([("label", label)]),
+            Self::Instruction(instruction) => instruction.serialize(serializer),
+        }
+    }
+}
+
+impl Serialize for TypeName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let pointer = |pointee, _| serde_json::json!({ "ptr": pointee });
+        (0..self.depth).fold(self.base.as_str().into(), pointer).serialize(serializer)
+    }
 }
 
 /// Every `part` that a method takes is a slice of `text`.

@@ -1,4 +1,5 @@
-//! Reads [Bril](https://github.com/sampsyo/bril), as text or JSON, into three-address code.
+//! Reads [Bril](https://github.com/sampsyo/bril), as text or JSON, into three-address code, and
+//! writes it back.
 //!
 //! ```
 //! let module = altitude_bril::parse("@main(n: int) { twice: int = add n n; print twice; }", None)
@@ -19,11 +20,14 @@
 
 mod errors;
 mod json;
+mod opcode;
 mod syntax;
 mod text;
 mod translate;
+mod types;
+mod write;
 
-use altitude_base::Diagnostic;
+use altitude_base::{Diagnostic, FuncId};
 use altitude_lir::Module;
 
 /// Reads Bril's text form. Spans are byte offsets into `text`.
@@ -37,4 +41,25 @@ pub fn parse(text: &str, entry: Option<&str>) -> Result<Module, Vec<Diagnostic>>
 /// As [`parse`], for Bril's JSON form.
 pub fn parse_json(text: &str, entry: Option<&str>) -> Result<Module, Vec<Diagnostic>> {
     translate::program(&json::read(text).map_err(|error| vec![error])?, entry)
+}
+
+/// Writes a verified `module` in Bril's text form, to execute as few instructions as it can.
+///
+/// Only the core language and its float, memory, char and bitcast extensions are used. The entry
+/// becomes `@main`. What Bril cannot do exactly is *unsupported*. With `only`, the other
+/// functions are left out.
+///
+/// ```
+/// let module = altitude_lir::parse("function one() -> i64 {\n return 1i64 \n}")?;
+/// let text = altitude_bril::print(&module, None)?;
+/// assert_eq!(text, "@one: int {\n  c1: int = const 1;\n  ret c1;\n}\n");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub fn print(module: &Module, only: Option<FuncId>) -> Result<String, Diagnostic> {
+    write::program(module, only).map(|program| program.to_string())
+}
+
+/// As [`print`](fn@print), in Bril's JSON form.
+pub fn print_json(module: &Module, only: Option<FuncId>) -> Result<String, Diagnostic> {
+    write::program(module, only).map(|program| json::write(&program))
 }

@@ -1,24 +1,30 @@
 //! A program as written, in either form. The fields are those of the JSON form, with spans added.
 
 use altitude_base::Span;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+#[derive(Serialize)]
 pub(crate) struct Program {
     pub(crate) functions: Vec<Function>,
 }
 
+#[derive(Serialize)]
 pub(crate) struct Function {
     pub(crate) name: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) args: Vec<Parameter>,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub(crate) result: Option<TypeName>,
     pub(crate) instrs: Vec<Item>,
     /// The span of the name.
+    #[serde(skip)]
     pub(crate) span: Span,
     /// The span of the closing brace.
+    #[serde(skip)]
     pub(crate) end: Span,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, Serialize)]
 #[serde(expecting = "a parameter")]
 pub(crate) struct Parameter {
     pub(crate) name: String,
@@ -33,19 +39,21 @@ pub(crate) enum Item {
     Instruction(Instruction),
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(expecting = "an instruction")]
 pub(crate) struct Instruction {
     pub(crate) op: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) dest: Option<String>,
-    #[serde(rename = "type")]
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub(crate) ty: Option<TypeName>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) args: Vec<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) funcs: Vec<String>,
-    #[serde(default)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) labels: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) value: Option<Literal>,
     #[serde(skip)]
     pub(crate) span: Span,
@@ -58,7 +66,8 @@ pub(crate) struct TypeName {
 }
 
 /// The value of a `const`. An integer too large for 64 bits is read as a float.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
 pub(crate) enum Literal {
     Int(i64),
     Bool(bool),

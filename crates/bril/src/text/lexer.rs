@@ -45,17 +45,23 @@ pub(super) enum Token {
     End,
 }
 
+/// The escapes of a [`Token::Char`], and what they stand for.
+pub(super) const ESCAPES: [(&str, char); 8] = [
+    (r"\0", '\0'),
+    (r"\a", '\x07'),
+    (r"\b", '\x08'),
+    (r"\t", '\t'),
+    (r"\n", '\n'),
+    (r"\v", '\x0b'),
+    (r"\f", '\x0c'),
+    (r"\r", '\r'),
+];
+
 /// The character that the text of a [`Token::Char`] stands for.
 pub(super) fn character(quoted: &str) -> char {
-    match &quoted[1..quoted.len() - 1] {
-        r"\0" => '\0',
-        r"\a" => '\x07',
-        r"\b" => '\x08',
-        r"\t" => '\t',
-        r"\n" => '\n',
-        r"\v" => '\x0b',
-        r"\f" => '\x0c',
-        r"\r" => '\r',
-        plain => plain.parse().expect("the token has one character or an escape"),
+    let inner = &quoted[1..quoted.len() - 1];
+    match ESCAPES.iter().find(|&&(escape, _)| escape == inner) {
+        Some(&(_, meant)) => meant,
+        None => inner.parse().expect("the token has one character or an escape"),
     }
 }

@@ -1,6 +1,7 @@
-//! Reads the text form, with one token of lookahead and no recursion.
+//! The text form. It is read with one token of lookahead and no recursion.
 
 mod lexer;
+mod printer;
 
 use altitude_base::{Diagnostic, Span};
 use logos::{Lexer, Logos};

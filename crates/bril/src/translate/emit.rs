@@ -7,11 +7,11 @@ use altitude_lir::{Address, Builder, Constant, Function, Label, Op, Operand, Ter
 use rustc_hash::FxHashMap;
 
 use super::infer::{Reaching, Types};
-use super::opcode::Opcode;
 use super::printing_a_pointer;
 use super::resolve::{Block, Body, Spelling, Statement, Variable};
-use super::types::Type;
 use crate::errors::Errors;
+use crate::opcode::Opcode;
+use crate::types::Type;
 
 /// The code of `body`, which is complete only if no error is added to `errors`.
 pub(super) fn function(

@@ -9,9 +9,9 @@ use altitude_base::graph::{FlowGraph, Lists};
 use altitude_base::{Diagnostic, Id, IdVec, define_id};
 use rustc_hash::FxHashMap;
 
-use super::opcode::Opcode;
 use super::resolve::{Block, Body, Variable};
-use super::types::Type;
+use crate::opcode::Opcode;
+use crate::types::Type;
 
 /// What the assignments that reach a use have in common.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,9 +6,7 @@
 
 mod emit;
 mod infer;
-mod opcode;
 mod resolve;
-mod types;
 
 use altitude_base::{
     Arguments, Declarations, Diagnostic, Entry, FuncId, Outcome, Prototype, Signature, Span,
@@ -16,9 +14,9 @@ use altitude_base::{
 use altitude_lir::Module;
 use rustc_hash::FxHashMap;
 
-use self::types::Type;
 use crate::errors::Errors;
 use crate::syntax::{Function, Program};
+use crate::types::Type;
 
 /// A function as its callers see it.
 struct Header<'a> {

@@ -4,11 +4,11 @@ use altitude_base::graph::Graph;
 use altitude_base::{Diagnostic, Id, IdVec, Span, counted, define_id};
 use rustc_hash::FxHashMap;
 
-use super::opcode::Opcode;
-use super::types::Type;
 use super::{Header, Headers, defined_twice, find};
 use crate::errors::Errors;
+use crate::opcode::Opcode;
 use crate::syntax::{Instruction, Item};
+use crate::types::Type;
 
 define_id! {
     /// A name, whatever types it is given.

@@ -4,6 +4,7 @@ mod errors;
 mod json;
 mod programs;
 mod typing;
+mod writing;
 
 use altitude_base::{Diagnostic, Sources, Span};
 use altitude_lir::Module;

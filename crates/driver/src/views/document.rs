@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::View;
 use super::subject::{Subject, merged};
-use crate::{Compilation, Error};
+use crate::{Compilation, Error, Target};
 
 /// Goes up when a field of the JSON is removed or changes its meaning, not when one is added.
 const JSON_VERSION: u32 = 1;
@@ -73,6 +73,11 @@ impl ViewOptions {
     /// Sets whether a DAG has one node for `a * b` and `b * a`.
     pub fn with_commutative(self, commutative: bool) -> Self {
         Self { commutative, ..self }
+    }
+
+    /// What the passes should aim at, for these views.
+    pub fn target(&self) -> Target {
+        self.views.iter().find_map(|view| view.target).unwrap_or_default()
     }
 
     /// The views to show of `compilation`.
@@ -148,6 +153,10 @@ impl Descent<'_, '_> {
     }
 
     fn json(self) -> Result<String, Error> {
+        if let [View { has_own_json: true, .. }] = *self.views {
+            let alone = self.take(|view, subject| Ok(format!("{:#}\n", view.json.of(subject)?)));
+            return Ok(alone?.concat());
+        }
         let views = self.take(|view, subject| {
             Ok(merged(json!({ "view": view.name }), view.json.of(subject)?))
         })?;

@@ -5,6 +5,7 @@
 
 mod asm;
 mod ast;
+mod bril;
 mod code;
 mod dag;
 mod dataflow;
@@ -26,7 +27,7 @@ use serde_json::{Value, json};
 
 pub use self::document::{Format, ViewOptions, render};
 use self::subject::Subject;
-use crate::{Error, Stage};
+use crate::{Error, Stage, Target};
 
 /// Every view, from the highest down.
 const VIEWS: &[View] = &[
@@ -47,6 +48,12 @@ const VIEWS: &[View] = &[
     View::new("ssa", Stage::Ssa, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt", Stage::Optimized, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt-tac", Stage::OptimizedTac, code::stream, code::stream_json).drawn(code::graphs),
+    View {
+        stage: Stage::OptimizedTac,
+        target: Some(Target::Bril),
+        has_own_json: true,
+        ..View::generated("bril", bril::text, bril::json)
+    },
     View::generated("llvm", llvm::text, llvm::json),
     View::generated("asm", asm::text, asm::json),
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
@@ -65,6 +72,10 @@ pub struct View {
     limit: Show<Result<(), Error>>,
     /// Whether it is shown when no view is asked for.
     is_on_tour: bool,
+    /// What the passes must aim at for its sake, if not the default.
+    target: Option<Target>,
+    /// Whether its JSON is another tool's format, which takes no envelope when it stands alone.
+    has_own_json: bool,
 }
 
 type Show<T> = fn(&Subject<'_>) -> T;
@@ -108,7 +119,17 @@ impl View {
         text: Part<String>,
         json: Part<Value>,
     ) -> Self {
-        Self { name, stage, text, json, graphs: None, limit: |_| Ok(()), is_on_tour: false }
+        Self {
+            name,
+            stage,
+            text,
+            json,
+            graphs: None,
+            limit: |_| Ok(()),
+            is_on_tour: false,
+            target: None,
+            has_own_json: false,
+        }
     }
 
     const fn drawn(self, graphs: Show<Vec<Graph>>) -> Self {

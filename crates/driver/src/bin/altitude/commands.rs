@@ -8,7 +8,7 @@ use altitude_driver::{Altitude, Error, Level, Pass, Registry, Stage, ViewOptions
 use altitude_machine::{Host, Stop};
 
 use crate::args::{At, PipelineArgs, RunArgs};
-use crate::session::compile;
+use crate::session::{compile, compile_for};
 
 pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8, Error> {
     let views = args.emit.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
@@ -20,14 +20,14 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
     let flags = &args.passes;
     let watches_passes =
         flags.verify_each || flags.time_passes || flags.remarks || !flags.print_after.is_empty();
-    let bytes =
-        compile(&args.input, flags, args.function.clone(), sources, |compilation, sources| {
-            let bytes = render(compilation, sources, &options)?;
-            if watches_passes && compilation.stage() < Some(Stage::Optimized) {
-                compilation.advance(Stage::Optimized)?;
-            }
-            Ok(bytes)
-        })?;
+    let (target, only) = (options.target(), args.function.clone());
+    let bytes = compile_for(target, &args.input, flags, only, sources, |compilation, sources| {
+        let bytes = render(compilation, sources, &options)?;
+        if watches_passes && compilation.stage() < Some(Stage::Optimized) {
+            compilation.advance(Stage::Optimized)?;
+        }
+        Ok(bytes)
+    })?;
     // Nothing is written until all has gone well, so a failure leaves an existing file as it was.
     match args.output.as_deref().filter(|&path| path != "-") {
         Some(path) => {

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use altitude_base::Sources;
 use altitude_driver::{
-    Compilation, Error, Language, Level, Pipeline, Program, ReadOptions, Registry, Trace,
+    Compilation, Error, Language, Level, Pipeline, Program, ReadOptions, Registry, Target, Trace,
 };
 
 use crate::args::{InputArgs, PassArgs};
@@ -19,7 +19,19 @@ pub(crate) fn compile<R>(
     sources: &mut Sources,
     work: impl FnOnce(&mut Compilation<'_>, &Sources) -> Result<R, Error>,
 ) -> Result<R, Error> {
-    let session = Session::new(flags)?;
+    compile_for(Target::default(), input, flags, only, sources, work)
+}
+
+/// As [`compile`], with the passes that suit `target`.
+pub(crate) fn compile_for<R>(
+    target: Target,
+    input: &InputArgs,
+    flags: &PassArgs,
+    only: Option<String>,
+    sources: &mut Sources,
+    work: impl FnOnce(&mut Compilation<'_>, &Sources) -> Result<R, Error>,
+) -> Result<R, Error> {
+    let session = Session::new(flags, target)?;
     let path = &input.file;
     let language = input.lang.as_deref().map_or_else(|| Language::of(path), str::parse)?;
     let options = ReadOptions::new().with_entry(input.entry.clone());
@@ -40,12 +52,12 @@ pub(crate) struct Session<'a> {
 
 impl<'a> Session<'a> {
     /// Starts the process's threads too, so there can be only one.
-    pub(crate) fn new(flags: &'a PassArgs) -> Result<Self, Error> {
+    pub(crate) fn new(flags: &'a PassArgs, target: Target) -> Result<Self, Error> {
         let registry = Registry::new();
         let pipeline = match (&flags.passes, &flags.level) {
             (Some(names), _) => registry.pipeline(names.iter().filter(|name| !name.is_empty()))?,
-            (None, Some(level)) => registry.preset(level.parse()?),
-            (None, None) => registry.preset(Level::O1),
+            (None, Some(level)) => registry.preset_for(level.parse()?, target),
+            (None, None) => registry.preset_for(Level::O1, target),
         };
         let trace = trace(&flags.print_after, &registry)?;
         if let Some(jobs) = flags.jobs {

@@ -15,7 +15,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use altitude_base::Sources;
-use altitude_driver::{Error, ObjectOptions, ReadOptions};
+use altitude_driver::{Error, ObjectOptions, ReadOptions, Target};
 use clap::Parser;
 
 use self::flags::Goal;
@@ -47,7 +47,7 @@ pub(crate) fn build(words: &[OsString]) -> Result<u8, Error> {
     if entry.is_some() && count != 1 {
         return Err(Error::Usage("`--entry` needs exactly one source".into()));
     }
-    let mut session = Session::new(&passes)?;
+    let mut session = Session::new(&passes, Target::Machine)?;
     (session.is_quiet, session.is_reused) = (request.is_quiet, count > 1);
     let mut build = Build { request: &request, session, entry, rules: BTreeMap::new() };
     build.warn_of_the_unheeded();

@@ -8,7 +8,7 @@ use crate::syntax::{Literal, TypeName};
 
 /// A primitive inside `depth` levels of `ptr<…>`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Type {
+pub(crate) struct Type {
     primitive: Primitive,
     depth: u8,
 }
@@ -35,12 +35,12 @@ impl Primitive {
 }
 
 impl Type {
-    pub(super) const INT: Self = Self { primitive: Primitive::Int, depth: 0 };
-    pub(super) const BOOL: Self = Self { primitive: Primitive::Bool, depth: 0 };
-    pub(super) const FLOAT: Self = Self { primitive: Primitive::Float, depth: 0 };
-    pub(super) const CHAR: Self = Self { primitive: Primitive::Char, depth: 0 };
+    pub(crate) const INT: Self = Self { primitive: Primitive::Int, depth: 0 };
+    pub(crate) const BOOL: Self = Self { primitive: Primitive::Bool, depth: 0 };
+    pub(crate) const FLOAT: Self = Self { primitive: Primitive::Float, depth: 0 };
+    pub(crate) const CHAR: Self = Self { primitive: Primitive::Char, depth: 0 };
 
-    pub(super) fn resolve(name: &TypeName, span: Span) -> Result<Self, Diagnostic> {
+    pub(crate) fn resolve(name: &TypeName, span: Span) -> Result<Self, Diagnostic> {
         let base = name.base.as_str();
         match Primitive::ALL.into_iter().find(|primitive| primitive.name() == base) {
             Some(primitive) => Ok(Self { primitive, depth: name.depth }),
@@ -50,8 +50,12 @@ impl Type {
         }
     }
 
+    pub(crate) fn name(self) -> TypeName {
+        TypeName { base: self.primitive.name().to_owned(), depth: self.depth }
+    }
+
     /// The type that `literal` has when none is written.
-    pub(super) fn of(literal: Literal) -> Self {
+    pub(crate) fn of(literal: Literal) -> Self {
         match literal {
             Literal::Int(_) => Self::INT,
             Literal::Bool(_) => Self::BOOL,
@@ -62,7 +66,7 @@ impl Type {
 
     /// `literal` as a value of this type. JSON does not tell `1` from `1.0`, so either may stand
     /// for the other wherever a float is exact.
-    pub(super) fn value(self, literal: Literal) -> Option<Scalar> {
+    pub(crate) fn value(self, literal: Literal) -> Option<Scalar> {
         const EXACT: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
         Some(match (self, literal) {
             (Self::INT, Literal::Int(value)) => value.into(),
@@ -77,15 +81,15 @@ impl Type {
         })
     }
 
-    pub(super) fn pointer(self) -> Self {
+    pub(crate) fn pointer(self) -> Self {
         Self { depth: self.depth + 1, ..self }
     }
 
-    pub(super) fn pointee(self) -> Option<Self> {
+    pub(crate) fn pointee(self) -> Option<Self> {
         Some(Self { depth: self.depth.checked_sub(1)?, ..self })
     }
 
-    pub(super) fn scalar(self) -> base::Type {
+    pub(crate) fn scalar(self) -> base::Type {
         match self.primitive {
             _ if self.depth > 0 => base::Type::Ptr,
             Primitive::Int => base::Type::I64,
@@ -96,7 +100,7 @@ impl Type {
     }
 
     /// How values are printed and read from the command line. Pointers are neither.
-    pub(super) fn format(self) -> Option<Format> {
+    pub(crate) fn format(self) -> Option<Format> {
         (self.depth == 0).then_some(match self.primitive {
             Primitive::Int => Format::Decimal,
             Primitive::Bool => Format::Bool,
@@ -108,7 +112,6 @@ impl Type {
 
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let depth = self.depth.into();
-        write!(f, "{}{}{}", "ptr<".repeat(depth), self.primitive.name(), ">".repeat(depth))
+        self.name().fmt(f)
     }
 }

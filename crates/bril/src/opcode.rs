@@ -2,10 +2,10 @@
 
 use altitude_base::{BinOp, Comparison, Conversion, Diagnostic, Span};
 
-use super::types::Type;
+use crate::types::Type;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Opcode {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Opcode {
     Const,
     Id,
     Not,
@@ -82,7 +82,7 @@ const OPCODES: &[(&str, Opcode)] = &[
 ];
 
 impl Opcode {
-    pub(super) fn resolve(name: &str, span: Span) -> Result<Self, Diagnostic> {
+    pub(crate) fn resolve(name: &str, span: Span) -> Result<Self, Diagnostic> {
         if let Some(&(_, opcode)) = OPCODES.iter().find(|&&(known, _)| known == name) {
             return Ok(opcode);
         }
@@ -97,8 +97,13 @@ impl Opcode {
         })
     }
 
+    pub(crate) fn name(self) -> &'static str {
+        let row = OPCODES.iter().find(|&&(_, opcode)| opcode == self);
+        row.expect("only Bril's own operations are selected").0
+    }
+
     /// How many arguments it takes, unless that varies.
-    pub(super) fn arguments(self) -> Option<usize> {
+    pub(crate) fn arguments(self) -> Option<usize> {
         use Opcode::*;
         match self {
             Const | Get | Undef | Nop | Jump => Some(0),
@@ -108,7 +113,7 @@ impl Opcode {
         }
     }
 
-    pub(super) fn labels(self) -> usize {
+    pub(crate) fn labels(self) -> usize {
         match self {
             Self::Jump => 1,
             Self::Branch => 2,
@@ -117,13 +122,13 @@ impl Opcode {
     }
 
     /// Whether it is written with a destination. A call may be either way.
-    pub(super) fn has_result(self) -> bool {
+    pub(crate) fn has_result(self) -> bool {
         use Opcode::*;
         !matches!(self, Free | Store | Set | Print | Nop | Jump | Branch | Return)
     }
 
     /// The type of the result, if the operation alone decides it.
-    pub(super) fn result(self) -> Option<Type> {
+    pub(crate) fn result(self) -> Option<Type> {
         match self {
             Self::Binary(_, ty) | Self::Convert(_, _, ty) => Some(ty),
             Self::Not | Self::Compare(..) => Some(Type::BOOL),
@@ -133,7 +138,7 @@ impl Opcode {
     }
 
     /// By name, since labels must have their blocks before instructions are resolved.
-    pub(super) fn ends_block(name: &str) -> bool {
+    pub(crate) fn ends_block(name: &str) -> bool {
         matches!(name, "jmp" | "br" | "ret")
     }
 }
