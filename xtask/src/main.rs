@@ -1,6 +1,7 @@
 //! Development commands. Each `cargo xtask` on a clean clone builds this first, so it stays light.
 
 mod bench;
+mod fuzz;
 mod programs;
 mod real_programs;
 mod sources;
@@ -30,6 +31,10 @@ fn main() -> ExitCode {
             Some(level) => real_programs::run(level).map(|()| ExitCode::SUCCESS),
             None => Ok(wrong_usage("`real-programs` takes only `-O0`, `-O1` or `-O2`")),
         },
+        Some((task, rest)) if task == "fuzz" => match fuzz::Request::parse(rest) {
+            Ok(request) => fuzz::run(&request).map(|()| ExitCode::SUCCESS),
+            Err(message) => Ok(wrong_usage(&message)),
+        },
         Some((task, _)) if task == "help" || task == "--help" || task == "-h" => {
             print!("{}", usage());
             Ok(ExitCode::SUCCESS)
@@ -49,6 +54,8 @@ fn usage() -> String {
         "Usage:\n  \
          cargo xtask pipeline FILE …            show a program at every altitude (`altitude pipeline`)\n  \
          cargo xtask bench [GROUP…]             measure the release build: {}\n  \
+         cargo xtask fuzz [CAMPAIGN…]           search for faults: random, csmith, parsers\n    \
+           [--seeds A..B] [--seconds N] [--release]\n  \
          cargo xtask real-programs [-O LEVEL]   build Lua and SQLite, and compare their runs with gcc's\n",
         groups.join(", ")
     )

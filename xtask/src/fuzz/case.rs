@@ -1,0 +1,81 @@
+//! One seed's directory, and the processes that run in it.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
+use std::{fmt, thread};
+
+use super::Tools;
+use crate::Result;
+
+/// How often a process is asked whether it has ended.
+const POLL: Duration = Duration::from_millis(2);
+
+/// One seed of a campaign.
+pub(super) struct Case<'a> {
+    pub(super) tools: &'a Tools,
+    pub(super) seed: u64,
+    /// Empty at first, and kept only if the case fails.
+    pub(super) directory: &'a Path,
+}
+
+pub(super) enum Outcome {
+    Passed,
+    /// There is no reference to compare with.
+    Skipped,
+    /// With this report.
+    Failed(String),
+}
+
+/// A process that has ended, or been stopped.
+pub(super) struct Run {
+    command: String,
+    /// Absent if its time ran out.
+    status: Option<ExitStatus>,
+    /// Standard output and standard error.
+    pub(super) output: String,
+}
+
+impl Case<'_> {
+    /// Runs `program` in the case's directory, for at most `limit`.
+    pub(super) fn execute(
+        &self,
+        program: impl AsRef<OsStr>,
+        args: &[&str],
+        limit: Duration,
+    ) -> Result<Run> {
+        let command = format!("{} {}", program.as_ref().display(), args.join(" "));
+        // Unlike a pipe, a file never makes its writer wait.
+        let log = self.directory.join("output.txt");
+        let file = File::create(&log)?;
+        let mut process = Command::new(program);
+        process.args(args).current_dir(self.directory).stdin(Stdio::null());
+        let child = process.stdout(file.try_clone()?).stderr(file).spawn();
+        let mut child = child.map_err(|error| format!("cannot run `{command}`: {error}"))?;
+
+        let start = Instant::now();
+        let status = loop {
+            match child.try_wait()? {
+                None if start.elapsed() < limit => thread::sleep(POLL),
+                None => break child.kill().and_then(|()| child.wait()).map(|_| None)?,
+                status => break status,
+            }
+        };
+        Ok(Run { command, status, output: String::from_utf8_lossy(&fs::read(log)?).into() })
+    }
+}
+
+impl Run {
+    pub(super) fn succeeded(&self) -> bool {
+        self.status.is_some_and(|status| status.success())
+    }
+}
+
+impl fmt::Display for Run {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ending = self.status.map_or("out of time".into(), |status| status.to_string());
+        write!(f, "$ {}  [{ending}]\n{}", self.command.trim_end(), self.output)
+    }
+}

@@ -1,0 +1,56 @@
+//! Csmith's programs, built by Altitude and by gcc. Each prints a checksum of its globals.
+
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use super::case::{Case, Outcome};
+use crate::Result;
+
+/// Where Debian's `libcsmith-dev` puts `csmith.h`.
+const HEADERS: &str = "/usr/include/csmith";
+/// These limit only the size of a program, to several hundred lines. Every feature stays on.
+const SIZE: &[&str] =
+    &["--max-funcs", "5", "--max-block-depth", "4", "--max-array-len-per-dim", "5"];
+
+/// Nearly all of these programs end within a millisecond, or never.
+const REFERENCE_LIMIT: Duration = Duration::from_millis(250);
+const RUN_LIMIT: Duration = Duration::from_secs(10);
+const TOOL_LIMIT: Duration = Duration::from_secs(120);
+
+pub(super) fn lacks() -> Option<&'static str> {
+    let runs = |tool| Command::new(tool).arg("--version").output().is_ok();
+    let is_ready = runs("csmith") && runs("gcc") && Path::new(HEADERS).is_dir();
+    (!is_ready).then_some("csmith, libcsmith-dev and gcc")
+}
+
+pub(super) fn attempt(case: &Case<'_>) -> Result<Outcome> {
+    let seed = case.seed.to_string();
+    let generate = [SIZE, &["--concise", "--seed", &seed, "-o", "program.c"]].concat();
+    let compile = ["-O0", "-w", "-pipe", "-I", HEADERS, "program.c", "-o", "reference"];
+    for (tool, args) in [("csmith", &generate[..]), ("gcc", &compile)] {
+        if !case.execute(tool, args, TOOL_LIMIT)?.succeeded() {
+            return Ok(Outcome::Skipped);
+        }
+    }
+    let expected = case.execute(case.directory.join("reference"), &[], REFERENCE_LIMIT)?;
+    if !expected.succeeded() {
+        return Ok(Outcome::Skipped);
+    }
+
+    let altitude = |words: &[&str]| {
+        // The other cores have cases of their own.
+        let args = [words, &["program.c", "-O2", "-j", "1", "-I", HEADERS]].concat();
+        case.execute(&case.tools.altitude, &args, TOOL_LIMIT)
+    };
+    let build = altitude(&["build", "-w", "-o", "ours"])?;
+    if !build.succeeded() {
+        return Ok(Outcome::Failed(build.to_string()));
+    }
+    let actual = case.execute(case.directory.join("ours"), &[], RUN_LIMIT)?;
+    if actual.succeeded() && actual.output == expected.output {
+        return Ok(Outcome::Passed);
+    }
+    // If the guard finds no fault, it is the front end's or the back end's.
+    Ok(Outcome::Failed(format!("{expected}{build}{actual}{}", altitude(&["validate"])?)))
+}

@@ -1,0 +1,161 @@
+//! Searching for faults with generated programs. Each case depends on its seed alone, and runs in
+//! processes of its own, so that a hang or a stack overflow is a finding like any other.
+
+mod campaign;
+mod case;
+mod csmith;
+
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use self::case::{Case, Outcome};
+use crate::{Result, cargo_on_driver, target_directory};
+
+/// How long a campaign may go on when neither seeds nor seconds are given.
+const QUICK: Duration = Duration::from_secs(15);
+
+/// One kind of case.
+struct Campaign {
+    name: &'static str,
+    /// How many seeds its quick slice has.
+    quick_seeds: u64,
+    /// What it needs that is not installed.
+    lacks: fn() -> Option<&'static str>,
+    attempt: fn(&Case<'_>) -> Result<Outcome>,
+}
+
+const CAMPAIGNS: &[Campaign] = &[
+    Campaign { name: "random", quick_seeds: 150, lacks: || None, attempt: random },
+    Campaign { name: "csmith", quick_seeds: 12, lacks: csmith::lacks, attempt: csmith::attempt },
+    Campaign { name: "parsers", quick_seeds: 600, lacks: || None, attempt: parsers },
+];
+
+/// What the command line asks for.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Request {
+    /// All, if there are none.
+    campaigns: Vec<&'static str>,
+    seeds: Option<Range<u64>>,
+    time: Option<Duration>,
+    is_release: bool,
+}
+
+/// Where the programs under test are, and where cases are kept.
+struct Tools {
+    altitude: PathBuf,
+    fuzz_case: PathBuf,
+    cases: PathBuf,
+}
+
+impl Request {
+    /// Reads the words after `fuzz`, or says what is wrong with them.
+    pub(crate) fn parse(args: &[OsString]) -> std::result::Result<Self, String> {
+        let mut request = Self::default();
+        let mut words = args.iter().map(|arg| arg.to_string_lossy());
+        while let Some(word) = words.next() {
+            match &*word {
+                "--seeds" => {
+                    let seeds = words.next().and_then(|text| range(&text));
+                    request.seeds = Some(seeds.ok_or("`--seeds` takes a range, such as 0..100")?);
+                }
+                "--seconds" => {
+                    let time = words.next().and_then(|text| text.parse().ok());
+                    request.time =
+                        Some(Duration::from_secs(time.ok_or("`--seconds` takes a number")?));
+                }
+                "--release" => request.is_release = true,
+                name => {
+                    let known = CAMPAIGNS.iter().find(|campaign| campaign.name == name);
+                    let known = known.ok_or_else(|| format!("there is no campaign `{name}`"))?;
+                    request.campaigns.push(known.name);
+                }
+            }
+        }
+        Ok(request)
+    }
+}
+
+fn range(text: &str) -> Option<Range<u64>> {
+    let (start, end) = text.split_once("..")?;
+    Some(start.parse().ok()?..end.parse().ok()?).filter(|seeds: &Range<u64>| !seeds.is_empty())
+}
+
+/// Runs the campaigns of `request`. It is an error if any case fails.
+pub(crate) fn run(request: &Request) -> Result<()> {
+    let tools = build(request.is_release)?;
+    let mut failures = 0;
+    for campaign in CAMPAIGNS {
+        let is_named = request.campaigns.contains(&campaign.name);
+        if !is_named && !request.campaigns.is_empty() {
+            continue;
+        }
+        match (campaign.lacks)() {
+            Some(what) if is_named => return Err(format!("install {what}").into()),
+            Some(what) => println!("{}: not run, for want of {what}", campaign.name),
+            None => {
+                let (seeds, time) = match (request.seeds.clone(), request.time) {
+                    (None, None) => (0..campaign.quick_seeds, QUICK),
+                    (seeds, time) => (seeds.unwrap_or(0..u64::MAX), time.unwrap_or(Duration::MAX)),
+                };
+                failures += campaign.run(&tools, seeds, time)?;
+            }
+        }
+    }
+    match failures {
+        0 => Ok(()),
+        _ => Err(format!("{failures} failed, and are kept in {}", tools.cases.display()).into()),
+    }
+}
+
+fn build(is_release: bool) -> Result<Tools> {
+    let mut cargo = cargo_on_driver("build");
+    cargo.args(["--package", "altitude-tests", "--features", "altitude-tests/fuzz"]);
+    if !cargo.args(is_release.then_some("--release")).status()?.success() {
+        return Err("the build failed".into());
+    }
+    let target = target_directory()?;
+    let binaries = target.join(if is_release { "release" } else { "debug" });
+    Ok(Tools {
+        altitude: binaries.join("altitude"),
+        fuzz_case: binaries.join("fuzz-case"),
+        cases: target.join("fuzz"),
+    })
+}
+
+/// A random tree or flow graph, through the guard. There is time to reduce a fault.
+fn random(case: &Case<'_>) -> Result<Outcome> {
+    in_tests(case, "random", Duration::from_secs(120))
+}
+
+/// A mutated text, into its parser and as far down as it gets.
+fn parsers(case: &Case<'_>) -> Result<Outcome> {
+    in_tests(case, "parsers", Duration::from_secs(30))
+}
+
+/// A case that needs Altitude's crates, which xtask does without.
+fn in_tests(case: &Case<'_>, kind: &str, limit: Duration) -> Result<Outcome> {
+    let run = case.execute(&case.tools.fuzz_case, &[kind, &case.seed.to_string()], limit)?;
+    Ok(if run.succeeded() { Outcome::Passed } else { Outcome::Failed(run.to_string()) })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn parse(line: &str) -> std::result::Result<Request, String> {
+        Request::parse(&Vec::from_iter(line.split_whitespace().map(OsString::from)))
+    }
+
+    #[test]
+    fn requests_are_read_and_bad_ones_explained() {
+        let request = parse("csmith --seeds 3..5 --seconds 9").unwrap();
+        assert_eq!(request.campaigns, ["csmith"]);
+        assert_eq!((request.seeds, request.time), (Some(3..5), Some(Duration::from_secs(9))));
+        assert_eq!(parse("").unwrap(), Request::default());
+        assert_eq!(parse("lexers").unwrap_err(), "there is no campaign `lexers`");
+        assert_eq!(parse("--seeds 5..5").unwrap_err(), "`--seeds` takes a range, such as 0..100");
+        assert_eq!(parse("--seconds").unwrap_err(), "`--seconds` takes a number");
+    }
+}
