@@ -22,12 +22,9 @@ pub(super) fn json(subject: &Subject<'_>) -> Result<Value, Error> {
 fn listings<'a>(subject: &Subject<'a>) -> Result<Vec<(&'a str, String)>, Error> {
     use altitude_backend_native::{Options, assembly};
 
-    use crate::parallel::{each_function, whole_module};
+    use crate::parallel::each_function;
 
-    let crate::Ir::Ssa(original) = subject.ir else { unreachable!("the view's stage is SSA form") };
-    // Other views may follow, which must not see the expansion.
-    let mut module = original.clone();
-    whole_module("expand", || altitude_expand::expand(&mut module, subject.sources))??;
+    let (original, module) = subject.expanded()?;
     let options = Options::new().optimizing(subject.is_optimizing);
     let shown = subject.functions(original).map(|(id, _)| (id, ())).collect();
     let code = each_function("native", original.declarations(), shown, |id, ()| {

@@ -11,10 +11,7 @@ pub(super) fn text(subject: &Subject<'_>) -> Result<String, Error> {
 
     use crate::parallel::whole_module;
 
-    let crate::Ir::Ssa(original) = subject.ir else { unreachable!("the view's stage is SSA form") };
-    // Other views may follow, which must not see the expansion.
-    let mut module = original.clone();
-    whole_module("expand", || altitude_expand::expand(&mut module, subject.sources))??;
+    let (original, module) = subject.expanded()?;
     Ok(whole_module("llvm", || {
         if subject.shows_globals() {
             return print(&module);

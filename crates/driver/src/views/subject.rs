@@ -49,6 +49,19 @@ impl<'a> Subject<'a> {
         module
     }
 
+    /// The program, for a back end's view: as it is, and as a back end needs it. The second is a
+    /// copy, since other views may follow.
+    #[cfg(any(feature = "llvm", feature = "native"))]
+    pub(super) fn expanded(
+        &self,
+    ) -> Result<(&'a altitude_ssa::Module, altitude_ssa::Module), crate::Error> {
+        let Ir::Ssa(original) = self.ir else { unreachable!("the view's stage is SSA form") };
+        let mut module = original.clone();
+        let expand = || altitude_expand::expand(&mut module, self.sources);
+        crate::parallel::whole_module("expand", expand)??;
+        Ok((original, module))
+    }
+
     /// Whether the function `id` is shown. No view decides that for itself.
     pub(super) fn shows(&self, id: FuncId) -> bool {
         self.options.function.as_deref().is_none_or(|only| only == self.name(id))
