@@ -8,6 +8,8 @@ mod c_programs;
 mod c_views;
 mod dag;
 mod ddg;
+// The manual shows what the default features print.
+#[cfg(all(feature = "llvm", feature = "native"))]
 mod docs;
 mod flags;
 mod formats;
