@@ -2,18 +2,21 @@
 //!
 //! Machines differ and drift, so a figure is set against a peer measured in the same run.
 
+mod c;
+mod dependences;
 mod interpreter;
 mod measure;
+mod native;
 mod scaling;
 mod shapes;
 mod table;
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
-use std::{env, fs};
 
-use crate::{Result, cargo_on_driver};
+use crate::{Result, release_binary, target_directory};
 
 pub(crate) struct Group {
     pub(crate) name: &'static str,
@@ -22,7 +25,10 @@ pub(crate) struct Group {
 
 pub(crate) const GROUPS: &[Group] = &[
     Group { name: "scaling", run: scaling::run },
+    Group { name: "c", run: c::run },
+    Group { name: "native", run: native::run },
     Group { name: "interpreter", run: interpreter::run },
+    Group { name: "dependences", run: dependences::run },
 ];
 
 /// What every group works with.
@@ -50,16 +56,9 @@ pub(crate) fn run(groups: &[&Group]) -> Result<()> {
 
 impl Bench {
     fn build() -> Result<Self> {
-        eprintln!("building the release binary");
-        if !cargo_on_driver("build").arg("--release").status()?.success() {
-            return Err("the release build failed".into());
-        }
-        // This program is `debug/xtask` in the target directory, wherever that is configured to be.
-        let own = env::current_exe()?;
-        let target = own.ancestors().nth(2).ok_or("xtask is not in a target directory")?;
-        let scratch = target.join("bench");
+        let scratch = target_directory()?.join("bench");
         fs::create_dir_all(&scratch)?;
-        Ok(Self { altitude: target.join("release").join("altitude"), scratch })
+        Ok(Self { altitude: release_binary()?, scratch })
     }
 
     fn altitude(&self, subcommand: &str) -> Command {
