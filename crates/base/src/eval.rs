@@ -148,6 +148,19 @@ fn double(ty: Type, word: u64) -> f64 {
 mod tests {
     use super::*;
 
+    #[test]
+    fn overflow_is_what_checked_arithmetic_refuses() {
+        for (a, b) in (i8::MIN..=i8::MAX).flat_map(|a| (i8::MIN..=i8::MAX).map(move |b| (a, b))) {
+            let fits = |op| !overflows(op, Type::I8, a as u64, b as u64);
+            assert_eq!(fits(BinOp::Add), a.checked_add(b).is_some());
+            assert_eq!(fits(BinOp::Sub), a.checked_sub(b).is_some());
+            assert_eq!(fits(BinOp::Mul), a.checked_mul(b).is_some());
+            assert_eq!(fits(BinOp::Div), b == 0 || a.checked_div(b).is_some());
+            assert_eq!(fits(BinOp::Rem), b == 0 || a.checked_rem(b).is_some());
+        }
+        assert!(overflows(BinOp::Div, Type::I64, i64::MIN as u64, u64::MAX));
+    }
+
     /// Rust's own fixed-width arithmetic is the independent witness.
     macro_rules! agrees_with_rust {
         ($name:ident, $ty:expr, $signed:ty, $unsigned:ty) => {

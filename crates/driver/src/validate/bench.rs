@@ -5,6 +5,7 @@ use std::io::{self, Read, Write};
 
 use altitude_machine::{Cause, Host, Stop};
 
+use super::uninitialized::first_use;
 use super::{Behaviour, Symptom};
 use crate::{Error, Ir};
 
@@ -38,7 +39,9 @@ impl<'a> Bench<'a> {
     /// The behaviour that all later forms of `ir` are held to. Undefined behaviour is an error.
     pub(super) fn reference(&self, ir: &Ir, fuel: u64) -> Result<Behaviour, Error> {
         let reference = self.run_strictly(ir, fuel)?;
-        self.check_determined(ir, &reference)?;
+        // Of the two findings, only a use has a place.
+        self.check_determined(ir, &reference)
+            .map_err(|stop| first_use(self, ir, &reference).unwrap_or(stop))?;
         Ok(reference)
     }
 
@@ -78,7 +81,8 @@ impl<'a> Bench<'a> {
         (!reference.allows(&run)).then(|| Symptom::Changed(reference.difference(&run), run))
     }
 
-    fn rerun(
+    /// Runs `ir` within limits that suit `reference`.
+    pub(super) fn rerun(
         &self,
         ir: &Ir,
         reference: &Behaviour,

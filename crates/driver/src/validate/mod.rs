@@ -7,6 +7,7 @@ mod blame;
 mod fault;
 mod reduce;
 mod shrink;
+mod uninitialized;
 
 use std::io::Read;
 
@@ -116,7 +117,8 @@ impl<'a> Guard<'a> {
             Err(error) => return Err(error),
         };
 
-        let mut before = compilation.ir().clone();
+        let original = compilation.ir().clone();
+        let mut before = original.clone();
         let mut text = text_of(&before);
         let (mut passed, mut runs, mut found) = (Vec::<String>::new(), 0, None);
         let outcome = compilation.advance_watched(Stage::OptimizedTac, &mut |name, after| {
@@ -143,6 +145,12 @@ impl<'a> Guard<'a> {
             Err(error) => return Err(error),
         };
         let (symptom, after) = found.unwrap_or((Symptom::Broken(crash), None));
+        // The search needs the lowerings, so it can excuse only what comes after them.
+        if let (Symptom::Changed(..), Ir::Ssa(_)) = (&symptom, &before)
+            && let Some(stop) = uninitialized::first_use(&self.bench, &original, &reference)
+        {
+            return Ok(Verdict::Undefined(stop));
+        }
         let culprit = blame::culprit(&self.bench, &reference, &before, after.as_ref(), &symptom);
         Ok(Verdict::Fault(Box::new(Fault {
             pass: compilation.pipeline().passes().iter().find(|pass| pass.name() == name).cloned(),

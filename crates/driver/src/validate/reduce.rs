@@ -9,6 +9,7 @@ use altitude_base::Remarks;
 use altitude_ssa::{self as ssa, Module};
 
 use super::shrink::{EDITS, Edit, shrink};
+use super::uninitialized::first_use;
 use super::{Fault, Guard, Symptom};
 use crate::compilation::translate;
 use crate::parallel::whole_module;
@@ -130,8 +131,11 @@ impl Reduction<'_, '_> {
             Err(_) => return None,
         };
         let is_alike = discriminant(&symptom) == discriminant(&self.fault.symptom);
-        match (is_alike && bench.check_determined(&before, &reference).is_ok(), before) {
-            (true, Ir::Ssa(module)) => Some((module, reference.steps)),
+        let will_do = is_alike
+            && bench.check_determined(&before, &reference).is_ok()
+            && first_use(bench, &before, &reference).is_none();
+        match before {
+            Ir::Ssa(module) if will_do => Some((module, reference.steps)),
             _ => None,
         }
     }
