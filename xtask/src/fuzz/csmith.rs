@@ -1,7 +1,7 @@
 //! Csmith's programs, built by Altitude and by gcc. Each prints a checksum of its globals.
 
+use std::env;
 use std::path::Path;
-use std::process::Command;
 use std::time::Duration;
 
 use super::case::{Case, Outcome};
@@ -19,8 +19,10 @@ const RUN_LIMIT: Duration = Duration::from_secs(10);
 const TOOL_LIMIT: Duration = Duration::from_secs(120);
 
 pub(super) fn lacks() -> Option<&'static str> {
-    let runs = |tool| Command::new(tool).arg("--version").output().is_ok();
-    let is_ready = runs("csmith") && runs("gcc") && Path::new(HEADERS).is_dir();
+    // Running Csmith to find out would leave its `platform.info` in the caller's directory.
+    let path = env::var_os("PATH").unwrap_or_default();
+    let has = |tool| env::split_paths(&path).any(|folder| folder.join(tool).is_file());
+    let is_ready = has("csmith") && has("gcc") && Path::new(HEADERS).is_dir();
     (!is_ready).then_some("csmith, libcsmith-dev and gcc")
 }
 
