@@ -32,7 +32,9 @@ fn run(module: &Module, args: &[&str]) -> (u8, Vec<u8>, String) {
     let host = Host::new(&mut output).with_errors(&mut errors).with_args(args);
     match altitude_ssa::run(module, host) {
         Ok(exit) => (exit.status(), output, String::from_utf8_lossy(&errors).into()),
-        Err(stop) if matches!(stop.cause(), Cause::Trap | Cause::Abort) => (4, output, stop.to_string()),
+        Err(stop) if matches!(stop.cause(), Cause::Trap | Cause::Abort | Cause::Exhausted) => {
+            (4, output, stop.to_string())
+        }
         Err(stop) if stop.cause() == Cause::Arguments => (2, output, stop.to_string()),
         Err(stop) => (1, output, stop.to_string()),
     }
