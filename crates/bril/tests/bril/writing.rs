@@ -181,6 +181,70 @@ fn constants_without_an_exact_literal_are_computed() {
 }
 
 #[test]
+fn a_negative_addend_shares_the_positive_constant() {
+    check_lir(
+        "function f(n: i64) -> i64 {
+             n = n + -3i64
+             n = n * 3i64
+             return n
+         }
+         entry f(n: decimal) print decimal",
+        &["5"],
+        expect![[r#"
+            @f(n: int): int {
+              c3: int = const 3;
+              n: int = sub n c3;
+              n: int = mul n c3;
+              ret n;
+            }
+
+            @main(n: int) {
+              result: int = call @f n;
+              print result;
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn what_bril_lacks_is_made_of_what_it_has() {
+    let module = altitude_lir::parse(
+        r#"function main(n: i64) {
+             var p, q: ptr
+             var early, wide: i64
+             var narrow: i8
+             var below: bool
+             var nan: f64
+             p = alloc(2i64, 16i64)
+             q = p + 16i64
+             q[1i64 * 8] = n
+             below = n < 2i64 unsigned
+             wide = (i64) below unsigned
+             q = p + wide * 16
+             *q = early
+             wide = p[3i64 * 8]
+             free(p)
+             wide = wide << 67i64
+             wide = ~wide
+             narrow = (i8) wide
+             nan = -f64(0x7ff8000000000001)
+             early = (i64) nan bits
+             wide = select(below, early, wide)
+             switch n (1: out, -100: out) else shown
+         shown:
+             print("{decimal} {precise}\n", narrow, nan)
+         out:
+             print("{decimal} {bool}\n", wide, below)
+         }
+         entry main(n: decimal)"#,
+    )
+    .unwrap();
+    for n in ["0", "1", "-100", "100"] {
+        assert!(round_trip(&module, &[n]).starts_with("@main"));
+    }
+}
+
+#[test]
 fn a_main_with_a_result_is_called_by_another() {
     check(
         "@main(n: int): int { print n; ret n; }",
@@ -227,11 +291,17 @@ fn what_bril_cannot_do_is_refused() {
     let refusals = [
         refusal("a: i64", "a = a & 1i64"),
         refusal("a: f32", ""),
+        refusal("p: ptr", "*p = p"),
+        refusal("p: ptr", "*p = 1i64\n*p = 1.0"),
+        refusal("p: ptr", "p[3i64] = 1i64"),
         refusal("p: ptr, q: ptr", "var b: bool\nb = p == q"),
     ];
     expect![[r#"
         unsupported: `&` on integers in Bril
         unsupported: a float of 32 bits in Bril
+        unsupported: a recursive pointer type in Bril
+        unsupported: memory that holds values of different types in Bril
+        unsupported: an offset that is no whole number of elements in Bril
         unsupported: comparing pointers in Bril
     "#]]
     .assert_eq(&refusals.concat());

@@ -47,6 +47,10 @@ impl Selector<'_> {
         match (op, ty, known(b)) {
             (_, Type::CHAR, _) => return Err("arithmetic on a character".into()),
             (Xor, Type::BOOL, _) => return self.compare(dest, Comparison::Ne, a, b),
+            // The function is likelier to have the positive constant already.
+            (Add, Type::INT, Some(addend)) if addend < 0 && addend != i64::MIN => {
+                return self.binary(dest, Sub, a, (-addend).into());
+            }
             (Shl, _, Some(count)) => {
                 let factor = 1_i64 << (count as u32 % scalar.bits());
                 return self.binary(dest, Mul, a, factor.into());
