@@ -32,13 +32,14 @@ mod report;
 mod validate;
 mod views;
 
+pub use altitude_opt::Context;
 pub use compilation::{Compilation, Stage, Trace};
 pub use error::Error;
 pub use input::{Language, Program, ReadOptions};
 pub use ir::{Altitude, Ir};
 #[cfg(feature = "native")]
 pub use native::{Loaded, ObjectOptions};
-pub use pass::{Context, Pass};
+pub use pass::Pass;
 pub use registry::{Level, Pipeline, Registry, Target};
 pub use report::Reporter;
 pub use validate::{Behaviour, Fault, Guard, Progress, Verdict};

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use altitude_base::{Declarations, FuncId, Remarks};
 use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa};
 
+use altitude_opt::Context;
+
 use crate::parallel::{each_function, whole_module};
 use crate::{Altitude, Error, Ir};
 
@@ -32,31 +34,6 @@ enum Action {
     HirModule(OnModule<hir::Module>),
     LirModule(OnModule<lir::Module>),
     SsaModule(OnModule<ssa::Module>),
-}
-
-/// What a pass on one function may know of the rest.
-#[derive(Clone, Copy, Debug)]
-pub struct Context<'a> {
-    declarations: &'a Declarations,
-    function: FuncId,
-    remarks: &'a Remarks,
-}
-
-impl<'a> Context<'a> {
-    /// The declarations of the module.
-    pub fn declarations(&self) -> &'a Declarations {
-        self.declarations
-    }
-
-    /// The function that the pass is working on.
-    pub fn function(&self) -> FuncId {
-        self.function
-    }
-
-    /// Where to tell the user what the pass did, and what it did not.
-    pub fn remarks(&self) -> &'a Remarks {
-        self.remarks
-    }
 }
 
 impl Pass {
@@ -182,7 +159,7 @@ impl Pass {
         run: impl Fn(&mut F, &Context<'_>) + Sync,
     ) -> Result<(), Error> {
         let work = |function, body| {
-            run(body, &Context { declarations, function, remarks });
+            run(body, &Context::new(declarations, function, remarks));
             Ok(())
         };
         each_function(&self.name, declarations, bodies, work).map(drop)

@@ -4,6 +4,7 @@ mod dataflow;
 mod descent;
 mod encodings;
 mod figures;
+mod optimizer;
 mod sharing;
 mod text;
 

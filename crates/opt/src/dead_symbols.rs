@@ -1,0 +1,43 @@
+//! Dead-function removal, and that of globals with it.
+
+use altitude_base::{Linkage, Remarks, Symbol};
+use altitude_ssa::Module;
+use rustc_hash::FxHashSet;
+
+use crate::support::call_graph::for_each_symbol;
+
+/// Removes the functions and globals that neither an export nor the entry can get to.
+pub fn remove_dead_symbols(module: &mut Module, remarks: &Remarks) {
+    let declarations = module.declarations();
+    let functions =
+        declarations.functions().map(|(id, function)| (Symbol::Function(id), function.linkage()));
+    let globals = declarations.globals().map(|(id, global)| (Symbol::Global(id), global.linkage()));
+    let exports = functions
+        .chain(globals)
+        .filter(|&(_, linkage)| linkage == Linkage::Export)
+        .map(|(symbol, _)| symbol);
+    let mut pending: Vec<_> = exports
+        .chain(declarations.entry().map(|entry| Symbol::Function(entry.function())))
+        .collect();
+
+    let mut live = FxHashSet::default();
+    while let Some(symbol) = pending.pop() {
+        match symbol {
+            _ if !live.insert(symbol) => {}
+            Symbol::Function(id) => module
+                .body(id)
+                .into_iter()
+                .for_each(|body| for_each_symbol(body, |used| pending.push(used))),
+            Symbol::Global(id) => pending.extend(
+                declarations.global(id).relocations().iter().map(|address| address.target()),
+            ),
+        }
+    }
+    for (id, _) in module.bodies().filter(|&(id, _)| !live.contains(&Symbol::Function(id))) {
+        let function = declarations.function(id);
+        remarks.note(function.span(), || {
+            format!("removed `{}`, which nothing calls any more", function.name())
+        });
+    }
+    module.retain(|symbol| live.contains(&symbol));
+}

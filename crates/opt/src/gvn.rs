@@ -1,0 +1,114 @@
+//! Global value numbering, by a walk down the dominator tree (Briggs, Cooper and Simpson, 1997).
+//!
+//! Each instruction is simplified and then looked up among those that dominate it. The outcome of
+//! the branch that leads to a block is entered too, so a test is never made twice on one path.
+
+use altitude_base::{Comparison, Mode, Type};
+use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
+use rustc_hash::FxHashMap;
+
+use crate::support::{Dominating, op, refresh};
+use crate::{Context, simplify};
+
+/// Replaces each pure instruction by an equal one that dominates it, and simplifies on the way.
+pub fn number_values(function: &mut Function, context: &Context<'_>) {
+    let (graph, dominators) = (function.graph(), function.dominators());
+    let mut replacements = Replacements::new();
+    let mut known = Dominating::<Op<Value>, Value>::new();
+    let mut insts = Vec::new();
+    for &block in dominators.preorder() {
+        known.enter(block, &dominators);
+        match *graph.predecessors(block) {
+            [from] => assume_edge(function, from, block, &mut known),
+            _ => merge_phis(function, block, &mut replacements),
+        }
+
+        function.insts(block).clone_into(&mut insts);
+        for &inst in &insts {
+            refresh(function, inst, &mut replacements);
+            let equal = simplify::instruction(function, context, inst).or_else(|| {
+                let key = key(op(function, inst)).filter(|_| function.ty(inst).is_some())?;
+                let earlier = known.table.get(&key).copied();
+                if earlier.is_none() {
+                    known.table.insert(key, inst);
+                }
+                earlier
+            });
+            equal.into_iter().for_each(|equal| replacements.insert(inst, equal));
+        }
+
+        simplify::terminator(function, block, |operand| replacements.resolve(operand));
+        if let Terminator::Branch { test, left, right, then, otherwise } =
+            *function.terminator(block)
+            && let Some(&outcome) =
+                key(&Op::Compare(test, left, right)).and_then(|key| known.table.get(&key))
+            && function.as_scalar(outcome).is_some()
+        {
+            let decided = Terminator::Branch {
+                test: Comparison::Ne,
+                left: outcome,
+                right: function.constant(false),
+                then,
+                otherwise,
+            };
+            function.set_terminator(block, decided, function.terminator_span(block));
+        }
+    }
+    function.replace(replacements);
+}
+
+/// One spelling for all operations that give the same result, if `op` is pure.
+///
+/// Modes are left out. The instruction that dominates has run, so what it promises holds.
+fn key(op: &Op<Value>) -> Option<Op<Value>> {
+    Some(match *op {
+        Op::Binary(op, _, a, b) if op.is_commutative() => {
+            Op::Binary(op, Mode::Plain, a.min(b), a.max(b))
+        }
+        Op::Binary(op, _, a, b) => Op::binary(op, a, b),
+        Op::Compare(test, a, b) if b < a => Op::Compare(test.swapped(), b, a),
+        _ => return op.is_pure().then(|| op.clone()),
+    })
+}
+
+/// Enters what is known because control has gone from `from` to `to`.
+fn assume_edge(
+    function: &mut Function,
+    from: Block,
+    to: Block,
+    known: &mut Dominating<Op<Value>, Value>,
+) {
+    let Terminator::Branch { test, left, right, then, otherwise } = *function.terminator(from)
+    else {
+        return;
+    };
+    if then == otherwise || function.as_scalar(left).is_some() {
+        return;
+    }
+    let holds = to == then;
+    let opposite =
+        (!function.ty(left).is_some_and(Type::is_float)).then_some((test.negated(), !holds));
+    for (test, holds) in [(test, holds)].into_iter().chain(opposite) {
+        let outcome = function.constant(holds);
+        key(&Op::Compare(test, left, right))
+            .into_iter()
+            .for_each(|key| known.table.insert(key, outcome));
+    }
+}
+
+/// Two phis of one block that have the same operands are the same.
+fn merge_phis(function: &Function, block: Block, replacements: &mut Replacements) {
+    if function.phis(block).len() < 2 {
+        return;
+    }
+    let mut seen = FxHashMap::default();
+    for &phi in function.phis(block) {
+        let mut operands: Vec<_> = function
+            .incoming(phi)
+            .iter()
+            .map(|&(from, value)| (from, replacements.resolve(value)))
+            .collect();
+        operands.sort_unstable();
+        replacements.insert(phi, *seen.entry(operands).or_insert(phi));
+    }
+}

@@ -1,0 +1,86 @@
+//! If-conversion: a branch around a little arithmetic becomes selects.
+
+use altitude_base::{BinOp, Type};
+use altitude_ssa::{Block, Function, Op, Terminator, Value};
+
+use crate::Context;
+use crate::support::{incoming, is_speculatable, op, speculate};
+
+/// Both arms will always run, so they must be short.
+const LONGEST_ARM: usize = 2;
+const MOST_SELECTS: usize = 2;
+const MOST_PREDECESSORS: usize = 32;
+
+/// Replaces each small diamond or triangle by straight-line code.
+pub fn convert_ifs(function: &mut Function, _: &Context<'_>) {
+    function.prune();
+    let graph = function.graph();
+    for head in function.blocks() {
+        let Terminator::Branch { test, left, right, then, otherwise } = *function.terminator(head)
+        else {
+            continue;
+        };
+        // The last block on each way, and where it leads.
+        let follow = |arm: Block| match *function.terminator(arm) {
+            Terminator::Jump(join)
+                if graph.predecessors(arm).len() == 1 && is_cheap(function, arm) =>
+            {
+                (arm, join)
+            }
+            _ => (head, arm),
+        };
+        let ((first, join), (second, other_join)) = (follow(then), follow(otherwise));
+        if join != other_join
+            || first == second
+            || graph.predecessors(join).len() > MOST_PREDECESSORS
+        {
+            continue;
+        }
+        let merges: Vec<_> = function
+            .phis(join)
+            .iter()
+            .map(|&phi| (phi, incoming(function, phi, first), incoming(function, phi, second)))
+            .collect();
+        let choices = || merges.iter().filter(|(_, a, b)| a != b);
+        // There is no conditional move of a float.
+        if choices().count() > MOST_SELECTS
+            || choices().any(|&(phi, ..)| function.ty(phi).is_some_and(Type::is_float))
+        {
+            continue;
+        }
+
+        for arm in [first, second].into_iter().filter(|&arm| arm != head) {
+            for inst in std::mem::take(function.insts_mut(arm)) {
+                speculate(function, inst);
+                function.insts_mut(head).push(inst);
+            }
+        }
+        let span = function.terminator_span(head);
+        let condition = function.append(head, Op::Compare(test, left, right), span);
+        for (phi, a, b) in merges {
+            let chosen =
+                if a == b { a } else { function.append(head, Op::Select(condition, a, b), span) };
+            function.set_name(
+                chosen,
+                function.name(chosen).or(function.name(phi).filter(|_| a != b)).cloned(),
+            );
+            let operands = function.incoming_mut(phi).expect("it is a phi");
+            operands.retain(|&(from, _)| from != first && from != second);
+            operands.push((head, chosen));
+        }
+        function.set_terminator(head, Terminator::Jump(join), span);
+    }
+    function.prune();
+}
+
+fn is_cheap(function: &Function, arm: Block) -> bool {
+    let is_quick = |&inst: &Value| {
+        let op = op(function, inst);
+        let is_slow = matches!(op, Op::Binary(op, ..) if op.divides() || *op == BinOp::Mul)
+            || function.ty(inst).is_some_and(Type::is_float);
+        is_speculatable(function, op) && !is_slow
+    };
+    function.phis(arm).is_empty()
+        && function.insts(arm).len() <= LONGEST_ARM
+        && function.insts(arm).iter().all(is_quick)
+}

@@ -1,0 +1,185 @@
+//! The cost model: which calls are worth inlining. Sizes count instructions and blocks.
+
+use altitude_base::{FuncId, Linkage, Symbol};
+use altitude_ssa::{Call, Function, Module, Op, Terminator, Value};
+use rustc_hash::FxHashMap;
+
+use crate::support::call_graph::{agrees, for_each_symbol};
+use crate::support::{op, size};
+use crate::{Context, callee};
+
+/// About what a call costs. A callee this small is inlined anywhere.
+const CALL: usize = 10;
+/// What a caller may grow by for each call that is saved; and in a loop.
+const GROWTH: usize = 14;
+const GROWTH_IN_LOOP: usize = 60;
+/// A constant argument will fold some of the callee away, and the address of a slot free the slot.
+const PER_CONSTANT: usize = 6;
+/// A private function with one call moves, and so costs nothing but a larger function.
+const ONLY_CALL: usize = 1000;
+/// Register allocation slows down in larger functions.
+const LARGEST_CALLER: usize = 4000;
+/// A caller's frame has its callees' slots whether it runs them or not, on every level of a recursion.
+const LARGEST_FRAME: u64 = 1024;
+/// In a module smaller than this, growth is cheap.
+const SMALL_MODULE: usize = 5000;
+const SMALL_MODULE_FACTOR: usize = 4;
+
+/// A function that has taken in its own callees.
+pub(super) struct Callee<'f> {
+    body: &'f Function,
+    size: usize,
+    frame: u64,
+    calls_setjmp: bool,
+}
+
+/// What is known of the module before inlining.
+pub(super) struct Census {
+    mentions: FxHashMap<FuncId, usize>,
+    factor: usize,
+}
+
+impl<'f> Callee<'f> {
+    pub(super) fn new(body: &'f Function, context: &Context<'_>) -> Self {
+        let returns_twice = |&inst: &Value| {
+            let declared = callee(body, op(body, inst))
+                .map(|id| context.declarations.function(id).signature());
+            matches!(op(body, inst), Op::Call(call) if call.signature().returns_twice())
+                || declared.is_some_and(|declared| declared.returns_twice())
+        };
+        let frame =
+            body.slots().values().fold(0u64, |bytes, slot| bytes.saturating_add(slot.size()));
+        Self {
+            body,
+            size: size(body),
+            frame,
+            calls_setjmp: body.blocks().flat_map(|block| body.insts(block)).any(returns_twice),
+        }
+    }
+}
+
+impl Census {
+    pub(super) fn new(module: &Module) -> Self {
+        let mut mentions = FxHashMap::default();
+        let mut count = |symbol| {
+            if let Symbol::Function(id) = symbol {
+                *mentions.entry(id).or_default() += 1;
+            }
+        };
+        module.bodies().for_each(|(_, body)| for_each_symbol(body, &mut count));
+        module
+            .declarations()
+            .globals()
+            .flat_map(|(_, global)| global.relocations())
+            .for_each(|address| count(address.target()));
+        let is_small = module.bodies().map(|(_, body)| size(body)).sum::<usize>() < SMALL_MODULE;
+        Self { mentions, factor: if is_small { SMALL_MODULE_FACTOR } else { 1 } }
+    }
+
+    /// The calls of `function` to inline, each with its callee's body.
+    pub(super) fn choose<'f>(
+        &self,
+        function: &Function,
+        context: &Context<'_>,
+        finished: &FxHashMap<FuncId, Callee<'f>>,
+    ) -> FxHashMap<Value, &'f Function> {
+        let (mut caller, mut chosen) = (Callee::new(function, context), FxHashMap::default());
+        let mut calls = Vec::new();
+        for block in function.blocks() {
+            for &inst in function.insts(block) {
+                let defined = callee(function, op(function, inst))
+                    .filter(|&id| context.declarations.function(id).linkage() != Linkage::Import);
+                let (Some(id), Op::Call(call)) = (defined, op(function, inst)) else { continue };
+                let is_cold = matches!(function.terminator(block), Terminator::Trap(_));
+                let growth = if function.loops().innermost(block).is_some() {
+                    GROWTH_IN_LOOP
+                } else {
+                    GROWTH
+                };
+                calls.push((if is_cold { 0 } else { growth }, inst, id, call));
+            }
+        }
+        // The calls in loops have the first claim on the caller's room.
+        calls.sort_by_key(|&(growth, ..)| std::cmp::Reverse(growth));
+
+        for (growth, inst, id, call) in calls {
+            let name = context.declarations.function(id).name();
+            match finished.get(&id).ok_or(Refusal::Recursive).and_then(|callee| {
+                self.weigh(&caller, context, call, id, callee, growth).map(|()| callee)
+            }) {
+                Ok(callee) => {
+                    context.remarks.note(function.span(inst), || format!("inlined `{name}`"));
+                    (caller.size, caller.frame) =
+                        (caller.size + callee.size, caller.frame.saturating_add(callee.frame));
+                    chosen.insert(inst, callee.body);
+                }
+                Err(refusal) => context.remarks.note(function.span(inst), || {
+                    format!("`{name}` is not inlined: {}", refusal.explain())
+                }),
+            }
+        }
+        chosen
+    }
+
+    fn weigh(
+        &self,
+        caller: &Callee<'_>,
+        context: &Context<'_>,
+        call: &Call<Value>,
+        id: FuncId,
+        callee: &Callee<'_>,
+        growth: usize,
+    ) -> Result<(), Refusal> {
+        let prototype = context.declarations.function(id);
+        let is_only_call =
+            prototype.linkage() == Linkage::Internal && self.mentions.get(&id) == Some(&1);
+        let constants =
+            call.args().iter().filter(|&&arg| caller.body.as_constant(arg).is_some()).count();
+        let free = CALL + call.args().len();
+        let limit = if is_only_call {
+            ONLY_CALL
+        } else {
+            free + self.factor * growth + PER_CONSTANT * constants
+        };
+        match () {
+            () if !agrees(call.signature(), prototype.signature()) => Err(Refusal::Signature),
+            () if callee.calls_setjmp
+                || caller.calls_setjmp
+                || prototype.signature().returns_twice() =>
+            {
+                Err(Refusal::Setjmp)
+            }
+            () if callee.size > limit => Err(Refusal::Size(callee.size, limit)),
+            () if callee.size > free && caller.size + callee.size > LARGEST_CALLER => {
+                Err(Refusal::Caller)
+            }
+            () if callee.frame > 0 && caller.frame.saturating_add(callee.frame) > LARGEST_FRAME => {
+                Err(Refusal::Frame)
+            }
+            () => Ok(()),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Refusal {
+    Recursive,
+    Signature,
+    Setjmp,
+    Size(usize, usize),
+    Caller,
+    Frame,
+}
+
+impl Refusal {
+    fn explain(self) -> String {
+        match self {
+            Self::Recursive => "the call is recursive".into(),
+            Self::Signature => "it is variadic, or the call does not fit its parameters".into(),
+            Self::Setjmp => "`setjmp` is called".into(),
+            Self::Size(size, limit) => format!("its size is {size}, and the limit here is {limit}"),
+            Self::Caller => "the caller is large enough".into(),
+            Self::Frame => "its locals would make the caller's frame too large".into(),
+        }
+    }
+}

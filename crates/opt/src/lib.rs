@@ -1,0 +1,127 @@
+//! The optimizing passes on SSA form, one to a file.
+//!
+//! They are written against the public API of `altitude-ssa`, as anyone's own would be. Each takes
+//! a verified function and leaves one, in time that is linear or held to a budget. They leave dead
+//! code and empty blocks for [`altitude_ssa::eliminate_dead_code`] and [`altitude_ssa::clean_cfg`].
+//!
+//! ```
+//! use altitude_base::Remarks;
+//! use altitude_opt::{Context, number_values};
+//!
+//! let mut module = altitude_ssa::parse("
+//!     function f(a: i32, b: i32) -> i32 {
+//!         x: i32 = a * b
+//!         y: i32 = b * a
+//!         z: i32 = x - y
+//!         return z
+//!     }
+//! ")?;
+//! let (declarations, bodies) = module.split_mut();
+//! for (id, function) in bodies {
+//!     number_values(function, &Context::new(declarations, id, &Remarks::default()));
+//! }
+//! assert!(altitude_ssa::print(&module).to_string().contains("return 0"));
+//! # Ok::<(), altitude_base::Diagnostic>(())
+//! ```
+
+mod branch_splitting;
+mod dead_stores;
+mod dead_symbols;
+mod gvn;
+mod if_conversion;
+mod inline;
+mod layout;
+mod licm;
+mod load_forwarding;
+mod purity;
+mod rotation;
+mod scalar_promotion;
+mod sccp;
+mod simplify;
+mod sinking;
+mod sroa;
+mod strength;
+mod support;
+mod tail_recursion;
+mod threading;
+mod unrolling;
+mod widening;
+
+use altitude_base::{Declarations, FuncId, Remarks, Signature, Span, Symbol};
+use altitude_ssa::{Constant, Function, Op, Value};
+
+pub use branch_splitting::split_branches;
+pub use dead_stores::remove_dead_stores;
+pub use dead_symbols::remove_dead_symbols;
+pub use gvn::number_values;
+pub use if_conversion::convert_ifs;
+pub use inline::inline;
+pub use layout::lay_out_blocks;
+pub use licm::hoist_invariants;
+pub use load_forwarding::forward_loads;
+pub use purity::infer_purity;
+pub use rotation::rotate_loops;
+pub use scalar_promotion::promote_scalars;
+pub use sccp::propagate_constants;
+pub use simplify::simplify;
+pub use sinking::sink;
+pub use sroa::promote_slots;
+pub use strength::reduce_strength;
+pub use tail_recursion::remove_tail_recursion;
+pub use threading::thread_jumps;
+pub use unrolling::unroll_loops;
+pub use widening::widen_counters;
+
+/// What a pass on one function may know of the rest.
+#[derive(Clone, Copy, Debug)]
+pub struct Context<'a> {
+    declarations: &'a Declarations,
+    function: FuncId,
+    remarks: &'a Remarks,
+}
+
+impl<'a> Context<'a> {
+    /// The context of the function `function` of a module with `declarations`.
+    pub fn new(declarations: &'a Declarations, function: FuncId, remarks: &'a Remarks) -> Self {
+        Self { declarations, function, remarks }
+    }
+
+    /// The declarations of the module.
+    pub fn declarations(&self) -> &'a Declarations {
+        self.declarations
+    }
+
+    /// The function that the pass is working on.
+    pub fn function(&self) -> FuncId {
+        self.function
+    }
+
+    /// Where to tell the user what the pass did, and what it did not.
+    pub fn remarks(&self) -> &'a Remarks {
+        self.remarks
+    }
+
+    fn remark(&self, span: Span, text: &str) {
+        self.remarks.note(span, || text.into());
+    }
+
+    fn signature(&self) -> &'a Signature {
+        self.declarations.function(self.function).signature()
+    }
+
+    /// The name of the function that `op` calls, if that is defined elsewhere.
+    fn library_call(&self, function: &Function, op: &Op<Value>) -> Option<&'a str> {
+        let prototype = self.declarations.function(callee(function, op)?);
+        (prototype.linkage() == altitude_base::Linkage::Import).then(|| &**prototype.name())
+    }
+}
+
+/// The function that `op` calls by name.
+fn callee(function: &Function, op: &Op<Value>) -> Option<FuncId> {
+    let Op::Call(call) = op else { return None };
+    if let Constant::Symbol(Symbol::Function(id)) = function.as_constant(call.callee())? {
+        Some(id)
+    } else {
+        None
+    }
+}

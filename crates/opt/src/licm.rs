@@ -1,0 +1,104 @@
+//! Loop-invariant code motion, from the innermost loops outwards.
+//!
+//! What cannot trap is hoisted if it runs in every turn. What can, a load or a division, is hoisted
+//! only if the loop is certain to get to it.
+
+use altitude_base::graph::Loop;
+use altitude_base::{Access, IdVec};
+use altitude_ssa::{Function, Op, Value};
+
+use crate::Context;
+use crate::support::alias::{Aliases, Touch, plain_access, writes};
+use crate::support::loops::Loops;
+use crate::support::{is_speculatable, op, speculate};
+
+/// A loop with more writes than this is taken to change everything.
+const MOST_WRITES: usize = 48;
+/// An instruction is looked at again in each loop that it is hoisted to, up to this depth.
+const DEEPEST: u32 = 16;
+
+/// Moves what gives the same result in every turn of a loop to before the loop.
+pub fn hoist_invariants(function: &mut Function, context: &Context<'_>) {
+    let Some(mut loops) = Loops::prepare(function) else { return };
+    let (aliases, forest) = (Aliases::new(function, context), loops.forest.clone());
+    let mut written = IdVec::<Loop, Vec<Touch>>::filled(Vec::new(), forest.loops().len());
+    for id in forest.loops().rev() {
+        let mut touches = std::mem::take(&mut written[id]);
+        let insts = forest.own_nodes(id).iter().flat_map(|&block| function.insts(block));
+        touches.extend(insts.filter_map(|&inst| writes(function, op(function, inst))));
+        touches.truncate(MOST_WRITES + 1);
+        if forest.depth(id) <= DEEPEST {
+            hoist(function, context, &aliases, &mut loops, id, &touches);
+        }
+        forest.parent(id).into_iter().for_each(|parent| written[parent].append(&mut touches));
+    }
+}
+
+fn hoist(
+    function: &mut Function,
+    context: &Context<'_>,
+    aliases: &Aliases<'_>,
+    loops: &mut Loops,
+    id: Loop,
+    touches: &[Touch],
+) {
+    let (preheader, spine, certain) = (loops.preheader(id), loops.spine(id), loops.certain(id));
+    // Whether a call may have ended the program, or something has been printed, before this point.
+    let mut has_acted = false;
+    for &block in loops.forest.clone().own_nodes(id) {
+        let enters_inner_loop = loops.graph.successors(block).iter().any(|&to| {
+            loops.forest.innermost(to).is_some_and(|inner| loops.forest.parent(inner) == Some(id))
+        });
+        let is_frequent = loops.dominators.dominates(block, spine) || enters_inner_loop;
+        let is_reached = loops.dominators.dominates(block, certain);
+        for inst in std::mem::take(function.insts_mut(block)) {
+            let (op, mut is_invariant) = (op(function, inst), is_frequent);
+            op.for_each_operand(|operand| is_invariant &= loops.is_invariant(id, operand));
+            let is_certain = is_reached && !has_acted;
+            has_acted |= op.has_effect() && !matches!(op, Op::Store(Access::Plain, ..));
+
+            let is_candidate =
+                is_invariant && (op.is_pure() || matches!(op, Op::Load(_, Access::Plain, _)));
+            let obstacle = is_candidate
+                .then(|| obstacle(function, aliases, op, touches, is_certain))
+                .flatten();
+            obstacle.into_iter().for_each(|reason| {
+                context.remarks.note(function.span(inst), || format!("not hoisted: {reason}"))
+            });
+            if !is_candidate || obstacle.is_some() {
+                function.insts_mut(block).push(inst);
+                continue;
+            }
+            if !is_certain {
+                speculate(function, inst);
+            }
+            context.remark(function.span(inst), "hoisted out of a loop");
+            function.insts_mut(preheader).push(inst);
+            loops.place(inst, preheader);
+        }
+    }
+}
+
+/// What keeps `op`, a load or a pure operation on invariant operands, in its loop.
+fn obstacle(
+    function: &Function,
+    aliases: &Aliases<'_>,
+    op: &Op<Value>,
+    touches: &[Touch],
+    is_certain: bool,
+) -> Option<&'static str> {
+    let is_safe = match plain_access(function, op) {
+        Some((location, _)) => {
+            match touches.iter().find(|touch| aliases.may_change(function, touch, &location)) {
+                Some(Touch::Shared) => return Some("a call in the loop may change it"),
+                Some(Touch::At(_)) => return Some("a store in the loop may change it"),
+                None if touches.len() > MOST_WRITES => {
+                    return Some("the loop has too many stores to check");
+                }
+                None => aliases.is_always_valid(function, &location),
+            }
+        }
+        None => is_speculatable(function, op),
+    };
+    (!is_safe && !is_certain).then_some("it may trap, and the loop may not get to it")
+}

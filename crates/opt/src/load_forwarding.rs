@@ -1,0 +1,170 @@
+//! Load forwarding: a load gives what the last store there put, or what an earlier load found.
+//!
+//! The instructions that write memory form a chain up the dominator tree. A load walks up it, past
+//! the writes that cannot touch its bytes, to the one that may. Two loads of the same bytes that
+//! stop at the same point are equal. The walk has a budget, and to stop early is merely to miss.
+
+use altitude_base::{IdVec, Intrinsic, Scalar, Type};
+use altitude_ssa::{Block, Function, Op, Replacements, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Context;
+use crate::sroa::reinterpreted;
+use crate::support::alias::{Aliases, Location, Touch, plain_access, writes};
+use crate::support::{Dominating, op, refresh, set_op};
+
+/// How many writes a load looks past.
+const MOST_WRITES: usize = 96;
+/// How many blocks may lie between a join and its dominator, for a load to look past them.
+const MOST_BLOCKS: usize = 32;
+
+/// A point on the chain of writes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Point {
+    /// The start of the entry, or of a join.
+    Start(Block),
+    /// Just after the write with this position in `Chain::writes`.
+    After(usize),
+}
+
+struct Chain {
+    /// Each write, with the point before it.
+    writes: Vec<(Value, Touch, Point)>,
+    ends: IdVec<Block, Point>,
+    /// What is written on the way from a join's dominator to it, unless that is too much to tell.
+    detours: FxHashMap<Block, Option<Vec<Touch>>>,
+}
+
+/// Replaces the loads whose result is in a value already.
+pub fn forward_loads(function: &mut Function, context: &Context<'_>) {
+    function.prune();
+    let (graph, dominators, aliases) =
+        (function.graph(), function.dominators(), Aliases::new(function, context));
+    let ends = IdVec::filled(Point::Start(function.entry()), graph.node_count());
+    let mut chain = Chain { writes: Vec::new(), ends, detours: FxHashMap::default() };
+    let mut loaded = Dominating::<(Location, Type, Point), Value>::new();
+    let mut replacements = Replacements::new();
+
+    for &block in dominators.preorder() {
+        loaded.enter(block, &dominators);
+        let mut now = if let [only] = *graph.predecessors(block) {
+            chain.ends[only]
+        } else {
+            Point::Start(block)
+        };
+        for position in 0..function.insts(block).len() {
+            let inst = function.insts(block)[position];
+            refresh(function, inst, &mut replacements);
+            if let Some(touch) = writes(function, op(function, inst)) {
+                chain.writes.push((inst, touch, now));
+                now = Point::After(chain.writes.len() - 1);
+            } else if let Some((location, ty)) = plain_access(function, op(function, inst)) {
+                let source = chain.source(function, &aliases, &location, now);
+                let Some(value) = chain
+                    .stored(function, source, &location, ty)
+                    .or_else(|| loaded.table.get(&(location, ty, source)).copied())
+                else {
+                    loaded.table.insert((location, ty, source), inst);
+                    continue;
+                };
+                match reinterpreted(function, value, ty) {
+                    Some(conversion) => set_op(function, inst, conversion),
+                    None => replacements.insert(inst, value),
+                }
+            }
+        }
+        chain.ends[block] = now;
+    }
+    function.replace(replacements);
+}
+
+impl Chain {
+    /// A point, as early as can be found, since which `location` has not changed.
+    fn source(
+        &mut self,
+        function: &Function,
+        aliases: &Aliases<'_>,
+        location: &Location,
+        mut point: Point,
+    ) -> Point {
+        let mut budget = MOST_WRITES;
+        loop {
+            let (touches, earlier) = match point {
+                Point::After(write) => {
+                    (std::slice::from_ref(&self.writes[write].1), self.writes[write].2)
+                }
+                Point::Start(join) => {
+                    let Some(dominator) = function.dominators().immediate(join) else {
+                        return point;
+                    };
+                    let Some(touches) = self
+                        .detours
+                        .entry(join)
+                        .or_insert_with(|| detour(function, dominator, join))
+                    else {
+                        return point;
+                    };
+                    (&touches[..], self.ends[dominator])
+                }
+            };
+            match budget.checked_sub(touches.len().max(1)) {
+                Some(left)
+                    if !touches
+                        .iter()
+                        .any(|touch| aliases.may_change(function, touch, location)) =>
+                {
+                    (budget, point) = (left, earlier)
+                }
+                _ => return point,
+            }
+        }
+    }
+
+    /// What the write just before `point` left in `location`, if it wrote exactly that.
+    fn stored(
+        &self,
+        function: &mut Function,
+        point: Point,
+        location: &Location,
+        ty: Type,
+    ) -> Option<Value> {
+        let Point::After(write) = point else { return None };
+        let (inst, Touch::At(written), _) = &self.writes[write] else { return None };
+        match *op(function, *inst) {
+            ref store @ Op::Store(_, _, value)
+                if plain_access(function, store).is_some()
+                    && location.covers(written)
+                    && written.covers(location) =>
+            {
+                Some(value)
+            }
+            Op::Intrinsic(ref what, _)
+                if **what == Intrinsic::ZeroBytes && written.covers(location) =>
+            {
+                Some(function.constant(Scalar::zero(ty)))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// What the blocks on the paths from `dominator` to `join` write.
+fn detour(function: &Function, dominator: Block, join: Block) -> Option<Vec<Touch>> {
+    let graph = function.graph();
+    let (mut between, mut touches, mut done) = (Vec::new(), Vec::new(), 0);
+    let mut block = join;
+    loop {
+        for &from in graph.predecessors(block) {
+            if from != dominator && !between.contains(&from) {
+                let is_small =
+                    between.len() < MOST_BLOCKS && function.insts(from).len() <= 8 * MOST_WRITES;
+                between.push(is_small.then_some(from)?);
+            }
+        }
+        let Some(&next) = between.get(done) else { return Some(touches) };
+        touches.extend(
+            function.insts(next).iter().filter_map(|&inst| writes(function, op(function, inst))),
+        );
+        (block, done) = ((touches.len() <= MOST_WRITES).then_some(next)?, done + 1);
+    }
+}

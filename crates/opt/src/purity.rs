@@ -1,0 +1,109 @@
+//! Purity inference, bottom-up over the call graph.
+
+use std::sync::Arc;
+
+use altitude_base::{Access, Declarations, FuncId, Linkage, Passing, Purity, Remarks, Signature};
+use altitude_ssa::{Constant, Function, Module, Op, Terminator};
+
+use crate::callee;
+use crate::support::alias::{Touch, reads, writes};
+use crate::support::call_graph::levels;
+use crate::support::{op, set_op};
+
+/// What the C standard says of its own functions. Those that may set `errno` are not among them.
+const LIBRARY: &[(Purity, &str)] = &[
+    (
+        Purity::Pure,
+        "abs labs llabs fabs fabsf floor floorf ceil ceilf trunc truncf round roundf copysign fmin fmax",
+    ),
+    (Purity::Pure, "__ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location"),
+    (
+        Purity::ReadOnly,
+        "memchr memcmp strchr strcmp strcspn strlen strncmp strpbrk strrchr strspn strstr",
+    ),
+];
+
+/// Finds what each function does not do, and says so in its signature and in those of its calls.
+pub fn infer_purity(module: &mut Module, _: &Remarks) {
+    let imports = module
+        .declarations()
+        .functions()
+        .filter(|(_, prototype)| prototype.linkage() == Linkage::Import);
+    let known =
+        |name: &str| LIBRARY.iter().find(|(_, names)| names.split(' ').any(|known| known == name));
+    for (id, purity) in
+        Vec::from_iter(imports.filter_map(|(id, prototype)| Some((id, known(prototype.name())?.0))))
+    {
+        declare(module, id, purity);
+    }
+    for id in levels(module).concat() {
+        let purity = purity(module.declarations(), id, module.body(id).expect("it has a body"));
+        declare(module, id, purity);
+    }
+
+    let (declarations, bodies) = module.split_mut();
+    for (_, function) in bodies {
+        for inst in
+            Vec::from_iter(function.blocks().flat_map(|block| function.insts(block)).copied())
+        {
+            let (Some(id), Op::Call(call)) =
+                (callee(function, op(function, inst)), op(function, inst))
+            else {
+                continue;
+            };
+            let declared = declarations.function(id).signature();
+            if declared.purity() > call.signature().purity() {
+                let signature = Signature::clone(call.signature()).with_purity(declared.purity());
+                let signature =
+                    if signature == **declared { declared.clone() } else { Arc::new(signature) };
+                set_op(function, inst, Op::call(call.callee(), signature, call.args().to_vec()));
+            }
+        }
+    }
+}
+
+fn declare(module: &mut Module, id: FuncId, purity: Purity) {
+    let prototype = module.declarations_mut().function_mut(id);
+    if purity > prototype.signature().purity() {
+        prototype.set_signature(Signature::clone(prototype.signature()).with_purity(purity));
+    }
+}
+
+fn purity(declarations: &Declarations, id: FuncId, function: &Function) -> Purity {
+    // An aggregate argument is read from the caller's memory.
+    let copies = declarations
+        .function(id)
+        .signature()
+        .params()
+        .iter()
+        .any(|param| matches!(param.passing(), Passing::ByValue(_)));
+    let (graph, mut purity) =
+        (function.graph(), if copies { Purity::ReadOnly } else { Purity::Pure });
+    let is_visible = |touch| !matches!(touch, Touch::At(location) if matches!(function.as_constant(location.object), Some(Constant::Slot(_))));
+    for block in function.blocks() {
+        let may_not_return = graph.successors(block).iter().any(|&to| graph.retreats(block, to))
+            || matches!(function.terminator(block), Terminator::Trap(_));
+        purity = purity.min(if may_not_return { Purity::NoWrites } else { Purity::Pure });
+        for &inst in function.insts(block) {
+            let op = op(function, inst);
+            purity = purity.min(match (op, callee(function, op)) {
+                // It writes nothing unless something else in it does, but it may never end.
+                (_, Some(called)) if called == id => Purity::NoWrites,
+                (_, Some(called)) => declarations.function(called).signature().purity(),
+                (Op::Load(_, access, _) | Op::Store(access, ..), _) if *access != Access::Plain => {
+                    Purity::Unknown
+                }
+                _ if writes(function, op).is_some_and(is_visible) => Purity::Unknown,
+                (Op::Intrinsic(..) | Op::Call(_), _) if writes(function, op).is_none() => {
+                    Purity::NoWrites
+                }
+                _ if reads(function, op).is_some_and(is_visible) => Purity::ReadOnly,
+                _ => Purity::Pure,
+            });
+        }
+        if purity == Purity::Unknown {
+            break;
+        }
+    }
+    purity
+}

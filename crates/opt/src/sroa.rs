@@ -1,0 +1,306 @@
+//! Scalar replacement of aggregates, and promotion of slots to values.
+//!
+//! A slot qualifies if its address is only offset by constants and accessed. Its accesses cut it
+//! into *pieces*, and each piece becomes a variable. A copy or a clearing of bytes is first turned
+//! into loads and stores along the same cuts.
+
+use std::collections::BTreeMap;
+
+use altitude_base::{Access, Comparison, Conversion, IdVec, Intrinsic, Scalar, Type};
+use altitude_ssa::{Address, Constant, Function, Op, Replacements, SlotId, Value};
+use rustc_hash::FxHashMap;
+
+use crate::Context;
+use crate::support::op;
+use crate::support::variables::Variables;
+
+/// A longer copy is better left as one.
+const LONGEST_COPY: u64 = 128;
+
+/// Keeps in values what slots held, where every access to them can be told apart.
+pub fn promote_slots(function: &mut Function, _: &Context<'_>) {
+    if function.slots().is_empty() {
+        return;
+    }
+    function.prune();
+    let mut survey = Survey::new(function);
+    if survey.split_copies(function) {
+        survey = Survey::new(function);
+    }
+    survey.promote(function);
+    function.remove_unused_slots();
+}
+
+/// A place in a slot.
+type Spot = (SlotId, u64);
+
+/// `CopyBytes` or `ZeroBytes`, with its ends that lie in slots.
+#[derive(Clone, Copy)]
+struct Bulk {
+    inst: Value,
+    ends: [Option<Spot>; 2],
+    size: u64,
+}
+
+struct Survey {
+    /// What each address instruction points to.
+    spots: FxHashMap<Value, Spot>,
+    /// The pieces of each slot by offset, unless it does not qualify.
+    pieces: IdVec<SlotId, Option<BTreeMap<u64, Type>>>,
+    bulks: Vec<Bulk>,
+}
+
+impl Survey {
+    fn new(function: &Function) -> Self {
+        let pieces = IdVec::filled(Some(BTreeMap::new()), function.slots().len());
+        let mut survey = Self { spots: FxHashMap::default(), pieces, bulks: Vec::new() };
+        for &block in function.graph().reverse_postorder() {
+            function.insts(block).iter().for_each(|&inst| survey.instruction(function, inst));
+        }
+        for block in function.blocks() {
+            function.phis(block).iter().for_each(|&phi| {
+                function.for_each_operand(phi, |operand| survey.rule_out(function, operand))
+            });
+            function
+                .terminator(block)
+                .operands()
+                .for_each(|operand| survey.rule_out(function, operand));
+        }
+        survey
+    }
+
+    fn instruction(&mut self, function: &Function, inst: Value) {
+        let op = op(function, inst);
+        match *op {
+            Op::Address(at) if let Some(spot) = self.spot(function, at, 0) => {
+                _ = self.spots.insert(inst, spot)
+            }
+            Op::Load(ty, Access::Plain, at) => self.access(function, at, ty),
+            Op::Store(Access::Plain, at, value) => {
+                self.access(function, at, function.ty(value).expect("an operand has a type"));
+                self.rule_out(function, value);
+            }
+            Op::Intrinsic(ref what, ref operands)
+                if let (Intrinsic::CopyBytes | Intrinsic::ZeroBytes, [pointers @ .., size]) =
+                    (&**what, &operands[..])
+                    && let Some(size) = function
+                        .as_scalar(*size)
+                        .map(Scalar::word)
+                        .filter(|&size| size <= LONGEST_COPY) =>
+            {
+                let mut ends = [None; 2];
+                for (end, &pointer) in ends.iter_mut().zip(pointers) {
+                    *end = self.spot(function, Address::at(pointer), size);
+                    if end.is_none() {
+                        self.rule_out(function, pointer);
+                    }
+                }
+                self.bulks.push(Bulk { inst, ends, size });
+            }
+            _ => op.for_each_operand(|operand| self.rule_out(function, operand)),
+        }
+    }
+
+    fn pointee(&self, function: &Function, pointer: Value) -> Option<Spot> {
+        if let Some(Constant::Slot(slot)) = function.as_constant(pointer) {
+            Some((slot, 0))
+        } else {
+            self.spots.get(&pointer).copied()
+        }
+    }
+
+    /// Where `at` is, if that is known and `size` bytes from there lie within a slot.
+    fn spot(&self, function: &Function, at: Address<Value>, size: u64) -> Option<Spot> {
+        let (slot, start) = self.pointee(function, at.base())?;
+        let bytes = at.index().map_or(Some(0), |(index, width)| {
+            function.as_scalar(index)?.signed().checked_mul(width.into())
+        })?;
+        let offset = start.checked_add_signed(bytes)?;
+        (offset.checked_add(size)? <= function.slots()[slot].size()).then_some((slot, offset))
+    }
+
+    fn rule_out(&mut self, function: &Function, pointer: Value) {
+        if let Some((slot, _)) = self.pointee(function, pointer) {
+            self.pieces[slot] = None;
+        }
+    }
+
+    fn access(&mut self, function: &Function, at: Address<Value>, ty: Type) {
+        if !self.spot(function, at, ty.size().into()).is_some_and(|spot| self.cut(spot, ty)) {
+            self.rule_out(function, at.base());
+        }
+    }
+
+    /// Makes a piece for a `ty` at `spot`, unless that would overlap one of another extent.
+    fn cut(&mut self, (slot, offset): Spot, ty: Type) -> bool {
+        let Some(pieces) = &mut self.pieces[slot] else { return false };
+        match pieces
+            .range(..offset + u64::from(ty.size()))
+            .next_back()
+            .map(|(&start, &held)| (start, held))
+        {
+            Some((start, held)) if start == offset && held.size() == ty.size() => {
+                // A byte can hold a bool, but not the other way round.
+                pieces.insert(offset, if held == Type::Bool { ty } else { held });
+                true
+            }
+            Some((start, held)) if start + u64::from(held.size()) > offset => false,
+            _ => pieces.insert(offset, ty).is_none(),
+        }
+    }
+
+    /// The pieces that start in the `size` bytes at `spot`, counted from there.
+    fn pieces_in(&self, (slot, start): Spot, size: u64) -> Vec<(u64, Type)> {
+        let inside = self.pieces[slot].iter().flat_map(|pieces| pieces.range(start..start + size));
+        inside
+            .map(|(&offset, &ty)| (offset - start, if ty == Type::Bool { Type::I8 } else { ty }))
+            .collect()
+    }
+
+    /// Turns each bulk operation on a slot that qualifies into loads and stores, and tells whether
+    /// there was one.
+    fn split_copies(&mut self, function: &mut Function) -> bool {
+        // Cuts spread along copies, forwards and backwards, so that both ends agree on them.
+        let bulks = std::mem::take(&mut self.bulks);
+        for bulk in bulks.iter().chain(bulks.iter().rev()) {
+            let [Some(a), Some(b)] = bulk.ends else { continue };
+            for (from, (slot, start)) in [(a, b), (b, a)] {
+                self.pieces_in(from, bulk.size)
+                    .into_iter()
+                    .for_each(|(offset, ty)| _ = self.cut((slot, start + offset), ty));
+            }
+        }
+
+        let mut expansions = FxHashMap::default();
+        for bulk in bulks {
+            let Some(spot) =
+                bulk.ends.into_iter().flatten().find(|&(slot, _)| self.pieces[slot].is_some())
+            else {
+                continue;
+            };
+            if let Some(parts) = self.tile(spot, bulk.size) {
+                for (slot, start) in bulk.ends.into_iter().flatten() {
+                    parts.iter().for_each(|&(offset, ty)| _ = self.cut((slot, start + offset), ty));
+                }
+                expansions.insert(bulk.inst, expand(function, bulk.inst, &parts));
+            } else {
+                self.bulks.push(bulk);
+            }
+        }
+        for block in function.blocks().filter(|_| !expansions.is_empty()) {
+            let old = std::mem::take(function.insts_mut(block));
+            *function.insts_mut(block) = old
+                .iter()
+                .flat_map(|inst| {
+                    expansions.get(inst).map_or(std::slice::from_ref(inst), Vec::as_slice)
+                })
+                .copied()
+                .collect();
+        }
+        !expansions.is_empty()
+    }
+
+    /// Scalars that exactly cover the `size` bytes at `spot`: its pieces, and integers between them.
+    fn tile(&self, spot: Spot, size: u64) -> Option<Vec<(u64, Type)>> {
+        let (mut parts, mut next) = (Vec::new(), 0);
+        for (offset, ty) in self
+            .pieces_in(spot, size)
+            .into_iter()
+            .map(|(offset, ty)| (offset, Some(ty)))
+            .chain([(size, None)])
+        {
+            while next < offset {
+                let fits = |ty: &Type| {
+                    (spot.1 + next).is_multiple_of(ty.size().into())
+                        && next + u64::from(ty.size()) <= offset
+                };
+                let filler = [Type::I64, Type::I32, Type::I16, Type::I8].into_iter().find(fits)?;
+                parts.push((next, filler));
+                next += u64::from(filler.size());
+            }
+            parts.extend(ty.map(|ty| (offset, ty)));
+            next += ty.map_or(0, |ty| u64::from(ty.size()));
+        }
+        (next == size).then_some(parts)
+    }
+
+    fn promote(mut self, function: &mut Function) {
+        for (slot, _) in
+            std::mem::take(&mut self.bulks).into_iter().flat_map(|bulk| bulk.ends).flatten()
+        {
+            self.pieces[slot] = None;
+        }
+        if self.pieces.values().all(Option::is_none) {
+            return;
+        }
+        let (mut variables, mut replacements, mut by_spot) =
+            (Variables::default(), Replacements::new(), FxHashMap::default());
+        for block in function.blocks() {
+            for inst in std::mem::take(function.insts_mut(block)) {
+                let (at, stored) = match *op(function, inst) {
+                    Op::Store(_, at, value) => (Some(at), Some(value)),
+                    Op::Load(_, _, at) | Op::Address(at) => (Some(at), None),
+                    _ => (None, None),
+                };
+                let spot = at.and_then(|at| self.spot(function, at, 0));
+                let Some((spot, pieces)) =
+                    spot.and_then(|spot| Some((spot, self.pieces[spot.0].as_ref()?)))
+                else {
+                    function.insts_mut(block).push(inst);
+                    continue;
+                };
+                if self.spots.contains_key(&inst) {
+                    continue;
+                }
+                let held = pieces[&spot.1];
+                let variable = *by_spot.entry(spot).or_insert_with(|| {
+                    variables.add(held, function.slots()[spot.0].name().cloned())
+                });
+                let value = stored.unwrap_or_else(|| variables.read(function, variable, block));
+                let fitted = reinterpreted(function, value, function.ty(inst).unwrap_or(held));
+                let value =
+                    fitted.map_or(value, |op| function.append(block, op, function.span(inst)));
+                match stored {
+                    Some(_) => variables.write(variable, block, value),
+                    None => replacements.insert(inst, value),
+                }
+            }
+        }
+        variables.finish(function, replacements);
+    }
+}
+
+/// The loads and stores that do what the bulk operation `inst` does. All the loads come first,
+/// since the two ends may overlap.
+fn expand(function: &mut Function, inst: Value, parts: &[(u64, Type)]) -> Vec<Value> {
+    let (mut operands, span) = (Vec::new(), function.span(inst));
+    function.for_each_operand(inst, |operand| operands.push(operand));
+    let (mut loads, mut stores) = (Vec::new(), Vec::new());
+    for &(offset, ty) in parts {
+        let offset = function.constant(offset as i32);
+        let value = match operands[..] {
+            [_, from, _] => *loads.push_mut(
+                function
+                    .add_inst(Op::Load(ty, Access::Plain, Address::element(from, offset, 1)), span),
+            ),
+            _ => function.constant(Scalar::zero(ty)),
+        };
+        stores.push(function.add_inst(
+            Op::Store(Access::Plain, Address::element(operands[0], offset, 1), value),
+            span,
+        ));
+    }
+    [loads, stores].concat()
+}
+
+/// What reads the bytes of `value` as a `to` of the same size, unless it is one already.
+pub(crate) fn reinterpreted(function: &mut Function, value: Value, to: Type) -> Option<Op<Value>> {
+    Some(match (function.ty(value)?, to) {
+        (from, _) if from == to => return None,
+        (Type::Bool, _) => Op::Convert(Conversion::Unsigned, to, value),
+        (from, Type::Bool) => {
+            Op::Compare(Comparison::Ne, value, function.constant(Scalar::zero(from)))
+        }
+        _ => Op::Convert(Conversion::Bits, to, value),
+    })
+}

@@ -1,0 +1,262 @@
+//! Constant folding and algebraic identities. None changes a float's bits, or makes an instruction.
+
+use altitude_base::BinOp::*;
+use altitude_base::{BinOp, Comparison, Conversion, Mode, Scalar, Type, UnOp, eval};
+use altitude_ssa::{Address, Block, Constant, Function, Op, Terminator, Value};
+
+/// The result of `op`, if `known` gives each operand and it does not trap.
+pub(crate) fn fold(op: &Op<Value>, known: impl Fn(Value) -> Option<Scalar>) -> Option<Scalar> {
+    let (ty, word) = match *op {
+        Op::Copy(a) => return known(a),
+        Op::Select(test, a, b) => return known(if known(test)?.word() != 0 { a } else { b }),
+        Op::Unary(op, a) => known(a).map(|a| (a.ty(), eval::unary(op, a.ty(), a.word())))?,
+        Op::Convert(how, to, a) => {
+            known(a).map(|a| (to, eval::convert(how, a.ty(), to, a.word())))?
+        }
+        Op::Binary(op, _, a, b) => {
+            let (a, b) = (known(a)?, known(b)?);
+            (a.ty(), eval::binary(op, a.ty(), a.word(), b.word())?)
+        }
+        Op::Compare(test, a, b) => {
+            let (a, b) = (known(a)?, known(b)?);
+            (Type::Bool, eval::compare(test, a.ty(), a.word(), b.word()).into())
+        }
+        _ => return None,
+    };
+    Some(Scalar::from_bits(ty, word))
+}
+
+/// Where `terminator` goes, if `known` gives its operands.
+pub(crate) fn decide(
+    terminator: &Terminator<Value>,
+    known: impl Fn(Value) -> Option<Scalar>,
+) -> Option<Block> {
+    match *terminator {
+        Terminator::Jump(target) => Some(target),
+        Terminator::Branch { test, left, right, then, otherwise } => {
+            Some(if fold(&Op::Compare(test, left, right), known)?.word() != 0 {
+                then
+            } else {
+                otherwise
+            })
+        }
+        Terminator::Switch(value, ref switch) => Some(switch.target(known(value)?.signed())),
+        _ => None,
+    }
+}
+
+/// Something simpler that gives the same result as `op`. A value is given as a copy of it.
+pub(crate) fn simpler(function: &mut Function, op: &Op<Value>) -> Option<Op<Value>> {
+    if let Some(constant) = fold(op, |value| function.as_scalar(value)) {
+        return Some(Op::Copy(function.constant(constant)));
+    }
+    let mut rules = Rules(function);
+    match *op {
+        Op::Unary(op, a) => rules.unary(op, a),
+        Op::Binary(op, mode, a, b) => rules.binary(op, mode, a, b),
+        Op::Compare(test, a, b) => rules.compare(test, a, b),
+        Op::Convert(how, to, a) => rules.convert(how, to, a),
+        Op::Select(test, a, b) => rules.select(test, a, b),
+        Op::Address(at) => {
+            rules.address(at).map(|at| at.index().map_or(Op::Copy(at.base()), |_| Op::Address(at)))
+        }
+        Op::Load(ty, access, at) => Some(Op::Load(ty, access, rules.address(at)?)),
+        Op::Store(access, at, value) => Some(Op::Store(access, rules.address(at)?, value)),
+        _ => None,
+    }
+}
+
+struct Rules<'f>(&'f mut Function);
+
+impl Rules<'_> {
+    fn ty(&self, value: Value) -> Type {
+        self.0.ty(value).expect("an operand has a type")
+    }
+
+    fn int(&self, value: Value) -> Option<i64> {
+        self.0.as_scalar(value).filter(|scalar| !scalar.ty().is_float()).map(Scalar::signed)
+    }
+
+    fn constant(&mut self, ty: Type, value: i64) -> Value {
+        self.0.constant(Scalar::int(ty, value))
+    }
+
+    fn unary(&mut self, op: UnOp, a: Value) -> Option<Op<Value>> {
+        match (op, self.0.op(a)?) {
+            (UnOp::Neg | UnOp::Not | UnOp::SwapBytes, &Op::Unary(inner, x)) if inner == op => {
+                Some(Op::Copy(x))
+            }
+            (UnOp::Not, &Op::Compare(test, x, y)) if !self.ty(x).is_float() => {
+                Some(Op::Compare(test.negated(), x, y))
+            }
+            _ => None,
+        }
+    }
+
+    fn binary(&mut self, op: BinOp, mode: Mode, a: Value, b: Value) -> Option<Op<Value>> {
+        let ty = self.ty(a);
+        if ty.is_float() {
+            return self.float_binary(op, a, b);
+        }
+        if op.is_commutative() && self.int(a).is_some() {
+            return Some(Op::Binary(op, mode, b, a));
+        }
+        if let Some(constant) = self.int(b) {
+            return self.with_constant(op, mode, a, constant);
+        }
+        Some(match (op, self.0.op(a), self.0.op(b)) {
+            (Sub | Xor, ..) if a == b => Op::Copy(self.constant(ty, 0)),
+            (And | Or, ..) if a == b => Op::Copy(a),
+            (Sub, Some(&Op::Binary(Add, _, x, y)), _) if y == b => Op::Copy(x),
+            (Sub, Some(&Op::Binary(Add, _, x, y)), _) if x == b => Op::Copy(y),
+            (Add, Some(&Op::Binary(Sub, _, x, y)), _) if y == b => Op::Copy(x),
+            (Add, _, Some(&Op::Binary(Sub, _, x, y))) if y == a => Op::Copy(x),
+            (Add, _, Some(&Op::Unary(UnOp::Neg, y))) => Op::binary(Sub, a, y),
+            (Sub, _, Some(&Op::Unary(UnOp::Neg, y))) => Op::binary(Add, a, y),
+            _ => return None,
+        })
+    }
+
+    /// Dividing by a power of two is multiplying by its reciprocal, exactly.
+    fn float_binary(&mut self, op: BinOp, a: Value, b: Value) -> Option<Op<Value>> {
+        let divisor = self.0.as_scalar(b).filter(|_| op == Div)?;
+        let is_power = divisor.to_f64().to_bits() << 12 == 0
+            && (1e-30..1e30).contains(&divisor.to_f64().abs());
+        is_power.then(|| {
+            Op::binary(
+                Mul,
+                a,
+                self.0.constant(Scalar::float(divisor.ty(), divisor.to_f64().recip())),
+            )
+        })
+    }
+
+    fn with_constant(&mut self, op: BinOp, mode: Mode, a: Value, c: i64) -> Option<Op<Value>> {
+        let ty = self.ty(a);
+        let (ones, magnitude) = (ty.wrap(u64::MAX) as i64, ty.unsigned(c as u64));
+        let fits =
+            |value: Option<i64>| value.is_some_and(|value| ty.wrap(value as u64) == value as u64);
+        Some(match (op, c) {
+            (Add | Sub | Or | Xor | Shl | Shr | ShrUnsigned, 0) | (Mul | Div | DivUnsigned, 1) => {
+                Op::Copy(a)
+            }
+            (Mul | And, 0) | (Rem | RemUnsigned, 1) | (Rem, -1) => Op::Copy(self.constant(ty, 0)),
+            (And, _) if c == ones => Op::Copy(a),
+            (Or, _) if c == ones => Op::Copy(self.constant(ty, ones)),
+            (Xor, _) if c == ones => Op::Unary(UnOp::Not, a),
+            (Mul | Div, -1) => Op::Unary(UnOp::Neg, a),
+            (Sub, _) if fits(c.checked_neg()) => Op::Binary(Add, mode, a, self.constant(ty, -c)),
+            (DivUnsigned, _) if magnitude.is_power_of_two() => {
+                Op::binary(ShrUnsigned, a, self.constant(ty, magnitude.ilog2().into()))
+            }
+            (RemUnsigned, _) if magnitude.is_power_of_two() => {
+                Op::binary(And, a, self.constant(ty, c.wrapping_sub(1)))
+            }
+            _ if mode == Mode::Checked && c != 0 => Op::binary(op, a, self.constant(ty, c)),
+            _ => {
+                // (x op c1) op c2, for the operators that associate.
+                let &Op::Binary(inner, inner_mode, x, first) = self.0.op(a)? else { return None };
+                let first = self.int(first).filter(|_| inner == op && op.is_commutative())?;
+                let is_exact =
+                    fits(if op == Add { first.checked_add(c) } else { first.checked_mul(c) });
+                let mode = if inner_mode == mode && is_exact { mode } else { Mode::Plain };
+                let both = eval::binary(op, ty, first as u64, c as u64)?;
+                Op::Binary(op, mode, x, self.constant(ty, both as i64))
+            }
+        })
+    }
+
+    fn compare(&mut self, test: Comparison, a: Value, b: Value) -> Option<Op<Value>> {
+        use Comparison::*;
+        let ty = self.ty(a);
+        if self.0.as_scalar(a).is_some() {
+            return Some(Op::Compare(test.swapped(), b, a));
+        }
+        if a == b && !ty.is_float() {
+            return Some(Op::Copy(self.0.constant(eval::compare(test, ty, 0, 0))));
+        }
+        let c = self.int(b)?;
+        let is_object =
+            matches!(self.0.as_constant(a), Some(Constant::Slot(_) | Constant::Symbol(_)));
+        Some(match (test, self.0.op(a)) {
+            (Eq | Ne, _) if ty == Type::Bool && (test == Ne) == (c == 0) => Op::Copy(a),
+            (Eq | Ne, _) if ty == Type::Bool => Op::Unary(UnOp::Not, a),
+            (Eq | Ne, _) if is_object && c == 0 => Op::Copy(self.0.constant(test == Ne)),
+            (LtUnsigned | GeUnsigned, _) if c == 0 => Op::Copy(self.0.constant(test == GeUnsigned)),
+            (Eq | Ne, Some(&Op::Binary(Sub | Xor, _, x, y))) if c == 0 => Op::Compare(test, x, y),
+            // An extension loses nothing, so the test can be made before it.
+            (Eq | Ne, Some(&Op::Convert(how, _, x))) if self.extends(how, x, ty) => {
+                let narrow = Scalar::int(self.ty(x), c);
+                match eval::convert(how, narrow.ty(), ty, narrow.word()) == c as u64 {
+                    true => Op::Compare(test, x, self.0.constant(narrow)),
+                    false => Op::Copy(self.0.constant(test == Ne)),
+                }
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether converting `value` to `to` makes an integer or a bool wider.
+    fn extends(&self, how: Conversion, value: Value, to: Type) -> bool {
+        let from = self.ty(value);
+        how != Conversion::Bits
+            && to.is_integer()
+            && (from == Type::Bool || (from.is_integer() && from.size() < to.size()))
+    }
+
+    fn convert(&mut self, how: Conversion, to: Type, a: Value) -> Option<Op<Value>> {
+        let from = self.ty(a);
+        if from == to {
+            return Some(Op::Copy(a));
+        }
+        let &Op::Convert(inner, _, x) = self.0.op(a)? else { return None };
+        let are_integers = how != Conversion::Bits && from.is_integer() && to.is_integer();
+        // Zeros that an extension put on top make a second one the same whatever its sign.
+        let continues = to.size() < from.size() || inner == how || inner == Conversion::Unsigned;
+        let truncates_twice =
+            inner != Conversion::Bits && self.ty(x).is_integer() && to.size() < from.size();
+        let merges = match (how, inner) {
+            (Conversion::Bits, Conversion::Bits) => true,
+            _ => are_integers && (truncates_twice || (self.extends(inner, x, from) && continues)),
+        };
+        merges.then_some(Op::Convert(inner, to, x))
+    }
+
+    fn select(&mut self, test: Value, a: Value, b: Value) -> Option<Op<Value>> {
+        Some(match (self.int(test), self.int(a), self.int(b)) {
+            _ if a == b => Op::Copy(a),
+            (Some(holds), ..) => Op::Copy(if holds != 0 { a } else { b }),
+            (_, Some(1), Some(0)) if self.ty(a) == Type::Bool => Op::Copy(test),
+            (_, Some(1), Some(0)) if self.ty(a).is_integer() => {
+                Op::Convert(Conversion::Unsigned, self.ty(a), test)
+            }
+            (_, Some(0), Some(1)) if self.ty(a) == Type::Bool => Op::Unary(UnOp::Not, test),
+            _ => match *self.0.op(test)? {
+                Op::Unary(UnOp::Not, opposite) => Op::Select(opposite, b, a),
+                _ => return None,
+            },
+        })
+    }
+
+    /// Drops an index of zero, and adds a constant one to the constant one before it.
+    fn address(&mut self, at: Address<Value>) -> Option<Address<Value>> {
+        let (index, width) = at.index()?;
+        let count = self.int(index)?;
+        if count == 0 {
+            return Some(Address::at(at.base()));
+        }
+        let &Op::Address(inner) = self.0.op(at.base())? else { return None };
+        let (inner_index, inner_width) = inner.index()?;
+        let (first, unit) = (self.int(inner_index)?, if inner_width == width { width } else { 1 });
+        let scaled = |count: i64, width: u32| {
+            if width == unit { Some(count) } else { count.checked_mul(width.into()) }
+        };
+        let total = scaled(first, inner_width)?.checked_add(scaled(count, width)?)?;
+        let ty = if self.ty(index) != Type::I64 && i32::try_from(total).is_ok() {
+            Type::I32
+        } else {
+            Type::I64
+        };
+        Some(Address::element(inner.base(), self.constant(ty, total), unit))
+    }
+}
