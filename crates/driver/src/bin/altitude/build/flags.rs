@@ -102,7 +102,7 @@ const TABLE: &[(&str, Meaning)] = &[
          -fno-trapping-math -fomit-frame-pointer -fno-semantic-interposition -fno-plt \
          -fno-unwind-tables -fno-asynchronous-unwind-tables -fno-exceptions -ffunction-sections \
          -fdata-sections -funroll-* -fno-unroll-* -finline* -fno-inline* -ftree-* -fno-tree-* \
-         -falign-* -fno-gcse -fno-crossjumping -fno-ident -fbuiltin -fno-builtin* -march=* \
+         -falign-* -fno-gcse -fno-crossjumping -fno-ident -fbuiltin -march=* \
          -mtune=* -msse* -mssse3 -mavx* -mpopcnt",
         Meaning::Nothing,
     ),
