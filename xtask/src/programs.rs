@@ -1,9 +1,9 @@
 //! Lua and SQLite as executables, built by any compiler that takes `cc`'s flags.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::{fmt, fs};
 
 use crate::{Result, sources, target_directory};
 
@@ -14,6 +14,8 @@ pub(crate) struct Program {
     flags: &'static [&'static str],
     main: &'static str,
     pub(crate) scripts: &'static [&'static str],
+    /// The script that is timed.
+    pub(crate) workload: &'static str,
 }
 
 pub(crate) const LUA: Program = Program {
@@ -22,6 +24,7 @@ pub(crate) const LUA: Program = Program {
     flags: &["-DLUA_USE_POSIX", "-lm"],
     main: "lua-main.c",
     scripts: &["control.lua", "data.lua"],
+    workload: "work.lua",
 };
 
 pub(crate) const SQLITE: Program = Program {
@@ -30,11 +33,12 @@ pub(crate) const SQLITE: Program = Program {
     flags: &["-pthread", "-ldl", "-lm"],
     main: "sqlite-main.c",
     scripts: &["shop.sql"],
+    workload: "work.sql",
 };
 
 /// A compiler with its flags.
 pub(crate) struct Compiler {
-    /// Names the folder that its executables go to.
+    /// Heads its column, and names the folder that its executables go to.
     name: String,
     program: PathBuf,
     args: Vec<OsString>,
@@ -45,13 +49,13 @@ pub(crate) struct Compiler {
 impl Compiler {
     pub(crate) fn altitude(binary: &Path, level: &str) -> Self {
         let args = vec!["build".into(), format!("-O{level}").into()];
-        Self { name: format!("altitude-O{level}"), program: binary.into(), args, version: None }
+        Self { name: format!("altitude -O{level}"), program: binary.into(), args, version: None }
     }
 
-    pub(crate) fn gcc(level: &str) -> Result<Self> {
-        let version = Some(String::from_utf8(printed(Command::new("gcc").arg("--version"))?)?);
+    pub(crate) fn peer(program: &str, level: &str) -> Result<Self> {
+        let version = Some(String::from_utf8(printed(Command::new(program).arg("--version"))?)?);
         let args = vec![format!("-O{level}").into()];
-        Ok(Self { name: format!("gcc-O{level}"), program: "gcc".into(), args, version })
+        Ok(Self { name: format!("{program} -O{level}"), program: program.into(), args, version })
     }
 
     pub(crate) fn with_flags(mut self, flags: &[&str]) -> Self {
@@ -59,17 +63,33 @@ impl Compiler {
         self
     }
 
+    pub(crate) fn is_peer(&self) -> bool {
+        self.version.is_some()
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        let mut command = Command::new(&self.program);
+        command.args(&self.args);
+        command
+    }
+
+    /// Builds one C file under the target directory, and says where the executable is.
+    pub(crate) fn build_file(&self, source: &Path) -> Result<PathBuf> {
+        let executable = self.place()?.join(source.file_stem().ok_or("the file has no name")?);
+        printed(self.command().arg(source).args(["-lm", "-o"]).arg(&executable))?;
+        Ok(executable)
+    }
+
     /// Builds `program` under the target directory, and says where it is.
     pub(crate) fn build(&self, program: &Program) -> Result<PathBuf> {
-        let place = target_directory()?.join("real-programs").join(&self.name);
-        fs::create_dir_all(&place)?;
+        let place = self.place()?;
         let (executable, stamp) =
             (place.join(program.name), place.join(program.name).with_extension("stamp"));
         let (library, main) = ((program.library)()?, folder().join(program.main));
         let headers =
             library.first().and_then(|file| file.parent()).ok_or("there are no sources")?;
-        let mut compile = Command::new(&self.program);
-        compile.args(&self.args).arg("-I").arg(headers).arg(&main).args(&library);
+        let mut compile = self.command();
+        compile.arg("-I").arg(headers).arg(&main).args(&library);
         compile.args(program.flags).arg("-o").arg(&executable);
 
         // The library's version is in its path, and so in the command.
@@ -81,6 +101,18 @@ impl Compiler {
             recipe.map_or(Ok(()), |recipe| fs::write(stamp, recipe))?;
         }
         Ok(executable)
+    }
+
+    fn place(&self) -> Result<PathBuf> {
+        let place = target_directory()?.join("programs").join(self.name.replace(' ', ""));
+        fs::create_dir_all(&place)?;
+        Ok(place)
+    }
+}
+
+impl fmt::Display for Compiler {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name)
     }
 }
 

@@ -18,10 +18,10 @@ pub(crate) fn level(args: &[OsString]) -> Option<&'static str> {
 pub(crate) fn run(level: &str) -> Result<()> {
     let altitude =
         Compiler::altitude(&release_binary()?, level).with_flags(&["-g", "--verify-each"]);
-    let gcc = Compiler::gcc("0")?;
+    let gcc = Compiler::peer("gcc", "0")?;
     for program in [LUA, SQLITE] {
         let (own, peer) = (altitude.build(&program)?, gcc.build(&program)?);
-        for script in program.scripts {
+        for script in program.scripts.iter().chain([&program.workload]) {
             compare(&own, &peer, script)?;
         }
         if program.name == LUA.name {

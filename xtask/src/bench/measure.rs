@@ -39,13 +39,19 @@ pub(super) fn own(command: Command) -> Result<Cost> {
     Ok(least(&[command], f64::INFINITY)?.ok_or(overrun)?)
 }
 
+/// What one run of `command` costs, however slow it is.
+pub(super) fn single(command: &Command) -> Result<Cost> {
+    const HOUR: f64 = 3600.0;
+    Ok(once(command, HOUR)?.ok_or_else(|| format!("{command:?} does not end"))?)
+}
+
 fn least(steps: &[Command], patience: f64) -> Result<Option<Cost>> {
     let mut best = Cost { seconds: f64::INFINITY, elapsed: f64::INFINITY, bytes: f64::INFINITY };
     let mut spent = 0.0;
     for _ in 0..RUNS {
         let mut run = Cost::default();
         for step in steps {
-            let Some(cost) = once(step)? else { return Ok(None) };
+            let Some(cost) = once(step, TIME_LIMIT)? else { return Ok(None) };
             run = Cost {
                 seconds: run.seconds + cost.seconds,
                 elapsed: run.elapsed + cost.elapsed,
@@ -71,11 +77,11 @@ pub(super) fn installed(programs: &[&'static str]) -> Option<&'static str> {
     programs.iter().copied().find(answers)
 }
 
-fn once(command: &Command) -> Result<Option<Cost>> {
+fn once(command: &Command, limit: f64) -> Result<Option<Cost>> {
     let start = Instant::now();
     // A resource limit is inherited, so it also stops the compiler behind a compiler driver.
     let mut child = Command::new("sh")
-        .args(["-c", &format!(r#"ulimit -t {TIME_LIMIT}; exec "$@""#), "sh"])
+        .args(["-c", &format!(r#"ulimit -t {limit}; exec "$@""#), "sh"])
         .arg(command.get_program())
         .args(command.get_args())
         .stdin(Stdio::null())
@@ -93,7 +99,7 @@ fn once(command: &Command) -> Result<Option<Cost>> {
             elapsed: start.elapsed().as_secs_f64(),
             bytes: rusage.maxrss as f64,
         }))
-    } else if seconds > 0.9 * TIME_LIMIT {
+    } else if seconds > 0.9 * limit {
         // The limit counts clock ticks, and so may strike a little early.
         Ok(None)
     } else {

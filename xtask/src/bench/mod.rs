@@ -5,8 +5,10 @@
 mod c;
 mod dependences;
 mod interpreter;
+mod kernels;
 mod measure;
 mod native;
+mod optimizer;
 mod scaling;
 mod shapes;
 mod table;
@@ -27,6 +29,9 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { name: "scaling", run: scaling::run },
     Group { name: "c", run: c::run },
     Group { name: "native", run: native::run },
+    Group { name: "optimizer", run: optimizer::cost },
+    Group { name: "real", run: optimizer::real },
+    Group { name: "kernels", run: optimizer::kernels },
     Group { name: "interpreter", run: interpreter::run },
     Group { name: "dependences", run: dependences::run },
 ];

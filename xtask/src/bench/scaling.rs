@@ -9,7 +9,10 @@ use super::shapes::SHAPES;
 use super::table::{Table, megabytes, milliseconds, ratio};
 use crate::Result;
 
-pub(super) const LINES: [usize; 3] = [2_000, 20_000, 200_000];
+const LINES: [usize; 3] = [2_000, 20_000, 200_000];
+
+/// The flags for SSA form without dead code.
+pub(super) const TO_SSA: &[&str] = &["--passes", "dce"];
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let gcc = measure::installed(&["gcc"]);
@@ -27,7 +30,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
             let source = shape.save(&bench.scratch, lines, "src")?;
             let size = source.metadata()?.len() as f64;
 
-            let own = to_ssa(bench, &source)?;
+            let own = compiling(bench, &source, TO_SSA)?;
             let [gcc, to_gcc] =
                 beside(own, gcc.map(|gcc| checking(gcc, &source)), &mut gcc_overran)?;
             let [llvm, to_llvm] =
@@ -61,10 +64,36 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// What it costs to bring `source` to SSA form without dead code.
-pub(super) fn to_ssa(bench: &Bench, source: &Path) -> Result<Cost> {
+/// Prints how the cost of the passes that `flags` ask for grows with each shape.
+pub(super) fn growth(bench: &Bench, extension: &str, flags: &[&str]) -> Result<()> {
+    let mut table = Table::new(["shape", "lines", "CPU time", "growth", "peak memory", "growth"]);
+    for shape in SHAPES {
+        let mut smaller: Option<Cost> = None;
+        for lines in LINES {
+            eprintln!("measuring {} at {lines} lines", shape.name);
+            let own = compiling(bench, &shape.save(&bench.scratch, lines, extension)?, flags)?;
+            let growth = |figure: fn(Cost) -> f64| {
+                smaller.map_or(String::new(), |smaller| ratio(figure(own), figure(smaller)))
+            };
+            table.row([
+                shape.name.into(),
+                lines.to_string(),
+                milliseconds(own.seconds),
+                growth(|cost| cost.seconds),
+                megabytes(own.bytes),
+                growth(|cost| cost.bytes),
+            ]);
+            smaller = Some(own);
+        }
+    }
+    println!("{table}");
+    Ok(())
+}
+
+/// What it costs to take `source` through the passes that `flags` ask for.
+pub(super) fn compiling(bench: &Bench, source: &Path, flags: &[&str]) -> Result<Cost> {
     let mut pipeline = bench.altitude("pipeline");
-    pipeline.arg(source).args(["--passes", "dce", "--emit", "none"]);
+    pipeline.arg(source).args(flags).args(["--emit", "none"]);
     measure::own(pipeline)
 }
 

@@ -2,32 +2,34 @@
 
 use std::fmt;
 
-/// A column of names, then `N - 1` columns of figures.
-pub(super) struct Table<const N: usize> {
-    rows: Vec<[String; N]>,
+/// A column of names, then columns of figures.
+pub(super) struct Table {
+    rows: Vec<Vec<String>>,
 }
 
-impl<const N: usize> Table<N> {
-    pub(super) fn new(headings: [&str; N]) -> Self {
-        Self { rows: vec![headings.map(str::to_owned)] }
+impl Table {
+    pub(super) fn new(headings: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { rows: vec![headings.into_iter().map(Into::into).collect()] }
     }
 
-    pub(super) fn row(&mut self, cells: [String; N]) {
-        self.rows.push(cells);
+    pub(super) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.rows.push(cells.into_iter().collect());
     }
 }
 
-impl<const N: usize> fmt::Display for Table<N> {
+impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let widths: [usize; N] = std::array::from_fn(|column| {
+        let columns = 0..self.rows[0].len();
+        let widths = Vec::from_iter(columns.clone().map(|column| {
             self.rows.iter().map(|row| row[column].chars().count()).fold(3, usize::max)
-        });
-        let rule = std::array::from_fn(|column| {
-            "-".repeat(widths[column] - 1) + if column == 0 { "-" } else { ":" }
-        });
+        }));
+        let rule =
+            Vec::from_iter(columns.map(|column| {
+                "-".repeat(widths[column] - 1) + if column == 0 { "-" } else { ":" }
+            }));
         for row in [&self.rows[0], &rule].into_iter().chain(&self.rows[1..]) {
             write!(f, "| {:1$} |", row[0], widths[0])?;
-            for (cell, width) in row.iter().zip(widths).skip(1) {
+            for (cell, width) in row.iter().zip(&widths).skip(1) {
                 write!(f, " {cell:>width$} |")?;
             }
             writeln!(f)?;
