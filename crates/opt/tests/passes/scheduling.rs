@@ -1,20 +1,9 @@
 //! Branch splitting and sinking, which decide where an instruction runs.
 
-use altitude_base::Remarks;
-use altitude_opt::{Context, sink, split_branches};
-use altitude_ssa::Function;
-use expect_test::{Expect, expect};
+use altitude_opt::{sink, split_branches};
+use expect_test::expect;
 
-#[track_caller]
-fn check(pass: fn(&mut Function, &Context<'_>), text: &str, expected: Expect) {
-    let mut module = altitude_ssa::parse(text).unwrap();
-    let (declarations, bodies) = module.split_mut();
-    for (id, function) in bodies {
-        pass(function, &Context::new(declarations, id, &Remarks::default()));
-    }
-    altitude_ssa::verify(&module).unwrap();
-    expected.assert_eq(&altitude_ssa::print(&module).to_string());
-}
+use crate::check;
 
 #[test]
 fn a_branch_reuses_the_opposite_comparison_except_of_floats() {

@@ -1,0 +1,187 @@
+//! The passes that find what a value is.
+
+use altitude_opt::{number_values, propagate_constants, simplify};
+use expect_test::expect;
+
+use crate::check;
+
+#[test]
+fn identities_hold_of_integers_but_not_of_floats() {
+    check(
+        simplify,
+        "function f(a: i32, b: i32, x: f64) {
+             sum: i32 = a + b
+             back: i32 = sum - b
+             once: i32 = back + 3
+             twice: i32 = once + 4
+             low: i32 = twice % 8 unsigned
+             signed: i32 = twice % 8
+             plus_zero: f64 = x + 0.0
+             quarter: f64 = plus_zero / 4.0
+             third: f64 = quarter / 3.0
+             print(\"{decimal} {decimal} {general}\", low, signed, third)
+             return
+         }",
+        expect![[r#"
+            function f(a: i32, b: i32, x: f64) {  # 1 block, 0 edges
+            B0:  # entry
+                sum: i32 = a + b
+                once: i32 = a + 3
+                twice: i32 = a + 7
+                low: i32 = twice & 7
+                signed: i32 = twice % 8
+                plus_zero: f64 = x + 0.0
+                quarter: f64 = plus_zero * 0.25
+                third: f64 = quarter / 3.0
+                print("{decimal} {decimal} {general}", low, signed, third)
+                return
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_sum_of_constants_that_overflows_loses_its_promise() {
+    check(
+        simplify,
+        "function f(a: i32) -> i32 {
+             b: i32 = a + 2000000000 nowrap
+             c: i32 = b + 2000000000 nowrap
+             return c
+         }",
+        expect![[r#"
+            function f(a: i32) -> i32 {  # 1 block, 0 edges
+            B0:  # entry
+                b: i32 = a + 2000000000 nowrap
+                c: i32 = a + -294967296
+                return c
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_division_by_zero_is_left_to_trap() {
+    check(
+        simplify,
+        "function f() -> i32 {
+             a: i32 = 1 / 0 checked
+             return a
+         }",
+        expect![[r#"
+            function f() -> i32 {  # 1 block, 0 edges
+            B0:  # entry
+                a: i32 = 1 / 0 checked
+                return a
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn constants_flow_round_a_loop_along_the_edges_that_can_be_taken() {
+    check(
+        propagate_constants,
+        "function f(n: i32) -> i32 {
+         B0:
+             goto B1
+         B1:
+             x: i32 = phi(B0: 1, B3: y)
+             i: i32 = phi(B0: 0, B3: next)
+             if x != 1 goto B2 else B3
+         B2:
+             goto B3
+         B3:
+             y: i32 = phi(B1: x, B2: 2)
+             next: i32 = i + 1
+             if next < n goto B1 else B4
+         B4:
+             return y
+         }",
+        expect![[r#"
+            function f(n: i32) -> i32 {  # 4 blocks, 4 edges
+            B0:  # entry
+                goto B1
+            B1:  # from B0, B2
+                i: i32 = phi(B0: 0, B2: next)
+                goto B2
+            B2:  # from B1
+                next: i32 = i + 1
+                if next < n goto B1 else B3
+            B3:  # from B2
+                return 1
+            }
+            `if x != 1 goto B2 else B3`: removed a test that always goes the same way
+        "#]],
+    );
+}
+
+#[test]
+fn a_value_is_reused_only_where_it_dominates() {
+    check(
+        number_values,
+        "function f(a: i32, b: i32) -> i32 {
+         B0:
+             first: i32 = a * b
+             if a < b goto B1 else B2
+         B1:
+             again: i32 = b * a
+             left: i32 = a ^ again
+             goto B2
+         B2:
+             merged: i32 = phi(B0: 0, B1: left)
+             below: i32 = a ^ first
+             sum: i32 = merged + below
+             return sum
+         }",
+        expect![[r#"
+            function f(a: i32, b: i32) -> i32 {  # 3 blocks, 3 edges
+            B0:  # entry
+                first: i32 = a * b
+                if a < b goto B1 else B2
+            B1:  # from B0
+                left: i32 = a ^ first
+                goto B2
+            B2:  # from B0, B1
+                merged: i32 = phi(B0: 0, B1: left)
+                below: i32 = a ^ first
+                sum: i32 = merged + below
+                return sum
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_failed_test_of_floats_does_not_prove_its_opposite() {
+    check(
+        number_values,
+        "function f(a: i32, x: f64) {
+         B0:
+             if a < 1 goto B3 else B1
+         B1:
+             if x < 1.0 goto B3 else B2
+         B2:
+             integer: bool = a >= 1
+             float: bool = x >= 1.0
+             print(\"{bool} {bool}\", integer, float)
+             return
+         B3:
+             return
+         }",
+        expect![[r#"
+            function f(a: i32, x: f64) {  # 4 blocks, 4 edges
+            B0:  # entry
+                if a < 1 goto B3 else B1
+            B1:  # from B0
+                if x < 1.0 goto B3 else B2
+            B2:  # from B1
+                float: bool = x >= 1.0
+                print("{bool} {bool}", true, float)
+                return
+            B3:  # from B0, B1
+                return
+            }
+        "#]],
+    );
+}
