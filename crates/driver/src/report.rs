@@ -112,7 +112,11 @@ impl<'a> Reporter<'a> {
         let mut report = Report::build(ReportKind::Custom(kind, colour), place(&marks[0]))
             .with_config(config)
             .with_message(message);
-        for (position, mark) in marks.iter().enumerate() {
+        // A label above the one before it would get a heading of its own, with the first one's place.
+        let mut marks: Vec<_> = marks.iter().enumerate().collect();
+        let own_file = marks[0].1.at.file().name();
+        marks.sort_by_key(|(_, Mark { at, .. })| (at.file().name() != own_file, at.line()));
+        for (position, mark) in marks {
             let colour = if position == 0 { colour } else { Color::Blue };
             report.add_label(Label::new(place(mark)).with_message(mark.text).with_color(colour));
         }

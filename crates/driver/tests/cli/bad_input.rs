@@ -10,26 +10,19 @@ fn an_error_shows_its_line_and_the_earlier_declaration() {
         "pipeline a.src",
         "int x = 1;\n\n\n/* é */ int x = 2;",
         expect![[r#"
-        error: the character `é` has no meaning here
-           ╭─[ a.src:1:5 ]
-           │
-         1 │ int é = 1;
-           │     ┬
-           │     ╰── here
-           │
-           │ Help: names are written in ASCII
-        ───╯
-        error: the character `é` has no meaning here
-           ╭─[ a.src:4:5 ]
-           │
-         4 │ int é = 2;
-           │     ┬
-           │     ╰── here
-           │
-           │ Help: names are written in ASCII
-        ───╯
-        [exit 1]
-    "#]],
+            error: `x` is declared twice
+               ╭─[ a.src:4:13 ]
+               │
+             1 │ int x = 1;
+               │     ┬
+               │     ╰── first declared here
+               │
+             4 │ /* é */ int x = 2;
+               │             ┬
+               │             ╰── here
+            ───╯
+            [exit 1]
+        "#]],
     );
 }
 

@@ -19,7 +19,9 @@ fn check_json(file_and_flags: &str, contents: &str, expected: Expect) {
 }
 
 fn names(format: Format) -> Vec<&'static str> {
-    View::all().filter(|view| view.supports(format)).map(View::name).collect()
+    let names = View::all().filter(|view| view.supports(format)).map(View::name);
+    // Bril cannot express every example.
+    names.filter(|&name| name != "bril").collect()
 }
 
 #[test]

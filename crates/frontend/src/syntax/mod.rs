@@ -17,7 +17,7 @@ pub(crate) use parser::foreign_word;
 
 /// The tree of `text`, or its lexical and syntax errors.
 pub(crate) fn parse(text: &str) -> Result<Ast<'_>, Vec<Diagnostic>> {
-    let refuse = |message: &str| Err(vec![Diagnostic::error(Span::NONE, message)]);
+    let refuse = |message: &str| Err(vec![Diagnostic::error(Span::new(0, 0), message)]);
     if text.len() > limits::TEXT_BYTES {
         return refuse("the program is larger than the limit of 1 GiB");
     }

@@ -9,14 +9,14 @@ fn an_empty_program() {
     check(
         "",
         expect![[r#"
-        the program is empty: it has no statements and no functions
-    "#]],
+            1 «» the program is empty: it has no statements and no functions
+        "#]],
     );
     check(
         "// nothing\n\n",
         expect![[r#"
-        the program is empty: it has no statements and no functions
-    "#]],
+            1 «» the program is empty: it has no statements and no functions
+        "#]],
     );
 }
 
