@@ -5,12 +5,15 @@ use std::fmt::{self, Display, Formatter};
 use altitude_base::graph::FlowGraph;
 use altitude_base::{BitSet, FuncId, Id, IdVec, Type};
 
-use crate::common::{CallStyle, Writer, cfg_summary, write_block_heading, write_module};
+use crate::common::{
+    CallStyle, Writer, cfg_summary, version_line, write_block_heading, write_module,
+};
 use crate::{Block, Function, Inst, Module, Op, Operand, Terminator, Var};
 
-/// A verified `module` as flat three-address code.
+/// A verified `module` as flat three-address code: the text of a `.lir` file.
 pub fn print(module: &Module) -> impl Display {
     fmt::from_fn(|f| {
+        version_line().fmt(f)?;
         write_module(f, module, |f, id| {
             Printer::new(module, id).map_or(Ok(()), |one| one.tac().fmt(f))
         })

@@ -3,13 +3,16 @@
 use std::fmt::{self, Display, Formatter};
 
 use altitude_base::{FuncId, Id};
-use altitude_lir::common::{CallStyle, Writer, cfg_summary, write_block_heading, write_module};
+use altitude_lir::common::{
+    CallStyle, Writer, cfg_summary, version_line, write_block_heading, write_module,
+};
 
 use crate::{Block, Function, Module, Terminator, Value};
 
-/// A verified `module` as text.
+/// A verified `module` as the text of a `.ssa` file.
 pub fn print(module: &Module) -> impl Display {
     fmt::from_fn(|f| {
+        version_line().fmt(f)?;
         write_module(f, module, |f, id| Printer::new(module, id).map_or(Ok(()), |one| one.fmt(f)))
     })
 }

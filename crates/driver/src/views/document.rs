@@ -80,6 +80,11 @@ impl ViewOptions {
         self.views.iter().find_map(|view| view.target).unwrap_or_default()
     }
 
+    /// Whether there is one view, which is printed without a heading.
+    pub(super) fn is_bare(&self) -> bool {
+        self.views.len() == 1
+    }
+
     /// The views to show of `compilation`.
     fn choose(&self, compilation: &Compilation<'_>) -> Result<Vec<View>, Error> {
         let exists = |view: &View| view.stage >= compilation.first_stage();
@@ -144,7 +149,7 @@ struct Descent<'a, 'c> {
 
 impl Descent<'_, '_> {
     fn text(self) -> Result<String, Error> {
-        let is_bare = self.views.len() == 1;
+        let is_bare = self.options.is_bare();
         let texts = self.take(|view, subject| match view.text.of(subject)? {
             text if is_bare => Ok(text),
             text => Ok(format!("== {} ==\n{text}", view.name)),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use altitude_base::{FuncId, Module, Sources, Span};
 use altitude_hir::SymbolTable;
-use altitude_lir::common::write_module;
+use altitude_lir::common::{version_line, write_module};
 use serde_json::{Value, json};
 use {altitude_hir as hir, altitude_lir as lir};
 
@@ -100,7 +100,7 @@ impl<'a> Subject<'a> {
         self.functions(module).map(|(id, body)| text(id, body)).collect::<Vec<_>>().join("\n")
     }
 
-    /// The same among the module's declarations, so that it reads back.
+    /// The same among the module's declarations, so that it reads back. Alone, it is a file.
     pub(super) fn listing<B>(
         &self,
         module: &'a Module<B>,
@@ -112,7 +112,8 @@ impl<'a> Subject<'a> {
         let function = |f: &mut fmt::Formatter<'_>, id| {
             if self.shows(id) { f.write_str(&text(id)) } else { Ok(()) }
         };
-        fmt::from_fn(|f| write_module(f, module, function)).to_string()
+        let code = fmt::from_fn(|f| write_module(f, module, function));
+        if self.options.is_bare() { format!("{}{code}", version_line()) } else { code.to_string() }
     }
 
     /// `{"functions": […]}`: for each that is shown its `name`, its `line` and then its `fields`.

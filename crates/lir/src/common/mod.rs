@@ -17,7 +17,7 @@ pub use execute::execute;
 pub use routine::EdgeCopy;
 pub(crate) use text::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, with};
 pub use text::{
-    CallStyle, Header, Labels, Reader, Scope, Writer, cfg_summary, read_module,
+    CallStyle, Header, Labels, Reader, Scope, Writer, cfg_summary, read_module, version_line,
     write_block_heading, write_module,
 };
 

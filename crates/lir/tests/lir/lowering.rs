@@ -22,7 +22,8 @@ fn lower(body: impl FnOnce(&mut Builder, ExprId, ExprId) -> Vec<Stmt>) -> altitu
 
 #[track_caller]
 fn check(body: impl FnOnce(&mut Builder, ExprId, ExprId) -> Vec<Stmt>, expected: Expect) {
-    expected.assert_eq(&altitude_lir::print(&lower(body)).to_string());
+    let text = altitude_lir::print(&lower(body)).to_string();
+    expected.assert_eq(text.strip_prefix("version 1\n\n").unwrap());
 }
 
 #[test]

@@ -3,18 +3,30 @@
 use altitude_lir::{parse, print};
 use expect_test::{Expect, expect};
 
-/// `text` as it is printed, which is checked to be a fixed point.
+/// `text` as it is printed after the version line, which is checked to be a fixed point.
 #[track_caller]
 fn reprint(text: &str) -> String {
     let once = |text| print(&parse(text).unwrap_or_else(|e| panic!("{e}\n{text}"))).to_string();
     let printed = once(text);
     assert_eq!(once(&printed), printed);
-    printed
+    printed.strip_prefix("version 1\n\n").unwrap().into()
 }
 
 #[track_caller]
 fn check(text: &str, expected: Expect) {
     expected.assert_eq(&reprint(text));
+}
+
+#[test]
+fn a_later_version_is_refused_before_anything_else_is_read() {
+    let told = ["2\n@ new tokens", "0", "1.5", "", "1 2", "1\nversion 1"]
+        .map(|rest| format!("{}\n", parse(&format!("# saved\nversion {rest}")).unwrap_err()));
+    expect![[""]].assert_eq(&told.concat());
+}
+
+#[test]
+fn a_module_with_nothing_in_it_reads_back() {
+    assert_eq!(reprint("version 1"), "");
 }
 
 #[test]

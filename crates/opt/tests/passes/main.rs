@@ -27,7 +27,7 @@ fn check_module(pass: impl Fn(&mut Module, &Remarks), text: &str, expected: Expe
     let (mut module, remarks) = (altitude_ssa::parse(text).unwrap(), Remarks::new(true));
     pass(&mut module, &remarks);
     altitude_ssa::verify(&module).unwrap();
-    let mut shown = altitude_ssa::print(&module).to_string();
+    let mut shown = altitude_ssa::print(&module).to_string().replacen("version 1\n\n", "", 1);
     for (span, remark) in remarks.take() {
         shown += &format!("`{}`: {remark}\n", &text[span.start()..span.end()]);
     }

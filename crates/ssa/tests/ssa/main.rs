@@ -22,7 +22,8 @@ fn parse(body: &str) -> Module {
 /// The lines between the braces of a printed function, without comments.
 fn lines(text: impl ToString) -> String {
     let text = text.to_string();
-    let inner = text.lines().skip(1).take_while(|&line| line != "}");
+    let inner = text.lines().skip_while(|line| !line.contains('{')).skip(1);
+    let inner = inner.take_while(|&line| line != "}");
     inner.map(|line| format!("{}\n", line.split("  #").next().unwrap())).collect()
 }
 

@@ -1,13 +1,13 @@
 use altitude_ssa::{parse, print};
 use expect_test::expect;
 
-/// `text` as it is printed, which is checked to be a fixed point.
+/// `text` as it is printed after the version line, which is checked to be a fixed point.
 #[track_caller]
 fn reprint(text: &str) -> String {
     let once = |text| print(&parse(text).unwrap_or_else(|e| panic!("{e}\n{text}"))).to_string();
     let printed = once(text);
     assert_eq!(once(&printed), printed);
-    printed
+    printed.strip_prefix("version 1\n\n").unwrap().into()
 }
 
 #[test]

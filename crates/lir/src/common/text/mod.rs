@@ -6,6 +6,7 @@ mod names;
 mod read_code;
 mod read_declarations;
 mod reader;
+mod version;
 mod write_code;
 mod write_declarations;
 
@@ -13,6 +14,7 @@ pub use labels::Labels;
 pub use read_code::Scope;
 pub use read_declarations::{Header, read_module};
 pub use reader::Reader;
+pub use version::version_line;
 pub(crate) use write_code::with;
 pub use write_code::{CallStyle, Writer, cfg_summary, write_block_heading};
 pub use write_declarations::write_module;

@@ -8,7 +8,7 @@ use altitude_base::{
 
 use super::lexer::Token;
 use super::reader::{Read, Reader};
-use super::{LINKAGES, PURITIES};
+use super::{LINKAGES, PURITIES, version};
 
 /// The name, type and place of a parameter.
 type NamedParam = (Name, Type, Span);
@@ -39,12 +39,17 @@ pub fn read_module<B>(
     text: &str,
     mut body: impl FnMut(&mut Reader<'_>, &Declarations, &Header) -> Read<B>,
 ) -> Read<Module<B>> {
+    version::check(text)?;
     let mut reader = Reader::new(text)?;
     let mut module = Module::new();
     let mut rests = Vec::new();
     while reader.eat("\n") {}
     if reader.kind(0) == Token::End {
         return Err(Diagnostic::error(Span::new(0, 0), "the file is empty: it declares nothing"));
+    }
+    if reader.eat("version") {
+        reader.advance();
+        reader.end_line()?;
     }
     while reader.kind(0) != Token::End {
         let start = reader.span();
