@@ -5,9 +5,11 @@ mod fuzz;
 mod programs;
 mod real_programs;
 mod sources;
+mod standalone;
 
 use std::env;
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
@@ -35,6 +37,7 @@ fn main() -> ExitCode {
             Ok(request) => fuzz::run(&request).map(|()| ExitCode::SUCCESS),
             Err(message) => Ok(wrong_usage(&message)),
         },
+        Some((task, [])) if task == "standalone" => standalone::run().map(|()| ExitCode::SUCCESS),
         Some((task, _)) if task == "help" || task == "--help" || task == "-h" => {
             print!("{}", usage());
             Ok(ExitCode::SUCCESS)
@@ -56,7 +59,8 @@ fn usage() -> String {
          cargo xtask bench [GROUP…]             measure the release build: {}\n  \
          cargo xtask fuzz [CAMPAIGN…]           search for faults: random, csmith, parsers\n    \
            [--seeds A..B] [--seconds N] [--release]\n  \
-         cargo xtask real-programs [-O LEVEL]   build Lua and SQLite, and compare their runs with gcc's\n",
+         cargo xtask real-programs [-O LEVEL]   build Lua and SQLite, and compare their runs with gcc's\n  \
+         cargo xtask standalone                 use each crate alone, from outside the workspace\n",
         groups.join(", ")
     )
 }
@@ -94,6 +98,18 @@ fn release_binary() -> Result<PathBuf> {
     Ok(target_directory()?.join("release").join("altitude"))
 }
 
+/// The folder of the workspace.
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is in the workspace")
+}
+
+/// Replaces the terminal's last line.
+fn show_progress(line: &str) {
+    if io::stderr().is_terminal() {
+        eprint!("\r\x1b[K{line}");
+    }
+}
+
 fn target_directory() -> Result<PathBuf> {
     // This program is `debug/xtask` in the target directory, wherever that is configured to be.
     let own = env::current_exe()?;
@@ -110,7 +126,7 @@ fn cargo(subcommand: &str) -> Command {
 fn cargo_on_driver(subcommand: &str) -> Command {
     let mut cargo = cargo(subcommand);
     cargo.args(["--package", "altitude-driver", "--manifest-path"]);
-    cargo.arg(Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("Cargo.toml"));
+    cargo.arg(root().join("Cargo.toml"));
     cargo
 }
 

@@ -1,19 +1,6 @@
-//! How the x86-64 System V convention passes arguments and results (psABI, section 3.2.3).
-//!
-//! Code generators know where scalars go. What they do not know is C's rule for aggregates, which
-//! are cut into *eightbytes*, and travel in registers only if all of those fit.
-//!
-//! ```
-//! use altitude_abi::{Convention, Place};
-//! use altitude_base::{Aggregate, Param, Passing, Signature, Type};
-//!
-//! // struct { int id; float x; double y; }
-//! let record = Aggregate::new(16, 8, vec![(0, Type::I32), (4, Type::F32), (8, Type::F64)]);
-//! let signature = Signature::new([Param::new(Type::Ptr, Passing::ByValue(record.into()))], None);
-//! let convention = Convention::of(&signature);
-//! let [Place::Pieces(pieces)] = convention.places() else { panic!() };
-//! assert!(pieces.iter().map(|piece| piece.ty()).eq([Type::I64, Type::F64]));
-//! ```
+#![doc = include_str!("../README.md")]
+
+pub use altitude_base as base;
 
 use altitude_base::{Aggregate, Passing, Signature, Type};
 

@@ -1,18 +1,4 @@
-//! Writes SSA form as textual LLVM IR, for x86-64 Linux. It does not link to LLVM.
-//!
-//! The module must verify, and have been through `altitude_expand::expand`. Wherever LLVM leaves
-//! undefined what [`eval`](altitude_base::eval) defines, the text spells out `eval`'s meaning.
-//!
-//! ```
-//! let module = altitude_ssa::parse("
-//!     function shift(x: i32, n: i32) -> i32 {
-//!         y: i32 = x << n
-//!         return y
-//!     }
-//! ")?;
-//! assert!(altitude_backend_llvm::print(&module)?.contains("and i32 %n, 31"));
-//! # Ok::<(), altitude_base::Diagnostic>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod calls;
 mod convention;
@@ -21,6 +7,8 @@ mod globals;
 mod instructions;
 mod names;
 mod syntax;
+
+pub use {altitude_base as base, altitude_ssa as ssa};
 
 use std::collections::BTreeSet;
 

@@ -15,7 +15,7 @@ impl Options {
     }
 
     /// Sets whether Cranelift's own optimizer runs before it selects instructions.
-    pub fn optimizing(self, optimize: bool) -> Self {
+    pub fn with_optimization(self, optimize: bool) -> Self {
         Self { optimize, ..self }
     }
 

@@ -1,22 +1,4 @@
-//! Reads [Bril](https://github.com/sampsyo/bril), as text or JSON, into three-address code, and
-//! writes it back.
-//!
-//! ```
-//! let module = altitude_bril::parse("@main(n: int) { twice: int = add n n; print twice; }", None)
-//!     .map_err(|mut errors| errors.remove(0))?;
-//! let mut output = Vec::new();
-//! altitude_lir::run(&module, altitude_machine::Host::new(&mut output).with_args(["21"]))?;
-//! assert_eq!(output, b"42\n");
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
-//!
-//! The core language is read with its float, memory, char, bitcast and SSA (`set`, `get`, `undef`)
-//! extensions. Speculation, dynamic types, imports and printing a pointer are *unsupported*.
-//!
-//! Bril checks types as it runs, and three-address code before. So a name that is given several
-//! types becomes one variable for each, and a use reads the one whose assignments reach it. An
-//! instruction that reads a name which nothing assigns is an error in a function's first block,
-//! and a trap elsewhere, since it may never run.
+#![doc = include_str!("../README.md")]
 
 mod errors;
 mod json;
@@ -26,6 +8,8 @@ mod text;
 mod translate;
 mod types;
 mod write;
+
+pub use {altitude_base as base, altitude_lir as lir};
 
 use altitude_base::{Diagnostic, FuncId};
 use altitude_lir::Module;

@@ -44,6 +44,31 @@ pub enum Trace {
     Named(Vec<String>),
 }
 
+/// What a pass did at one place, or what it did not and why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pass: String,
+    span: Span,
+    text: String,
+}
+
+impl Remark {
+    /// The name of the pass.
+    pub fn pass(&self) -> &str {
+        &self.pass
+    }
+
+    /// The place in the source.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// What the pass says.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+}
+
 /// A program on its way through a [`Pipeline`].
 pub struct Compilation<'a> {
     ir: Ir,
@@ -54,7 +79,7 @@ pub struct Compilation<'a> {
     verify_each: bool,
     trace: Option<(Trace, Option<String>, &'a mut dyn Write)>,
     timings: Vec<(String, Duration)>,
-    remarks: Option<Vec<(String, Span, String)>>,
+    remarks: Option<Vec<Remark>>,
 }
 
 impl<'a> Compilation<'a> {
@@ -79,22 +104,22 @@ impl<'a> Compilation<'a> {
     }
 
     /// Sets whether the verifier runs on the input and after every step.
-    pub fn verifying_each(self, verify_each: bool) -> Self {
+    pub fn with_verification(self, verify_each: bool) -> Self {
         Self { verify_each, ..self }
     }
 
     /// Prints the program, or just its function `only`, to `log` after the steps that `trace` names.
-    pub fn tracing(self, trace: Trace, only: Option<String>, log: &'a mut dyn Write) -> Self {
+    pub fn with_trace(self, trace: Trace, only: Option<String>, log: &'a mut dyn Write) -> Self {
         Self { trace: Some((trace, only, log)), ..self }
     }
 
     /// Sets whether the remarks of passes are kept.
-    pub fn remarking(self, keeps_remarks: bool) -> Self {
+    pub fn with_remarks(self, keeps_remarks: bool) -> Self {
         Self { remarks: keeps_remarks.then(Vec::new), ..self }
     }
 
-    /// The remarks so far, each with the name of its pass and its place.
-    pub fn remarks(&self) -> &[(String, Span, String)] {
+    /// The remarks so far, in the order of their passes.
+    pub fn remarks(&self) -> &[Remark] {
         self.remarks.as_deref().unwrap_or_default()
     }
 
@@ -136,8 +161,8 @@ impl<'a> Compilation<'a> {
     }
 
     /// How long each step so far took.
-    pub fn timings(&self) -> &[(String, Duration)] {
-        &self.timings
+    pub fn timings(&self) -> impl Iterator<Item = (&str, Duration)> + Clone {
+        self.timings.iter().map(|(name, time)| (name.as_str(), *time))
     }
 
     /// Goes on to `goal`, which must not lie behind. After an error the program is in no state to
@@ -196,9 +221,8 @@ impl<'a> Compilation<'a> {
             self.step(pass.name(), |ir| pass.run(ir, &remarks))?;
             watch(pass.name(), &self.ir)?;
             if let Some(kept) = &mut self.remarks {
-                kept.extend(
-                    remarks.take().into_iter().map(|(span, text)| (pass.name().into(), span, text)),
-                );
+                let remark = |(span, text)| Remark { pass: pass.name().into(), span, text };
+                kept.extend(remarks.take().into_iter().map(remark));
             }
         }
         Ok(())

@@ -1,6 +1,8 @@
 //! From the bytes of a file to a module, through the front end of its language.
 
 use std::ffi::OsString;
+use std::fs::File;
+use std::io::Read;
 use std::path::Path;
 use std::str::FromStr;
 
@@ -113,7 +115,10 @@ impl Program {
         language: Language,
         options: &ReadOptions,
     ) -> Result<Self, Error> {
-        let bytes = std::fs::read(path).map_err(|error| Error::file("read", path, &error))?;
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(LARGEST_INPUT as u64 + 1).read_to_end(&mut bytes))
+            .map_err(|error| Error::file("read", path, &error))?;
         Self::load(sources, path, true, bytes, language, options)
     }
 

@@ -83,6 +83,17 @@ impl Ir {
     }
 }
 
+/// The whole module, which must verify. Below the tree, this text reads back.
+impl fmt::Display for Ir {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Hir(module) => hir::print(module).fmt(f),
+            Self::Lir(module) => lir::print(module).fmt(f),
+            Self::Ssa(module) => ssa::print(module).fmt(f),
+        }
+    }
+}
+
 impl fmt::Display for Altitude {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {

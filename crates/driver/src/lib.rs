@@ -1,22 +1,4 @@
-//! The pass manager, and all of Altitude behind one door.
-//!
-//! A [`Program`] is read at some [`Altitude`]. A [`Registry`] of passes makes a [`Pipeline`], and a
-//! [`Compilation`] takes the program down through it, stopping at any [`Stage`] for a [`View`] or
-//! a run.
-//!
-//! ```
-//! use altitude_base::Sources;
-//! use altitude_driver::{Compilation, Language, Level, Program, ReadOptions, Registry, Stage};
-//! use altitude_machine::Host;
-//!
-//! let text = "function square(x): return x * x";
-//! let program = Program::read(&mut Sources::new(), "square.src", text.into(), Language::Src, &ReadOptions::new())?;
-//! let mut compilation = Compilation::new(program, Registry::new().preset(Level::O1));
-//! let mut output = Vec::new();
-//! compilation.advance(Stage::Optimized)?.run(Host::new(&mut output).with_args(["7"]))?;
-//! assert_eq!(output, b"49\n");
-//! # Ok::<(), altitude_driver::Error>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod compilation;
 mod error;
@@ -32,8 +14,15 @@ mod report;
 mod validate;
 mod views;
 
+pub use {
+    altitude_base as base, altitude_hir as hir, altitude_lir as lir, altitude_machine as machine,
+    altitude_opt as opt, altitude_ssa as ssa,
+};
+
+#[cfg(feature = "native")]
+pub use altitude_backend_native::Jit;
 pub use altitude_opt::Context;
-pub use compilation::{Compilation, Stage, Trace};
+pub use compilation::{Compilation, Remark, Stage, Trace};
 pub use error::Error;
 pub use input::{Language, Program, ReadOptions};
 pub use ir::{Altitude, Ir};

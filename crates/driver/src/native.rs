@@ -64,8 +64,13 @@ impl Compilation<'_> {
         args: &[String],
     ) -> Result<Loaded, Error> {
         check_start(self.ir().declarations(), args)?;
-        let jit = self.generate(sources, |module, options| Jit::new(module, &options))?;
-        Ok(Loaded { jit, argv: [&[name.to_owned()], args].concat() })
+        Ok(Loaded { jit: self.jit(sources, &[])?, argv: [&[name.to_owned()], args].concat() })
+    }
+
+    /// Finishes the passes, and compiles the program into memory, for its functions to be called.
+    /// An import is looked for in `host`, by name, and then in the C library.
+    pub fn jit(&mut self, sources: &Sources, host: &[(&str, *const u8)]) -> Result<Jit, Error> {
+        self.generate(sources, |module, options| Jit::with_host_symbols(module, &options, host))
     }
 
     fn generate<R>(
@@ -73,7 +78,7 @@ impl Compilation<'_> {
         sources: &Sources,
         back_end: impl FnOnce(&ssa::Module, Options) -> Result<R, Diagnostic>,
     ) -> Result<R, Error> {
-        let options = Options::new().optimizing(self.is_optimizing());
+        let options = Options::new().with_optimization(self.is_optimizing());
         self.advance(Stage::Optimized)?;
         self.step("expand", |ir| {
             Ok(whole_module("expand", || altitude_expand::expand(optimized(ir), sources))??)

@@ -90,7 +90,7 @@ impl Pass {
     }
 
     /// Says in a line what it does.
-    pub fn described(self, summary: &str) -> Self {
+    pub fn with_summary(self, summary: &str) -> Self {
         Self { summary: summary.into(), ..self }
     }
 

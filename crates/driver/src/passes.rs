@@ -8,13 +8,13 @@ use crate::{Level, Pass, Target};
 
 pub(crate) fn built_in() -> Vec<Pass> {
     let on_function = |name, run: fn(&mut ssa::Function, &Context<'_>), summary| {
-        Pass::on_ssa(name, run).described(summary)
+        Pass::on_ssa(name, run).with_summary(summary)
     };
     vec![
         Pass::on_hir("share", |function, types, _| {
             dag::share(function, types, Operands::Commutative)
         })
-        .described("compute each node of a block's DAG once"),
+        .with_summary("compute each node of a block's DAG once"),
         on_function(
             "dce",
             |function, _| ssa::eliminate_dead_code(function),
@@ -45,11 +45,11 @@ pub(crate) fn built_in() -> Vec<Pass> {
             "turn a function's tail calls of itself into a loop",
         ),
         Pass::on_ssa_module("purity", opt::infer_purity)
-            .described("find the functions that write or read no memory"),
+            .with_summary("find the functions that write or read no memory"),
         Pass::on_ssa_module("inline", opt::inline)
-            .described("replace calls by their callees, bottom-up"),
+            .with_summary("replace calls by their callees, bottom-up"),
         Pass::on_ssa_module("dead-symbols", opt::remove_dead_symbols)
-            .described("remove functions and globals that nothing uses"),
+            .with_summary("remove functions and globals that nothing uses"),
         on_function(
             "thread-jumps",
             opt::thread_jumps,

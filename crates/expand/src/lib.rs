@@ -1,19 +1,4 @@
-//! The one pass that turns what needs a run-time system into calls of the C library.
-//!
-//! There is no runtime to link. What is too long to write in place is three-address code in this
-//! crate, and becomes an internal function of each module that needs it.
-//!
-//! ```
-//! let mut module = altitude_ssa::parse(r#"
-//!     function show(x: i32) {
-//!         print("{decimal}%\n", x)
-//!         return
-//!     }
-//! "#)?;
-//! altitude_expand::expand(&mut module, &altitude_base::Sources::new())?;
-//! assert!(altitude_ssa::print(&module).to_string().contains(r#""%d%%\n""#));
-//! # Ok::<(), altitude_base::Diagnostic>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod cursor;
 mod division;
@@ -22,6 +7,8 @@ mod operations;
 mod print;
 mod runtime;
 mod variadic;
+
+pub use {altitude_base as base, altitude_ssa as ssa};
 
 use altitude_base::{Diagnostic, Sources};
 use altitude_ssa::Module;

@@ -153,6 +153,8 @@ fn only_what_can_fault_is_guarded() {
         }",
     );
     expect![[r#"
+        version 1
+
         function f(a.0: i32, b: i32) -> i32 {  # 1 block, 0 edges
         B0:  # entry
             a.1: i32 = a.0 / 3 nowrap

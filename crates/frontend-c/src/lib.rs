@@ -1,14 +1,4 @@
-//! The front end for C17 on LP64 Linux, with the GNU extensions that headers and real programs
-//! use. `docs/c.md` says what it accepts.
-//!
-//! The system's `cc` preprocesses, and `syntax` parses. One walk over the syntax tree then builds
-//! the HIR, with each concern in a module of its own:
-//!
-//! - `types`: C's types, their layout and their compatibility.
-//! - `typing`: declarators, and the types and conversions of expressions.
-//! - `constant`: constant expressions.
-//! - `initializers`: braces and designators.
-//! - `lower`: declarations and statements, and what HIR has no node for.
+#![doc = include_str!("../README.md")]
 
 mod constant;
 mod initializers;
@@ -18,6 +8,8 @@ mod syntax;
 mod translator;
 mod types;
 mod typing;
+
+pub use {altitude_base as base, altitude_hir as hir};
 
 use std::path::Path;
 

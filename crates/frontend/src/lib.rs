@@ -1,22 +1,12 @@
-//! The front end for `.src`, the language in which examples from compiler books run as printed.
-//! `docs/language.md` is its reference manual.
-//!
-//! [`compile`] goes through three stages, each in time linear in the text:
-//!
-//! 1. `syntax` cuts the text into tokens, makes line ends and indentation explicit, and parses.
-//! 2. `analysis` binds names, infers the types that were left out, and finds every other error.
-//! 3. `translate` builds the typed tree, node for node. It cannot fail.
-//!
-//! ```
-//! let program = altitude_frontend::compile("function twice(x): return 2 * x", None).unwrap();
-//! assert!(program.module().declarations().find_function("twice").is_some());
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod analysis;
 mod errors;
 mod limits;
 mod syntax;
 mod translate;
+
+pub use {altitude_base as base, altitude_hir as hir};
 
 use altitude_base::Diagnostic;
 use altitude_hir::{Module, SymbolTable};

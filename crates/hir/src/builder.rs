@@ -15,23 +15,6 @@ use crate::{
 /// Builds a [`Module`], one function at a time, and works out the type of each node.
 ///
 /// It refuses nothing: [`verify`](crate::verify) says what is wrong with the result, and where.
-///
-/// ```
-/// use altitude_base::{BinOp, Span, Type};
-/// use altitude_hir::{Builder, Stmt};
-///
-/// let mut b = Builder::new();
-/// let int = b.types().plain(Type::I32);
-/// let ty = b.types_mut().function([int], int);
-/// let square = b.declare_function("square", ty);
-/// let params = b.begin(square, [("x", Span::NONE)]);
-/// let x = b.var(params[0]);
-/// let product = b.binary(BinOp::Mul, x, x);
-/// let body = b.stmt(Stmt::Return(Some(product)));
-/// b.end(body);
-/// altitude_hir::verify(&b.finish())?;
-/// # Ok::<(), altitude_base::Diagnostic>(())
-/// ```
 #[derive(Debug)]
 pub struct Builder {
     module: Module,

@@ -1,9 +1,4 @@
-//! The high altitude: a typed tree that still has loops, subscripts and records.
-//!
-//! A front end makes a [`Module`] with a [`Builder`]. It can then be checked by [`verify`], shown
-//! by [`print`](fn@print), and executed as it stands by [`run`].
-//!
-//! Operands are evaluated from left to right. Every conversion is a node of its own.
+#![doc = include_str!("../README.md")]
 
 mod builder;
 pub mod dag;
@@ -15,6 +10,8 @@ mod printer;
 mod symbols;
 mod types;
 mod verifier;
+
+pub use {altitude_base as base, altitude_machine as machine};
 
 pub use builder::Builder;
 pub use interpreter::run;

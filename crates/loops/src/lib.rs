@@ -1,28 +1,4 @@
-//! The data dependence graph of a function, on the typed tree.
-//!
-//! [`Graph::new`] finds which statements must keep their order and which loops carry that order,
-//! and gives each loop a [`Verdict`]. It may report a dependence that never arises, but it misses
-//! none. `docs/dependences.md` says what it takes for granted.
-//!
-//! 1. `survey` notes what each loop assigns, and how it can be entered and left.
-//! 2. `scan` lists the accesses in the order that they run, with affine subscripts, and links them
-//!    into a flow graph.
-//! 3. `regions` cuts a long function into pieces, which bounds the number of pairs.
-//! 4. `edges` follows the flow from each access, and asks `pair` about two accesses to memory,
-//!    which it puts to `system` as a problem in integers.
-//! 5. `verdict` and `reorder` draw the conclusions.
-//!
-//! ```
-//! use altitude_loops::{Graph, Kind, Verdict};
-//!
-//! let program = altitude_frontend::compile("for (i = 2; i < n; i++) a[i] = a[i - 2]", None).unwrap();
-//! let (_, function) = program.module().bodies().next().unwrap();
-//! let graph = Graph::new(program.module(), function);
-//!
-//! let (_, only) = graph.dependences().find(|(_, it)| graph[it.source()].is_in_memory()).unwrap();
-//! assert_eq!((only.kind(), only.vector()[0].distance()), (Kind::Raw, Some(2)));
-//! assert!(graph.loops().all(|(_, it)| matches!(it.verdict(), Verdict::Serial(_))));
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod address;
 mod affine;
@@ -39,6 +15,8 @@ mod survey;
 mod system;
 mod values;
 mod verdict;
+
+pub use {altitude_base as base, altitude_hir as hir};
 
 pub use dependence::{Component, Dependence, DependenceId, Direction, Kind};
 pub use graph::{Access, AccessId, Graph, Statement, StatementId};

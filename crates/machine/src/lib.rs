@@ -1,8 +1,4 @@
-//! What the interpreters of every altitude share: checked memory, output, limits, a C library, and
-//! the way a program is started and stopped.
-//!
-//! To run a program, make a [`Host`] and pass it to an altitude's `run`. To write an interpreter,
-//! keep a [`Machine`], implement [`Interpreter`], and call [`start`].
+#![doc = include_str!("../README.md")]
 
 mod arguments;
 mod format;
@@ -14,6 +10,8 @@ mod memory;
 mod start;
 mod stop;
 mod variadic;
+
+pub use altitude_base as base;
 
 pub use arguments::read_arguments;
 pub use host::Host;

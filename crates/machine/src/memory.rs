@@ -341,6 +341,13 @@ mod tests {
     }
 
     #[test]
+    fn there_are_only_so_many_numbers() {
+        let mut memory = Memory::new();
+        let live = std::iter::from_fn(|| memory.allocate(Kind::Heap, 0)).count();
+        assert_eq!(live, 16_777_215);
+    }
+
+    #[test]
     fn numbers_are_reused_and_stale_pointers_stay_dead() {
         let mut memory = Memory::new();
         let first = memory.allocate(Kind::Heap, 1).unwrap();

@@ -1,28 +1,4 @@
-//! The optimizing passes on SSA form, one to a file.
-//!
-//! They are written against the public API of `altitude-ssa`, as anyone's own would be. Each takes
-//! a verified function and leaves one, in time that is linear or held to a budget. They leave dead
-//! code and empty blocks for [`altitude_ssa::eliminate_dead_code`] and [`altitude_ssa::clean_cfg`].
-//!
-//! ```
-//! use altitude_base::Remarks;
-//! use altitude_opt::{Context, number_values};
-//!
-//! let mut module = altitude_ssa::parse("
-//!     function f(a: i32, b: i32) -> i32 {
-//!         x: i32 = a * b
-//!         y: i32 = b * a
-//!         z: i32 = x - y
-//!         return z
-//!     }
-//! ")?;
-//! let (declarations, bodies) = module.split_mut();
-//! for (id, function) in bodies {
-//!     number_values(function, &Context::new(declarations, id, &Remarks::default()));
-//! }
-//! assert!(altitude_ssa::print(&module).to_string().contains("return 0"));
-//! # Ok::<(), altitude_base::Diagnostic>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod branch_splitting;
 mod dead_stores;
@@ -46,6 +22,8 @@ mod tail_recursion;
 mod threading;
 mod unrolling;
 mod widening;
+
+pub use {altitude_base as base, altitude_ssa as ssa};
 
 use altitude_base::{Declarations, FuncId, Remarks, Signature, Span, Symbol};
 use altitude_ssa::{Constant, Function, Op, Value};

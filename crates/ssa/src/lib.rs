@@ -1,23 +1,4 @@
-//! The low altitude: static single assignment form, with real phis.
-//!
-//! [`construct`] takes a function of three-address code into SSA form, and [`destruct`] takes it
-//! back. In between, [`eliminate_dead_code`] and [`clean_cfg`] are the passes that all others lean
-//! on. As at every altitude there is a [`Builder`], and there are [`verify`],
-//! [`print`](fn@print), [`parse`] and [`run`].
-//!
-//! ```
-//! let tac = altitude_lir::parse("
-//!     function count_up(x: i32) -> i32 {
-//!     again:
-//!         x = x + 1
-//!         if x < 10 goto again
-//!         return x
-//!     }
-//! ")?;
-//! let ssa = tac.map(|_, function| altitude_ssa::construct(function));
-//! assert!(altitude_ssa::print(&ssa).to_string().contains("x.1: i32 = phi(B0: x.0, B1: x.2)"));
-//! # Ok::<(), altitude_base::Diagnostic>(())
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod builder;
 mod clean;
@@ -31,6 +12,8 @@ mod parser;
 mod printer;
 mod uses;
 mod verifier;
+
+pub use {altitude_base as base, altitude_lir as lir, altitude_machine as machine};
 
 pub use altitude_lir::{Address, Block, Call, Constant, Op, Slot, SlotId, Switch, Terminator};
 pub use builder::Builder;

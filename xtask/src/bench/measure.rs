@@ -1,12 +1,13 @@
 //! What a command costs, as the kernel accounts for it.
 
 use std::io::Read;
+use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use wait4::{ResUse, Wait4};
 
-use crate::Result;
+use crate::{Result, show_progress};
 
 /// The seconds of CPU time after which a process is killed.
 pub(super) const TIME_LIMIT: f64 = 20.0;
@@ -77,7 +78,15 @@ pub(super) fn installed(programs: &[&'static str]) -> Option<&'static str> {
     programs.iter().copied().find(answers)
 }
 
+/// `command` without folders, cut to fit on a line.
+fn summary(command: &Command) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    let words = words.map(|word| Path::new(word).file_name().unwrap_or(word).to_string_lossy());
+    format!("{:.70}", words.collect::<Vec<_>>().join(" "))
+}
+
 fn once(command: &Command, limit: f64) -> Result<Option<Cost>> {
+    show_progress(&format!("timing {}", summary(command)));
     let start = Instant::now();
     // A resource limit is inherited, so it also stops the compiler behind a compiler driver.
     let mut child = Command::new("sh")
@@ -91,6 +100,7 @@ fn once(command: &Command, limit: f64) -> Result<Option<Cost>> {
     let mut complaints = Vec::new();
     child.stderr.take().expect("it is piped").read_to_end(&mut complaints)?;
     let ResUse { status, rusage } = child.wait4()?;
+    show_progress("");
 
     let seconds = (rusage.utime + rusage.stime).as_secs_f64();
     if status.success() {

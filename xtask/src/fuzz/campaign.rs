@@ -1,6 +1,5 @@
 //! Working through seeds on every core.
 
-use std::io::{self, IsTerminal};
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
@@ -8,7 +7,7 @@ use std::{fmt, fs, thread};
 
 use super::case::{Case, Outcome};
 use super::{Campaign, Tools};
-use crate::Result;
+use crate::{Result, show_progress};
 
 /// How many lines of a report are printed. Its file has them all.
 const LINES_SHOWN: usize = 8;
@@ -83,11 +82,4 @@ impl fmt::Display for Tally {
 
 fn lock(tally: &Mutex<Tally>) -> MutexGuard<'_, Tally> {
     tally.lock().expect("workers do not panic")
-}
-
-/// Replaces the terminal's last line.
-fn show_progress(line: &str) {
-    if io::stderr().is_terminal() {
-        eprint!("\r\x1b[K{line}");
-    }
 }

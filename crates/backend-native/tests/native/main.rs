@@ -26,7 +26,7 @@ fn parse(text: &str) -> Module {
 
 /// Without Cranelift's optimizer, and with it.
 fn levels() -> [Options; 2] {
-    [false, true].map(|optimize| Options::new().optimizing(optimize))
+    [false, true].map(|optimize| Options::new().with_optimization(optimize))
 }
 
 /// The function `name`, which must have the type `(i64, i64) -> i64`.

@@ -163,5 +163,5 @@ fn a_listing_names_symbols_and_keeps_volatile_accesses() {
             popq    %rbp
             retq
     "#]]
-    .assert_eq(&assembly(&module, f, &Options::new().optimizing(true)).unwrap());
+    .assert_eq(&assembly(&module, f, &Options::new().with_optimization(true)).unwrap());
 }

@@ -34,7 +34,7 @@ fn copies_may_overlap_and_touch_nothing_else() {
             function zero(x: i64, y: i64) -> i64 {{
                 to: ptr = (ptr) x bits; zero_bytes(to, {size}i64); return x \n }}"
         ));
-        let jit = Jit::new(&module, &Options::new().optimizing(true)).unwrap();
+        let jit = Jit::new(&module, &Options::new().with_optimization(true)).unwrap();
         for (name, to, from) in [("copy", 1, 4), ("copy", 4, 1), ("zero", 3, 0)] {
             let mut found: Vec<u8> = (1..=140).collect();
             let mut expected = found.clone();

@@ -173,9 +173,5 @@ impl Default for Guard<'_> {
 
 /// All of `ir`, and its altitude: two with the same text behave alike.
 fn text_of(ir: &Ir) -> String {
-    match ir {
-        Ir::Hir(module) => format!("hir\n{}", altitude_hir::print(module)),
-        Ir::Lir(module) => format!("lir\n{}", altitude_lir::print(module)),
-        Ir::Ssa(module) => format!("ssa\n{}", altitude_ssa::print(module)),
-    }
+    format!("{}\n{ir}", ir.altitude())
 }

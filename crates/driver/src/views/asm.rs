@@ -25,7 +25,7 @@ fn listings<'a>(subject: &Subject<'a>) -> Result<Vec<(&'a str, String)>, Error> 
     use crate::parallel::each_function;
 
     let (original, module) = subject.expanded()?;
-    let options = Options::new().optimizing(subject.is_optimizing);
+    let options = Options::new().with_optimization(subject.is_optimizing);
     let shown = subject.functions(original).map(|(id, _)| (id, ())).collect();
     let code = each_function("native", original.declarations(), shown, |id, ()| {
         assembly(&module, id, &options)

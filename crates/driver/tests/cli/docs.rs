@@ -47,3 +47,20 @@ fn pictures_are_current() {
     }
     assert_eq!(links.count(), std::fs::read_dir(docs.join("images")).unwrap().count());
 }
+
+/// A guide's code is compiled and tested as the example that it quotes.
+#[test]
+fn guides_quote_their_examples() {
+    let read = |path: String| std::fs::read_to_string(root().join(path)).unwrap();
+    let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
+    for topic in ["language", "pass"] {
+        let guide = read(format!("docs/own-{topic}.md"));
+        let example = words(&read(format!("crates/driver/examples/own_{topic}.rs")));
+        let quotations: Vec<_> = guide.split("```rust").skip(1).collect();
+        assert!(!quotations.is_empty());
+        for quotation in quotations {
+            let code = quotation.split_once("```").unwrap().0;
+            assert!(example.contains(&words(code)), "own_{topic}.rs no longer has{code}");
+        }
+    }
+}

@@ -123,3 +123,24 @@ fn the_output_is_the_same_on_any_number_of_threads() {
         .collect();
     assert_eq!(outcome("pipeline a.src -j 1", &text), outcome("pipeline a.src -j 7", &text));
 }
+
+#[test]
+fn completions_offer_commands_views_and_passes() {
+    let script = crate::transcript(&crate::altitude(&crate::root(), "completions bash"));
+    for word in ["validate", "--print-after", "indirect-triples", "thread-jumps"] {
+        assert!(script.contains(word), "{word}");
+    }
+}
+
+#[test]
+fn the_help_of_each_command_has_examples() {
+    let help = |words: &str| crate::transcript(&crate::altitude(&crate::root(), words));
+    let all = help("--help");
+    let listed = all.lines().skip_while(|&line| line != "Commands:").skip(1);
+    let commands = listed.map_while(|line| line.split_whitespace().next());
+    let commands: Vec<_> = commands.filter(|&command| command != "help").collect();
+    assert!(commands.contains(&"pipeline"));
+    for command in commands {
+        assert!(help(&format!("help {command}")).contains("Examples:"), "{command}");
+    }
+}

@@ -13,10 +13,12 @@ mod ddg;
 mod docs;
 mod flags;
 mod formats;
+mod limits;
 #[cfg(feature = "native")]
 mod native;
 mod pass_manager;
 mod running;
+mod saved_files;
 mod validate;
 
 use std::path::{Path, PathBuf};

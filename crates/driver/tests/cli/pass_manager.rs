@@ -19,7 +19,7 @@ fn compile(pass: Pass, names: &[&str]) -> Result<(), Error> {
         &ReadOptions::new(),
     )?;
     Compilation::new(program, registry.pipeline(names)?)
-        .verifying_each(true)
+        .with_verification(true)
         .advance(Stage::Optimized)
         .map(drop)
 }

@@ -105,15 +105,6 @@ fn any_function_of_ir_text_can_be_the_entry() {
 }
 
 #[test]
-fn files_as_windows_saves_them_run_the_same() {
-    let clean = transcript(&altitude(&root(), "pipeline examples/fib.src --emit ssa"));
-    let saved = format!("\u{feff}# déjà vu\n{}", clean.trim_end())
-        .replace('\n', "\r\n")
-        .replace("    ", "\t");
-    assert_eq!(outcome("run é.ssa -- 10", saved), "55\n");
-}
-
-#[test]
 fn a_closed_pipe_is_no_error() {
     let folder = folder_with("a.src", "while (true) print(1)");
     let mut command = Command::new(env!("CARGO_BIN_EXE_altitude"));

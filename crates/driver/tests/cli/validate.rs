@@ -129,6 +129,8 @@ fn a_planted_pass_is_named_and_its_program_reduced() {
     assert!(left < 15, "{text}");
     assert_eq!(fault(&guard, read(Language::Ssa, &text), planted(commute)).pass(), "planted");
     expect![[r#"
+        version 1
+
         internal function gap(a: i32, b: i32) -> i32 {  # 1 block, 0 edges
         B0:  # entry
             t2: i32 = b - a nowrap
@@ -397,17 +399,17 @@ fn overflow_is_found_below_the_tree_too() {
         "validate a.ssa",
         text,
         expect![[r#"
-        trap: signed overflow: 2147483647 + 1 in i32
-           ╭─[ a.ssa:3:5 ]
-           │
-         3 │     t1: i32 = 2147483647 + n nowrap
-           │     ───────────────┬───────────────
-           │                    ╰───────────────── here
-        ───╯
-          in main
-        the program's own behaviour is undefined, so no pass is to blame
-        [exit 4]
-    "#]],
+            trap: signed overflow: 2147483647 + 1 in i32
+               ╭─[ a.ssa:5:5 ]
+               │
+             5 │     t1: i32 = 2147483647 + n nowrap
+               │     ───────────────┬───────────────
+               │                    ╰───────────────── here
+            ───╯
+              in main
+            the program's own behaviour is undefined, so no pass is to blame
+            [exit 4]
+        "#]],
     );
 }
 

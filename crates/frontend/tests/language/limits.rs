@@ -64,6 +64,13 @@ fn an_error_deep_inside_is_found_without_backtracking() {
 }
 
 #[test]
+fn text_size() {
+    // Pages of zeros cost nothing until they are written.
+    let text = String::from_utf8(vec![0; (1 << 30) + 1]).unwrap();
+    assert!(compile(&text, None).unwrap_err()[0].message().contains("1 GiB"));
+}
+
+#[test]
 fn object_size() {
     check("print(sizeof(char[1024][1024][1024]))", "1073741824");
     check_errors(

@@ -24,6 +24,7 @@ use crate::{Function, Module, Printer, Types};
 
 /// Whether `a * b` and `b * a` are one value.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Operands {
     /// They differ, as in the textbook algorithm.
     #[default]

@@ -21,7 +21,15 @@ fn check(text: &str, expected: Expect) {
 fn a_later_version_is_refused_before_anything_else_is_read() {
     let told = ["2\n@ new tokens", "0", "1.5", "", "1 2", "1\nversion 1"]
         .map(|rest| format!("{}\n", parse(&format!("# saved\nversion {rest}")).unwrap_err()));
-    expect![[""]].assert_eq(&told.concat());
+    expect![[r#"
+        unsupported: version 2 of this format
+        error: a version is a whole number, from 1 up
+        error: a version is a whole number, from 1 up
+        error: a version is a whole number, from 1 up
+        error: expected the end of the line, but found `2`
+        error: expected `function`, `global` or `entry`, but found `version`
+    "#]]
+    .assert_eq(&told.concat());
 }
 
 #[test]

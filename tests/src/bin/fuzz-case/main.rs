@@ -74,7 +74,7 @@ fn parsers(seed: u64) -> Result<()> {
 
     let mut sources = Sources::new();
     let outcome = corpus::open(&mut sources, name.as_ref()).and_then(|program| {
-        compilation(program).verifying_each(true).advance(Stage::OptimizedTac).map(drop)
+        compilation(program).with_verification(true).advance(Stage::OptimizedTac).map(drop)
     });
     match outcome {
         Err(error @ Error::Input(_)) => {

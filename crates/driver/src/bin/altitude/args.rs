@@ -38,7 +38,18 @@ pub(crate) enum Command {
     /// Run a program after every pass, and name the first that changes what it does
     Validate(crate::validate::ValidateArgs),
     /// List the passes, and the order that each level runs them in
+    #[command(after_help = "Examples:
+  altitude passes
+  altitude pipeline examples/tour.src --passes sroa,gvn,dce --emit opt")]
     Passes,
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Examples:
+  source <(altitude completions bash)
+  altitude completions fish > ~/.config/fish/completions/altitude.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 const BUILD_HELP: &str = "Files: .c .src .bril .json .lir .ssa to compile; .o .a .so to link

@@ -4,10 +4,13 @@ use std::fmt::Write as _;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use altitude_base::{Sources, counted};
-use altitude_driver::{Altitude, Error, Level, Pass, Registry, Stage, ViewOptions, render};
+use altitude_driver::{Altitude, Error, Level, Pass, Registry, Stage, View, ViewOptions, render};
 use altitude_machine::{Host, Stop};
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, CommandFactory};
+use clap_complete::Shell;
 
-use crate::args::{At, PipelineArgs, RunArgs};
+use crate::args::{At, Cli, PipelineArgs, RunArgs};
 use crate::session::{compile, compile_for};
 
 pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8, Error> {
@@ -103,6 +106,26 @@ pub(crate) fn passes() -> Result<u8, Error> {
         );
     }
     print((text + "\n").as_bytes())?;
+    Ok(0)
+}
+
+pub(crate) fn completions(shell: Shell) -> Result<u8, Error> {
+    // Clap takes any word for these, so that a mistake gets our own suggestion.
+    let registry = Registry::new();
+    let offer = |arg: Arg| {
+        let names: Vec<String> = match arg.get_long() {
+            Some("emit") => View::all().map(|view| view.name().into()).collect(),
+            Some("passes" | "print-after") => {
+                registry.passes().iter().map(|pass| pass.name().into()).collect()
+            }
+            _ => return arg,
+        };
+        arg.value_parser(PossibleValuesParser::new(names))
+    };
+    let mut command = Cli::command().mut_subcommands(|command| command.mut_args(offer));
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut command, "altitude", &mut script);
+    print(&script)?;
     Ok(0)
 }
 

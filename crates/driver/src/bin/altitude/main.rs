@@ -42,6 +42,7 @@ fn execute(command: &Command) -> u8 {
         Command::Build { .. } => Err(Error::without_feature("native", "`build`")),
         Command::Validate(args) => validate::validate(args, &mut sources),
         Command::Passes => commands::passes(),
+        Command::Completions { shell } => commands::completions(*shell),
     };
     match outcome {
         Ok(status) => status,

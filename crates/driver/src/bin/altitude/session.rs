@@ -77,25 +77,25 @@ impl<'a> Session<'a> {
     ) -> Result<R, Error> {
         let start = Instant::now();
         let program = read(sources)?;
-        let reading = ("read".to_owned(), start.elapsed());
+        let reading = ("read", start.elapsed());
         for warning in program.warnings().iter().filter(|_| !self.is_quiet) {
             _ = crate::reporter(sources).diagnostic(warning, &mut io::stderr().lock());
         }
 
         let mut log = io::stderr();
         let mut compilation = Compilation::new(program, self.pipeline.clone())
-            .verifying_each(self.flags.verify_each)
-            .remarking(self.flags.remarks);
+            .with_verification(self.flags.verify_each)
+            .with_remarks(self.flags.remarks);
         if let Some(trace) = self.trace.clone() {
-            compilation = compilation.tracing(trace, only, &mut log);
+            compilation = compilation.with_trace(trace, only, &mut log);
         }
         let result = work(&mut compilation, sources)?;
-        for (pass, span, text) in compilation.remarks() {
-            let place = sources.locate(*span).map_or(String::new(), |at| format!("{at}: "));
-            _ = writeln!(io::stderr(), "{place}remark: {text} [{pass}]");
+        for remark in compilation.remarks() {
+            let place = sources.locate(remark.span()).map_or(String::new(), |at| format!("{at}: "));
+            _ = writeln!(io::stderr(), "{place}remark: {} [{}]", remark.text(), remark.pass());
         }
         if self.flags.time_passes {
-            _ = print_timings([&reading].into_iter().chain(compilation.timings()));
+            _ = print_timings([reading].into_iter().chain(compilation.timings()));
         }
         if !self.is_reused {
             // The process is about to end, which frees the program faster than dropping it would.
@@ -132,15 +132,13 @@ pub(crate) fn open(
     Program::read(sources, "<stdin>", bytes, language, options)
 }
 
-fn print_timings<'a>(
-    timings: impl Iterator<Item = &'a (String, Duration)> + Clone,
-) -> io::Result<()> {
-    let total = ("total".to_owned(), timings.clone().map(|(_, time)| *time).sum::<Duration>());
+fn print_timings<'a>(timings: impl Iterator<Item = (&'a str, Duration)> + Clone) -> io::Result<()> {
+    let total = ("total", timings.clone().map(|(_, time)| time).sum::<Duration>());
     let mut log = io::stderr().lock();
-    let mut line = |(name, time): &(String, Duration)| {
+    let mut line = |(name, time): (&str, Duration)| {
         let share = 100.0 * time.div_duration_f64(total.1);
         writeln!(log, "{:10.3} ms {share:5.1}%  {name}", time.as_secs_f64() * 1e3)
     };
     timings.into_iter().try_for_each(&mut line)?;
-    line(&total)
+    line(total)
 }

@@ -1,0 +1,19 @@
+//! One program for each crate, which uses that crate alone. `cargo xtask standalone` builds all but
+//! the driver's outside the workspace too.
+
+mod abi;
+mod backend_llvm;
+mod backend_native;
+mod base;
+mod bril;
+mod driver;
+mod expand;
+mod frontend;
+mod frontend_c;
+mod hir;
+mod lir;
+mod loops;
+mod machine;
+mod opt;
+mod render;
+mod ssa;

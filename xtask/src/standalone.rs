@@ -1,0 +1,110 @@
+//! Each crate must serve a project that depends on it alone, and bring in no more than it needs.
+
+use std::path::Path;
+use std::process::Command;
+use std::{env, fs, process};
+
+use crate::programs::printed;
+use crate::{Result, cargo, root, target_directory};
+
+/// Each crate but the driver, which has them all, and those of Altitude that may come with it beside `base` and `machine`.
+const CRATES: &[(&str, &[&str])] = &[
+    ("base", &[]),
+    ("machine", &[]),
+    ("hir", &[]),
+    ("frontend", &["hir"]),
+    ("frontend-c", &["hir"]),
+    ("loops", &["hir"]),
+    ("lir", &["hir"]),
+    ("bril", &["lir"]),
+    ("ssa", &["lir"]),
+    ("opt", &["lir", "ssa"]),
+    ("abi", &[]),
+    ("expand", &["lir", "ssa", "abi"]),
+    ("backend-llvm", &["lir", "ssa", "abi"]),
+    ("backend-native", &["lir", "ssa", "abi"]),
+    ("render", &[]),
+];
+
+/// The large libraries of others, each with the start of the names of the crates that may use it.
+const LIBRARIES: &[(&str, &str)] = &[
+    ("ariadne", "driver"),
+    ("clap", "driver"),
+    ("chumsky", "frontend"),
+    ("cranelift-codegen", "backend-native"),
+];
+
+pub(crate) fn run() -> Result<()> {
+    let folder = env::temp_dir().join(format!("altitude-standalone-{}", process::id()));
+    for &(name, companions) in CRATES {
+        let project = Project::new(&folder, name)?;
+        let tree = project.dependencies()?;
+        if let Some(stranger) = tree.iter().find(|it| !may_bring(name, companions, it)) {
+            return Err(format!("altitude-{name} brings in {stranger}").into());
+        }
+        printed(&mut project.cargo("run")?)?;
+        println!("altitude-{name}: runs alone, with {} crates in all", tree.len());
+    }
+    Ok(fs::remove_dir_all(folder)?)
+}
+
+fn may_bring(name: &str, companions: &[&str], dependency: &str) -> bool {
+    match dependency.strip_prefix("altitude-") {
+        Some(own) => [name, "base", "machine"].contains(&own) || companions.contains(&own),
+        None => {
+            LIBRARIES.iter().all(|&(library, user)| library != dependency || name.starts_with(user))
+        }
+    }
+}
+
+/// A package outside the workspace, whose program is the released client of one crate.
+struct Project<'a>(&'a Path);
+
+impl<'a> Project<'a> {
+    fn new(folder: &'a Path, name: &str) -> Result<Self> {
+        let client = format!("tests/tests/released/clients/{}.rs", name.replace('-', "_"));
+        fs::create_dir_all(folder.join("src"))?;
+        fs::write(folder.join("src/main.rs"), fs::read(root().join(client))?)?;
+        // The same versions, so that nothing is fetched.
+        fs::copy(root().join("Cargo.lock"), folder.join("Cargo.lock"))?;
+        let path = root().join("crates").join(name);
+        let manifest = format!(
+            "workspace = {{}}
+package = {{ name = \"client\", edition = \"2024\" }}
+dependencies.altitude-{name}.path = {path:?}
+profile.dev = {{ debug = false, incremental = false }}
+"
+        );
+        fs::write(folder.join("Cargo.toml"), manifest)?;
+        Ok(Self(folder))
+    }
+
+    fn cargo(&self, subcommand: &str) -> Result<Command> {
+        let mut command = cargo(subcommand);
+        command.current_dir(self.0).env("CARGO_TARGET_DIR", target_directory()?.join("standalone"));
+        Ok(command)
+    }
+
+    /// The name of each package that it is built from.
+    fn dependencies(&self) -> Result<Vec<String>> {
+        let mut tree = self.cargo("tree")?;
+        let tree = String::from_utf8(printed(tree.args(["--edges=normal", "--prefix=none"]))?)?;
+        let names = tree.lines().skip(1).filter_map(|line| line.split(' ').next());
+        let mut names: Vec<_> = names.map(String::from).collect();
+        names.sort();
+        names.dedup();
+        Ok(names)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_bring;
+
+    #[test]
+    fn ssa_may_bring_neither_a_front_end_nor_a_command_line() {
+        let verdicts = ["altitude-lir", "logos", "altitude-frontend", "chumsky", "clap"]
+            .map(|dependency| may_bring("ssa", &["lir"], dependency));
+        assert_eq!(verdicts, [true, true, false, false, false]);
+    }
+}
