@@ -1,6 +1,6 @@
 //! The program's names, made fit for LLVM.
 
-use altitude_base::{Declarations, Diagnostic, FuncId, Linkage, Span, Symbol};
+use altitude_base::{Declarations, Diagnostic, FuncId, Linkage, Span, Symbol, UniqueNames};
 use rustc_hash::FxHashMap;
 
 use crate::syntax::identifier;
@@ -10,10 +10,7 @@ const LONGEST_NAME: usize = 200;
 
 /// Hands out names that differ from each other.
 #[derive(Default)]
-pub(crate) struct Namespace {
-    /// Each name that is taken, and the last number that was appended to it.
-    taken: FxHashMap<String, u32>,
-}
+pub(crate) struct Namespace(UniqueNames);
 
 impl Namespace {
     /// A local identifier that is `wanted`, or as near as can be.
@@ -23,15 +20,7 @@ impl Namespace {
 
     fn unique(&mut self, wanted: &str) -> String {
         let stem: String = wanted.chars().filter(|c| !c.is_control()).take(LONGEST_NAME).collect();
-        let stem = if stem.is_empty() { "_".into() } else { stem };
-        let mut name = stem.clone();
-        while self.taken.contains_key(&name) {
-            let suffix = self.taken.entry(stem.clone()).or_default();
-            *suffix += 1;
-            name = format!("{stem}.{suffix}");
-        }
-        self.taken.insert(name.clone(), 0);
-        name
+        self.0.take(if stem.is_empty() { "_" } else { &stem })
     }
 }
 
@@ -46,8 +35,10 @@ impl<'m> Symbols<'m> {
         let functions = declarations.functions().map(|(id, it)| (Symbol::Function(id), it.span()));
         let globals = declarations.globals().map(|(id, it)| (Symbol::Global(id), it.span()));
         let all: Vec<(Symbol, Span)> = functions.chain(globals).collect();
-        let taken = all.iter().map(|&(symbol, _)| (declarations.name(symbol).to_string(), 0));
-        let mut names = Namespace { taken: taken.collect() };
+        let mut names = Namespace::default();
+        for &(symbol, _) in &all {
+            names.0.take(declarations.name(symbol));
+        }
         let mut identifiers = FxHashMap::default();
         for (symbol, span) in all {
             let name = declarations.name(symbol);

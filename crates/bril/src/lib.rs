@@ -1,6 +1,5 @@
 #![doc = include_str!("../README.md")]
 
-mod errors;
 mod json;
 mod opcode;
 mod syntax;

@@ -201,6 +201,8 @@ fn decode<'a>(
         bytes.drain(..BYTE_ORDER_MARK.len());
     }
     match String::from_utf8(bytes) {
+        // With carriage returns alone for line ends, the first comment would swallow the rest.
+        Ok(text) if !text.contains('\n') => Ok(sources.add(name, text.replace('\r', "\n")).text()),
         Ok(text) => Ok(sources.add(name, text).text()),
         Err(error) => {
             let at = error.utf8_error().valid_up_to();

@@ -64,14 +64,14 @@ impl Dialect {
     }
 }
 
-/// Preprocesses `bytes` as standard input if there are any, or else the file at `path`.
+/// Preprocesses `bytes` if there are any, under the name `path`, or else the file at `path`.
 pub(crate) fn preprocess(
     path: &Path,
     bytes: Option<&[u8]>,
     options: &Options,
 ) -> Result<Preprocessed, Vec<Diagnostic>> {
     let failure = |message| vec![Diagnostic::error(Span::NONE, message)];
-    let name = if bytes.is_some() { "<stdin>".into() } else { path.display().to_string() };
+    let name = path.display().to_string();
     let original = match bytes {
         Some(bytes) => bytes.to_vec(),
         None => fs::read(path).map_err(|why| failure(format!("cannot read `{name}`: {why}")))?,

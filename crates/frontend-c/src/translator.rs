@@ -1,6 +1,6 @@
 //! The state of one translation, and its scopes.
 
-use altitude_base::{Diagnostic, IdVec, Name, Scalar, ScopedMap, Severity, Span};
+use altitude_base::{Diagnostic, Errors, IdVec, Name, Scalar, ScopedMap, Severity, Span};
 use altitude_hir::{self as hir, Builder, ExprId, ScopeId, StmtId, SymbolKind, SymbolTable, VarId};
 use rustc_hash::FxHashMap;
 
@@ -9,9 +9,6 @@ use crate::lower::{Body, Entities, EntityId};
 use crate::syntax::SystemHeaders;
 use crate::syntax::ast::{Ast, Ident, Word};
 use crate::types::{Ty, Types};
-
-/// After this many errors, the rest are more likely to be echoes than news.
-const MOST_ERRORS: usize = 20;
 
 /// Why a construct could not be translated. It has no diagnostic if the cause was reported before.
 pub(crate) struct Failure(pub(crate) Option<Diagnostic>);
@@ -120,7 +117,7 @@ impl<'a> Translator<'a> {
     pub(crate) fn recover<T>(&mut self, outcome: Checked<T>) -> Option<T> {
         let note = |Failure(diagnostic)| {
             self.failures += usize::from(diagnostic.is_some());
-            self.diagnostics.extend(diagnostic.filter(|_| self.failures <= MOST_ERRORS));
+            self.diagnostics.extend(diagnostic.filter(|_| self.failures <= Errors::MOST));
         };
         outcome.map_err(note).ok()
     }
@@ -131,11 +128,11 @@ impl<'a> Translator<'a> {
 
     /// Whether it is still worth looking for errors, or for advice on them.
     pub(crate) fn is_listening(&self) -> bool {
-        self.failures < MOST_ERRORS
+        self.failures < Errors::MOST
     }
 
     pub(crate) fn warn(&mut self, span: Span, message: impl Into<String>) {
-        if self.diagnostics.len() < MOST_ERRORS && !self.system.contains(span) {
+        if self.diagnostics.len() < Errors::MOST && !self.system.contains(span) {
             self.diagnostics.push(Diagnostic::new(Severity::Warning, span, message));
         }
     }

@@ -8,8 +8,9 @@ fn main() {
     let text = std::env::args().nth(1).unwrap_or(SAMPLE.into());
     match altitude_frontend::compile(&text, None) {
         Ok(program) => {
-            for scope in program.symbols().scopes() {
-                println!("{}", program.symbols().display(scope, program.module()));
+            let (module, symbols) = program.into_parts();
+            for scope in symbols.scopes() {
+                println!("{}\n{}", symbols.title(scope, &module), symbols.display(scope, &module));
             }
         }
         Err(errors) => {

@@ -1,7 +1,6 @@
 #![doc = include_str!("../README.md")]
 
 mod analysis;
-mod errors;
 mod limits;
 mod syntax;
 mod translate;

@@ -11,6 +11,3 @@ pub(crate) const TYPE_DEPTH: usize = 32;
 
 /// Bytes in one array or record. It lets `sizeof` be an `int`.
 pub(crate) const OBJECT_BYTES: u64 = 1 << 30;
-
-/// Errors reported in one run.
-pub(crate) const ERRORS: usize = 20;

@@ -12,6 +12,8 @@ use crate::{Result, show_progress};
 /// The seconds of CPU time after which a process is killed.
 pub(super) const TIME_LIMIT: f64 = 20.0;
 
+const HOUR: f64 = 3600.0;
+
 /// How often a measurement is repeated.
 const RUNS: usize = 7;
 
@@ -30,29 +32,34 @@ pub(super) struct Cost {
 
 /// The least that a peer's `steps` cost, one after another, unless one exceeds the time limit.
 pub(super) fn best(steps: &[Command]) -> Result<Option<Cost>> {
-    least(steps, PATIENCE)
+    least(steps, PATIENCE, TIME_LIMIT)
 }
 
 /// The least that a command of ours costs. Every size gets all its runs, since the best of fewer
 /// would be slower and pass for growth.
 pub(super) fn own(command: Command) -> Result<Cost> {
     let overrun = format!("{command:?} took more than {TIME_LIMIT} s");
-    Ok(least(&[command], f64::INFINITY)?.ok_or(overrun)?)
+    Ok(least(&[command], f64::INFINITY, TIME_LIMIT)?.ok_or(overrun)?)
+}
+
+/// The least that a peer's `command` costs, however slow it is.
+pub(super) fn slow(command: Command) -> Result<Cost> {
+    let endless = format!("{command:?} does not end");
+    Ok(least(&[command], PATIENCE, HOUR)?.ok_or(endless)?)
 }
 
 /// What one run of `command` costs, however slow it is.
 pub(super) fn single(command: &Command) -> Result<Cost> {
-    const HOUR: f64 = 3600.0;
     Ok(once(command, HOUR)?.ok_or_else(|| format!("{command:?} does not end"))?)
 }
 
-fn least(steps: &[Command], patience: f64) -> Result<Option<Cost>> {
+fn least(steps: &[Command], patience: f64, limit: f64) -> Result<Option<Cost>> {
     let mut best = Cost { seconds: f64::INFINITY, elapsed: f64::INFINITY, bytes: f64::INFINITY };
     let mut spent = 0.0;
     for _ in 0..RUNS {
         let mut run = Cost::default();
         for step in steps {
-            let Some(cost) = once(step, TIME_LIMIT)? else { return Ok(None) };
+            let Some(cost) = once(step, limit)? else { return Ok(None) };
             run = Cost {
                 seconds: run.seconds + cost.seconds,
                 elapsed: run.elapsed + cost.elapsed,

@@ -1,34 +1,13 @@
 //! What `-O2` costs, and what it gains, beside gcc and clang.
 
 use super::kernels::Race;
-use super::table::{Table, megabytes, milliseconds, ratio};
-use super::{Bench, measure, scaling};
+use super::{Bench, measure, native, scaling};
+use crate::Result;
 use crate::programs::{Compiler, LUA, SQLITE, running};
-use crate::{Result, sources};
 
 /// The time to compile SQLite, and to optimize the scaling shapes.
 pub(super) fn cost(bench: &Bench) -> Result<()> {
-    let source = sources::sqlite()?;
-    let mut table =
-        Table::new(["-c sqlite3.c", "wall time", "÷ gcc", "CPU time", "÷ gcc", "peak memory"]);
-    let mut gcc = None;
-    for compiler in compilers(bench)? {
-        eprintln!("measuring {compiler}");
-        let mut compile = compiler.command();
-        compile.arg("-c").arg(&source).arg("-o").arg(bench.scratch.join("sqlite3.o"));
-        let cost =
-            if compiler.is_peer() { measure::single(&compile) } else { measure::own(compile) }?;
-        let gcc = *gcc.get_or_insert(cost);
-        table.row([
-            compiler.to_string(),
-            milliseconds(cost.elapsed),
-            ratio(cost.elapsed, gcc.elapsed),
-            milliseconds(cost.seconds),
-            ratio(cost.seconds, gcc.seconds),
-            megabytes(cost.bytes),
-        ]);
-    }
-    println!("{table}");
+    native::compile_sqlite(bench, &compilers(bench)?)?;
     scaling::growth(bench, "src", &["-O2"])
 }
 

@@ -3,11 +3,10 @@
 mod lexer;
 mod printer;
 
-use altitude_base::{Diagnostic, Span};
+use altitude_base::{Diagnostic, Errors, Span};
 use logos::{Lexer, Logos};
 
 use self::lexer::Token;
-use crate::errors::Errors;
 use crate::syntax::{Function, Instruction, Item, Literal, Parameter, Program, TypeName};
 
 type Parsed<T> = Result<T, Diagnostic>;
@@ -41,7 +40,7 @@ impl<'a> Parser<'a> {
             match self.function() {
                 Ok(function) => functions.push(function),
                 Err(error) => {
-                    self.errors.report(error);
+                    self.errors.report(|| error);
                     self.skip_to(&[Token::CloseBrace]);
                     self.advance();
                 }
@@ -67,7 +66,7 @@ impl<'a> Parser<'a> {
             match self.item() {
                 Ok(item) => instrs.push(item),
                 Err(error) => {
-                    self.errors.report(error);
+                    self.errors.report(|| error);
                     self.skip_to(&[Token::Semicolon, Token::CloseBrace]);
                     self.eat(Token::Semicolon);
                 }

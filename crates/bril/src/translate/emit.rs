@@ -1,7 +1,8 @@
 //! Checks the types of each statement, and writes it as one three-address instruction.
 
 use altitude_base::{
-    Access, BinOp, Declarations, Diagnostic, Id, IdVec, Intrinsic, Mode, Piece, Span, Symbol, UnOp,
+    Access, BinOp, Declarations, Diagnostic, Errors, Id, IdVec, Intrinsic, Mode, Piece, Span,
+    Symbol, UnOp,
 };
 use altitude_lir::{Address, Builder, Constant, Function, Label, Op, Operand, Terminator, Var};
 use rustc_hash::FxHashMap;
@@ -9,7 +10,6 @@ use rustc_hash::FxHashMap;
 use super::infer::{Reaching, Types};
 use super::printing_a_pointer;
 use super::resolve::{Block, Body, Spelling, Statement, Variable};
-use crate::errors::Errors;
 use crate::opcode::Opcode;
 use crate::types::Type;
 

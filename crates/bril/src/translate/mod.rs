@@ -9,12 +9,11 @@ mod infer;
 mod resolve;
 
 use altitude_base::{
-    Arguments, Declarations, Diagnostic, Entry, FuncId, Outcome, Prototype, Signature, Span,
+    Arguments, Declarations, Diagnostic, Entry, Errors, FuncId, Outcome, Prototype, Signature, Span,
 };
 use altitude_lir::Module;
 use rustc_hash::FxHashMap;
 
-use crate::errors::Errors;
 use crate::syntax::{Function, Program};
 use crate::types::Type;
 

@@ -1,11 +1,10 @@
 //! Looks up the names of a function, checks the shape of its instructions, and finds its blocks.
 
 use altitude_base::graph::Graph;
-use altitude_base::{Diagnostic, Id, IdVec, Span, counted, define_id};
+use altitude_base::{Diagnostic, Errors, Id, IdVec, Span, counted, define_id};
 use rustc_hash::FxHashMap;
 
 use super::{Header, Headers, defined_twice, find};
-use crate::errors::Errors;
 use crate::opcode::Opcode;
 use crate::syntax::{Instruction, Item};
 use crate::types::Type;

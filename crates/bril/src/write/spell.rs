@@ -1,6 +1,6 @@
 //! Names for functions, variables and labels, and with them the syntax tree.
 
-use altitude_base::{BitSet, FuncId, IdVec, Span};
+use altitude_base::{BitSet, FuncId, IdVec, Span, UniqueNames};
 use altitude_lir::Module;
 use rustc_hash::FxHashMap;
 
@@ -11,10 +11,7 @@ use crate::syntax::{self, Item, Parameter};
 
 /// Hands out names that the text form can read, each once.
 #[derive(Default)]
-struct Namer {
-    /// The names that are taken, each with the last suffix that was tried on it.
-    taken: FxHashMap<String, u32>,
-}
+struct Namer(UniqueNames);
 
 impl Namer {
     fn fresh(&mut self, wanted: &str) -> String {
@@ -23,14 +20,7 @@ impl Namer {
         if stem.chars().next().is_none_or(|first| first.is_ascii_digit() || first == '.') {
             stem.insert(0, '_');
         }
-        let mut name = stem.clone();
-        while self.taken.contains_key(&name) {
-            let suffix = self.taken.entry(stem.clone()).or_default();
-            *suffix += 1;
-            name = format!("{stem}.{suffix}");
-        }
-        self.taken.insert(name.clone(), 0);
-        name
+        self.0.take(&stem)
     }
 }
 

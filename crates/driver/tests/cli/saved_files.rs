@@ -36,6 +36,7 @@ fn every_language_takes_every_habit() {
         let variants = [
             ("clean", clean.clone()),
             ("crlf", clean.replace('\n', "\r\n")),
+            ("cr", commented.replace('\n', "\r")),
             ("mark", format!("\u{feff}{clean}")),
             ("tabs", clean.replace("    ", "\t")),
             ("unended", clean.trim_end().into()),

@@ -23,8 +23,7 @@ use crate::preprocess::Preprocessed;
 use ast::Ast;
 pub(crate) use origin::SystemHeaders;
 
-/// More errors than this are of no use to anyone.
-const MAX_ERRORS: usize = 50;
+const MAX_ERRORS: usize = altitude_base::Errors::MOST;
 
 /// Parses a translation unit, and adds the files it came from to `sources`, the main one first.
 pub(crate) fn parse(

@@ -31,7 +31,7 @@ fn parse_with(path: &Path, text: Option<&[u8]>, options: &Options) -> Result<Par
 }
 
 fn parse_text(text: impl AsRef<[u8]>) -> Result<Parsed, String> {
-    parse_with(Path::new("-"), Some(text.as_ref()), &Options::new())
+    parse_with(Path::new("<stdin>"), Some(text.as_ref()), &Options::new())
 }
 
 impl Parsed {

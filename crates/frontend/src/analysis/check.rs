@@ -1,11 +1,10 @@
 //! Gives every expression its final type, and checks that each value fits where it goes.
 
-use altitude_base::{BinOp, Comparison, Diagnostic, Format, Type};
+use altitude_base::{BinOp, Comparison, Diagnostic, Errors, Format, Type};
 use altitude_hir::{Extent, TypeId};
 
 use super::synthesis::{BOOL_IS_NO_NUMBER, Fault};
 use super::{Analysis, Meaning, Role, SymbolId, SymbolKind};
-use crate::errors::Errors;
 use crate::limits;
 use crate::syntax::ast::{ExprId, ExprKind};
 

@@ -14,11 +14,10 @@ mod start;
 mod synthesis;
 pub(crate) mod types;
 
-use altitude_base::{Diagnostic, Id, IdVec, Scalar, Span, define_id};
+use altitude_base::{Diagnostic, Errors, Id, IdVec, Scalar, Span, define_id};
 use altitude_hir::TypeId;
 use rustc_hash::FxHashMap;
 
-use crate::errors::Errors;
 use crate::syntax::Name;
 use crate::syntax::ast::{Ast, DeclaratorId, ExprId, FunctionId, Ident};
 pub(crate) use start::Start;
@@ -164,7 +163,7 @@ pub(crate) fn analyze<'a>(
     check::check(&mut analysis, &mut errors);
     let start = start::plan(&mut analysis, function, entry.is_some(), &mut errors);
     paths::follow(&mut analysis, &start, &mut errors);
-    errors.finish().map(|()| (analysis, start))
+    errors.check().map(|()| (analysis, start))
 }
 
 impl ScopeId {

@@ -4,10 +4,9 @@
 //! The variables that are surely assigned are one set, with a trail by which a branch takes back
 //! what it added. Nothing is ever copied, so the walk is linear.
 
-use altitude_base::{BitSet, Diagnostic, Span, recurse};
+use altitude_base::{BitSet, Diagnostic, Errors, Span, recurse};
 
 use super::{Analysis, Start, SymbolId, SymbolKind};
-use crate::errors::Errors;
 use crate::syntax::ast::{ExprId, ExprKind, FunctionId, StmtId, StmtKind};
 
 struct Walk<'a, 'ast> {

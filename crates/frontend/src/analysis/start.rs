@@ -1,9 +1,8 @@
 //! How a program starts, and what a fragment prints at its end.
 
-use altitude_base::{Diagnostic, Span};
+use altitude_base::{Diagnostic, Errors, Span};
 
 use super::{Analysis, ScopeId, SymbolId, SymbolKind};
-use crate::errors::Errors;
 use crate::syntax::ast::{ExprId, ExprKind, FunctionId, StmtId, StmtKind};
 
 /// What runs, and in what order.

@@ -4,10 +4,9 @@
 //! `CloseBlock` round every body that began with `:`, and has its blocks balanced whatever the text
 //! was. Parentheses and square brackets are the parser's to match.
 
-use altitude_base::{BinOp, Diagnostic, Span};
+use altitude_base::{BinOp, Diagnostic, Errors, Span};
 
 use super::lexer::Token;
-use crate::errors::Errors;
 use crate::limits;
 
 const TAB_STOP: usize = 4;

@@ -1,11 +1,10 @@
 //! Tokens.
 
-use altitude_base::{BinOp, Comparison, Diagnostic, Span, Type};
+use altitude_base::{BinOp, Comparison, Diagnostic, Errors, Span, Type};
 use logos::{Lexer, Logos};
 
 use super::layout::{Layout, Tokens};
 use super::names::{Name, Names};
-use crate::errors::Errors;
 
 /// A token. Literals keep no value: the parser reads it from the text.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,9 +7,8 @@ mod literal;
 mod names;
 mod parser;
 
-use altitude_base::{Diagnostic, Span};
+use altitude_base::{Diagnostic, Errors, Span};
 
-use crate::errors::Errors;
 use crate::limits;
 use ast::Ast;
 pub(crate) use names::Name;
@@ -24,7 +23,7 @@ pub(crate) fn parse(text: &str) -> Result<Ast<'_>, Vec<Diagnostic>> {
     let mut errors = Errors::default();
     let (tokens, names) = lexer::tokenize(text, &mut errors).map_err(|error| vec![error])?;
     let ast = parser::parse(text, &tokens, names, &mut errors);
-    errors.finish()?;
+    errors.check()?;
     if ast.top_level.is_empty() {
         return refuse("the program is empty: it has no statements and no functions");
     }

@@ -8,14 +8,13 @@ mod expressions;
 mod initializers;
 mod type_names;
 
-use altitude_base::{Diagnostic, Id, IdVec, ScopedMap, Span, counted, recurse};
+use altitude_base::{Diagnostic, Errors, Id, IdVec, ScopedMap, Span, counted, recurse};
 use altitude_hir::{Dimension, Extent, Order, TypeId, VarId};
 use rustc_hash::FxHashMap;
 
 use super::{
     Analysis, Body, HiddenExtent, Meaning, Role, Scope, ScopeId, Symbol, SymbolId, SymbolKind,
 };
-use crate::errors::Errors;
 use crate::limits;
 use crate::syntax::Name;
 use crate::syntax::ast::{Ast, ExprKind, FunctionId, Ident, RecordId, StmtId, StmtKind};

@@ -1,14 +1,13 @@
 //! Syntax errors. Every alternative that is tried makes one, so they are two words and no more;
 //! the few that survive are put into words afterwards.
 
-use altitude_base::Diagnostic;
+use altitude_base::{Diagnostic, Errors};
 use chumsky::DefaultExpected;
 use chumsky::error::{Error, LabelError};
 use chumsky::span::SimpleSpan;
 use chumsky::util::MaybeRef;
 
 use super::Input;
-use crate::errors::Errors;
 use crate::syntax::layout::Tokens;
 use crate::syntax::lexer::Token;
 

@@ -9,7 +9,7 @@ mod expressions;
 mod precedence;
 mod statements;
 
-use altitude_base::{BitSet, Id, Span};
+use altitude_base::{BitSet, Errors, Id, Span};
 use chumsky::input::{Checkpoint, Cursor, InputRef, MapExtra};
 use chumsky::inspector::Inspector;
 use chumsky::prelude::{Boxed, Parser, SimpleSpan, custom, extra};
@@ -18,7 +18,6 @@ use super::ast::{Ast, Expr, ExprId, ExprKind, Ident, List, Stmt, StmtId, StmtKin
 use super::layout::Tokens;
 use super::lexer::Token;
 use super::names::{Name, Names};
-use crate::errors::Errors;
 pub(crate) use error::foreign_word;
 use error::{Expected, SyntaxError};
 
