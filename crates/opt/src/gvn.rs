@@ -1,7 +1,7 @@
 //! Global value numbering, by a walk down the dominator tree (Briggs, Cooper and Simpson, 1997).
 //!
 //! Each instruction is simplified and then looked up among those that dominate it. The outcome of
-//! the branch that leads to a block is entered too, so a test is never made twice on one path.
+//! the branch that leads to a block is noted too, so a test is never made twice on one path.
 
 use altitude_base::{Comparison, Mode, Type};
 use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
@@ -15,11 +15,13 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
     let (graph, dominators) = (function.graph(), function.dominators());
     let mut replacements = Replacements::new();
     let mut known = Dominating::<Op<Value>, Value>::new();
+    let mut outcomes = Outcomes(Dominating::new());
     let mut insts = Vec::new();
     for &block in dominators.preorder() {
         known.enter(block, &dominators);
+        outcomes.0.enter(block, &dominators);
         match *graph.predecessors(block) {
-            [from] => assume_edge(function, from, block, &mut known),
+            [from] => outcomes.assume_edge(function, from, block),
             _ => merge_phis(function, block, &mut replacements),
         }
 
@@ -27,6 +29,11 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
         for &inst in &insts {
             refresh(function, inst, &mut replacements);
             let equal = simplify::instruction(function, context, inst).or_else(|| {
+                if let Op::Compare(test, left, right) = *op(function, inst)
+                    && let Some(outcome) = outcomes.of(function, (test, left, right))
+                {
+                    return Some(outcome);
+                }
                 let key = key(op(function, inst)).filter(|_| function.ty(inst).is_some())?;
                 let earlier = known.table.get(&key).copied();
                 if earlier.is_none() {
@@ -40,9 +47,7 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
         simplify::terminator(function, block, |operand| replacements.resolve(operand));
         if let Terminator::Branch { test, left, right, then, otherwise } =
             *function.terminator(block)
-            && let Some(&outcome) =
-                key(&Op::Compare(test, left, right)).and_then(|key| known.table.get(&key))
-            && function.as_scalar(outcome).is_some()
+            && let Some(outcome) = outcomes.of(function, (test, left, right))
         {
             let decided = Terminator::Branch {
                 test: Comparison::Ne,
@@ -71,28 +76,39 @@ fn key(op: &Op<Value>) -> Option<Op<Value>> {
     })
 }
 
-/// Enters what is known because control has gone from `from` to `to`.
-fn assume_edge(
-    function: &mut Function,
-    from: Block,
-    to: Block,
-    known: &mut Dominating<Op<Value>, Value>,
-) {
-    let Terminator::Branch { test, left, right, then, otherwise } = *function.terminator(from)
-    else {
-        return;
-    };
-    if then == otherwise || function.as_scalar(left).is_some() {
-        return;
+/// A comparison of two values.
+type Test = (Comparison, Value, Value);
+
+/// The outcomes of the branches on the way to a block.
+struct Outcomes(Dominating<Test, bool>);
+
+impl Outcomes {
+    /// Enters what is known because control has gone from `from` to `to`.
+    fn assume_edge(&mut self, function: &Function, from: Block, to: Block) {
+        if let Terminator::Branch { test, left, right, then, otherwise } =
+            *function.terminator(from)
+            && then != otherwise
+            && function.as_scalar(left).is_none()
+        {
+            let (key, is_negated) = Self::key(function, (test, left, right));
+            self.0.table.insert(key, (to == then) != is_negated);
+        }
     }
-    let holds = to == then;
-    let opposite =
-        (!function.ty(left).is_some_and(Type::is_float)).then_some((test.negated(), !holds));
-    for (test, holds) in [(test, holds)].into_iter().chain(opposite) {
-        let outcome = function.constant(holds);
-        key(&Op::Compare(test, left, right))
-            .into_iter()
-            .for_each(|key| known.table.insert(key, outcome));
+
+    /// The constant that `test` gives, if it has been decided.
+    fn of(&self, function: &mut Function, test: Test) -> Option<Value> {
+        let (key, is_negated) = Self::key(function, test);
+        Some(function.constant(*self.0.table.get(&key)? != is_negated))
+    }
+
+    /// One spelling for a test and its opposite, and whether `test` is the opposite of that.
+    fn key(function: &Function, (test, a, b): Test) -> (Test, bool) {
+        use Comparison::*;
+        let (test, a, b) = if b < a { (test.swapped(), b, a) } else { (test, a, b) };
+        // With a NaN, a test and its opposite both fail.
+        let is_negated = matches!(test, Ne | Ge | Gt | GeUnsigned | GtUnsigned)
+            && !function.ty(a).is_some_and(Type::is_float);
+        ((if is_negated { test.negated() } else { test }, a, b), is_negated)
     }
 }
 
