@@ -41,7 +41,21 @@ impl<'a> Writer<'a> {
     }
 
     /// The definition.
-    pub(crate) fn write(mut self) -> Result<String, Diagnostic> {
+    pub(crate) fn write(self) -> Result<String, Diagnostic> {
+        self.write_located(|_, _| {})
+    }
+
+    /// The definition. `locate` is given, in order, the pieces that lie between its frame and its
+    /// closing brace, each with its source.
+    pub(crate) fn write_located(
+        mut self,
+        mut locate: impl FnMut(&str, Span),
+    ) -> Result<String, Diagnostic> {
+        let mut located = 0;
+        let mut attribute = |code: &str, span| {
+            locate(&code[located..], span);
+            located = code.len();
+        };
         let (function, graph) = (self.function, self.function.graph());
         let blocks: Vec<_> = function.blocks().filter(|&block| graph.is_reachable(block)).collect();
         self.name_everything(&blocks);
@@ -58,11 +72,17 @@ impl<'a> Writer<'a> {
             if block != function.entry() {
                 self.code += &format!("{block}:\n");
             }
+            attribute(&self.code, Span::NONE);
             for &phi in function.phis(block) {
                 self.phi(phi, |from| edges.get(&(from, block)).copied().unwrap_or(0));
+                attribute(&self.code, function.span(phi));
             }
-            function.insts(block).iter().try_for_each(|&inst| self.instruction(inst))?;
+            for &inst in function.insts(block) {
+                self.instruction(inst)?;
+                attribute(&self.code, function.span(inst));
+            }
             self.terminator(block, &interface)?;
+            attribute(&self.code, function.terminator_span(block));
         }
 
         let linkage = self.symbols.linkage(Symbol::Function(self.id));

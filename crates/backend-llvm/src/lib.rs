@@ -24,7 +24,7 @@ mod syntax;
 
 use std::collections::BTreeSet;
 
-use altitude_base::{Diagnostic, FuncId};
+use altitude_base::{Diagnostic, FuncId, Span};
 use altitude_ssa::Module;
 
 use crate::convention::Interface;
@@ -72,4 +72,14 @@ pub fn print_function(module: &Module, id: FuncId) -> Result<String, Diagnostic>
         Some(body) => Writer::new(&symbols, &mut BTreeSet::new(), id, body).write(),
         None => Ok(Interface::of(signature).declaration(symbols.function(id))),
     }
+}
+
+/// The lines of [`print_function`], each with the source that it comes from. An import has none.
+pub fn function_lines(module: &Module, id: FuncId) -> Result<Vec<(String, Span)>, Diagnostic> {
+    let Some(body) = module.body(id) else { return Ok(Vec::new()) };
+    let (symbols, mut spans) = (Symbols::new(module.declarations())?, Vec::new());
+    let text = Writer::new(&symbols, &mut BTreeSet::new(), id, body)
+        .write_located(|piece, span| spans.extend(piece.lines().map(|_| span)))?;
+    let above = std::iter::repeat_n(Span::NONE, text.lines().count() - spans.len() - 1);
+    Ok(text.lines().map(String::from).zip(above.chain(spans).chain([Span::NONE])).collect())
 }

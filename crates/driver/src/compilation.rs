@@ -55,6 +55,8 @@ pub struct Compilation<'a> {
     trace: Option<(Trace, Option<String>, &'a mut dyn Write)>,
     timings: Vec<(String, Duration)>,
     remarks: Option<Vec<(String, Span, String)>>,
+    /// For each remark, the position among the steps of the one that made it.
+    remark_steps: Vec<usize>,
 }
 
 impl<'a> Compilation<'a> {
@@ -75,6 +77,7 @@ impl<'a> Compilation<'a> {
             trace: None,
             timings: Vec::new(),
             remarks: None,
+            remark_steps: Vec::new(),
         }
     }
 
@@ -96,6 +99,17 @@ impl<'a> Compilation<'a> {
     /// The remarks so far, each with the name of its pass and its place.
     pub fn remarks(&self) -> &[(String, Span, String)] {
         self.remarks.as_deref().unwrap_or_default()
+    }
+
+    /// Keeps the remarks of passes from now on.
+    pub(crate) fn keep_remarks(&mut self) {
+        self.remarks.get_or_insert_default();
+    }
+
+    /// The remarks so far, each with the position of its step.
+    pub(crate) fn remarks_by_step(&self) -> impl Iterator<Item = (usize, Span, &str)> {
+        let remarks = self.remark_steps.iter().zip(self.remarks());
+        remarks.map(|(&step, (_, span, text))| (step, *span, text.as_str()))
     }
 
     /// The program as it is now.
@@ -199,6 +213,7 @@ impl<'a> Compilation<'a> {
                 kept.extend(
                     remarks.take().into_iter().map(|(span, text)| (pass.name().into(), span, text)),
                 );
+                self.remark_steps.resize(kept.len(), self.timings.len() - 1);
             }
         }
         Ok(())

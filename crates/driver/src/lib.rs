@@ -43,4 +43,4 @@ pub use pass::Pass;
 pub use registry::{Level, Pipeline, Registry, Target};
 pub use report::Reporter;
 pub use validate::{Behaviour, Fault, Guard, Progress, Verdict};
-pub use views::{Format, View, ViewOptions, render};
+pub use views::{Exploration, Explorer, Format, View, ViewOptions, render};

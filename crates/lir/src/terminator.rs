@@ -8,7 +8,7 @@ define_id! {
 }
 
 /// A transfer of control, with operands of type `V` and targets of type `T`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Terminator<V, T = Block> {
     /// `goto target`.
@@ -35,7 +35,7 @@ pub enum Terminator<V, T = Block> {
 }
 
 /// The targets of a [`Terminator::Switch`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Switch<T = Block> {
     cases: Vec<(i64, T)>,
     default: T,

@@ -2,6 +2,11 @@
 
 use std::io::{self, Read, Write};
 
+use altitude_base::FuncId;
+
+/// Is told of a function, and of how often each of its blocks was entered.
+pub(crate) type Profiler<'a> = Box<dyn FnMut(FuncId, Vec<u64>) + 'a>;
+
 /// Where a program's output goes, what it is given, and how long it may run.
 pub struct Host<'a> {
     pub(crate) output: &'a mut dyn Write,
@@ -12,6 +17,7 @@ pub struct Host<'a> {
     pub(crate) fuel: u64,
     pub(crate) traps_on_overflow: bool,
     pub(crate) filler: u8,
+    pub(crate) profiler: Option<Profiler<'a>>,
 }
 
 impl<'a> Host<'a> {
@@ -26,6 +32,7 @@ impl<'a> Host<'a> {
             fuel: u64::MAX,
             traps_on_overflow: false,
             filler: 0,
+            profiler: None,
         }
     }
 
@@ -52,6 +59,12 @@ impl<'a> Host<'a> {
     /// Stops the program after about `steps` steps: instructions, or nodes of a tree.
     pub fn with_fuel(self, steps: u64) -> Self {
         Self { fuel: steps, ..self }
+    }
+
+    /// Sets what is told, however the run ends, of each function that was called and of how often
+    /// each of its blocks was entered. A tree has no blocks, so its interpreter tells nothing.
+    pub fn with_profiler(self, profiler: impl FnMut(FuncId, Vec<u64>) + 'a) -> Self {
+        Self { profiler: Some(Box::new(profiler)), ..self }
     }
 
     /// Sets whether arithmetic that is marked as never overflowing traps when it does. Otherwise it

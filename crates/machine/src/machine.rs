@@ -5,6 +5,7 @@ use altitude_base::{
 };
 use slotmap::SecondaryMap;
 
+use crate::host::Profiler;
 use crate::library::Library;
 use crate::memory::Kind;
 use crate::{Cause, Host, Memory, Stop};
@@ -32,6 +33,7 @@ pub struct Machine<'a> {
     pub(crate) steps: u64,
     fuel: u64,
     traps_on_overflow: bool,
+    profiler: Option<Profiler<'a>>,
 }
 
 struct Activation {
@@ -45,7 +47,8 @@ struct Activation {
 impl<'a> Machine<'a> {
     /// A machine with the globals of `declarations`, which must have been verified.
     pub fn new<'h: 'a>(declarations: &'a Declarations, host: Host<'h>) -> Result<Self, Stop> {
-        let Host { output, input, errors, name, args, fuel, traps_on_overflow, filler } = host;
+        let Host { output, input, errors, name, args, fuel, traps_on_overflow, filler, profiler } =
+            host;
         let mut memory = Memory::new();
         memory.set_filler(filler)?;
         let mut machine = Self {
@@ -63,6 +66,7 @@ impl<'a> Machine<'a> {
             steps: 0,
             fuel,
             traps_on_overflow,
+            profiler,
         };
         for (id, _) in declarations.functions() {
             let address = machine.allocate(Kind::Function(id), 0)?;
@@ -129,6 +133,13 @@ impl<'a> Machine<'a> {
             return Err(self.out_of_fuel());
         }
         Ok(())
+    }
+
+    /// Tells the host's profiler, if there is one, how often each block of `function` was entered.
+    pub fn profile(&mut self, function: FuncId, counts: impl FnOnce() -> Vec<u64>) {
+        if let Some(profiler) = &mut self.profiler {
+            profiler(function, counts());
+        }
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! What is drawn: boxes of text, and arrows between them.
 
-use altitude_base::{IdVec, define_id};
+use altitude_base::{IdVec, Span, define_id};
 
 define_id! {
     /// A node of a [`Graph`]. Nodes are numbered from zero, in the order added.
@@ -22,10 +22,11 @@ pub struct Node {
     pub(crate) heading: Option<String>,
     pub(crate) lines: Vec<String>,
     pub(crate) note: Option<String>,
+    pub(crate) span: Span,
 }
 
 /// An arrow. There may be several between two nodes, and from a node to itself.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Edge {
     pub(crate) from: NodeId,
     pub(crate) to: NodeId,
@@ -34,7 +35,7 @@ pub struct Edge {
 }
 
 /// What an [`Edge`] means, which decides how it looks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EdgeKind {
     /// Nothing in particular.
@@ -81,7 +82,8 @@ impl Graph {
 impl Node {
     /// A box that holds `lines`.
     pub fn new(lines: impl IntoIterator<Item: AsRef<str>>) -> Self {
-        Self { heading: None, lines: lines.into_iter().map(visible).collect(), note: None }
+        let lines = lines.into_iter().map(visible).collect();
+        Self { heading: None, lines, note: None, span: Span::NONE }
     }
 
     /// Puts `heading` above the lines: the name of a block, say.
@@ -92,6 +94,11 @@ impl Node {
     /// Puts `note` below the lines, more faintly: a type, say. An empty note is none.
     pub fn with_note(self, note: impl AsRef<str>) -> Self {
         Self { note: Some(visible(note)).filter(|note| !note.is_empty()), ..self }
+    }
+
+    /// Ties it to the source at `span`, for the [`explorer`](crate::explorer).
+    pub fn with_span(self, span: Span) -> Self {
+        Self { span, ..self }
     }
 
     /// All its text, from the top down.

@@ -1,4 +1,5 @@
-//! Pictures of graphs, as DOT for Graphviz or as SVG that needs nothing else.
+//! Pictures of graphs, as DOT for Graphviz or as SVG that needs nothing else; and the
+//! [`explorer`], a web page of listings and pictures.
 //!
 //! A [`Graph`] knows nothing of compilers. Whatever text it is given stays text in the picture.
 //!
@@ -18,6 +19,7 @@
 //! ```
 
 mod dot;
+pub mod explorer;
 mod graph;
 mod layout;
 mod style;

@@ -12,7 +12,7 @@ const FONTS: &str = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
 
 /// The most things that are placed for one graph, and for one document. They keep the time of the
 /// layout, which grows faster than a graph does, to a few seconds.
-const GRAPH_BUDGET: usize = 3_000;
+pub(crate) const GRAPH_BUDGET: usize = 3_000;
 const DOCUMENT_BUDGET: usize = 12_000;
 
 /// The error for graphs that would take too long to lay out.

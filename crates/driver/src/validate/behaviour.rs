@@ -12,8 +12,8 @@ const CONTEXT: usize = 60;
 #[derive(Debug)]
 pub struct Behaviour {
     pub(super) output: Vec<u8>,
-    pub(super) ending: Result<Exit, Stop>,
-    pub(super) steps: u64,
+    pub(crate) ending: Result<Exit, Stop>,
+    pub(crate) steps: u64,
 }
 
 impl Behaviour {
@@ -27,7 +27,7 @@ impl Behaviour {
         self.ending.as_ref().map(|exit| exit.status())
     }
 
-    pub(super) fn cause(&self) -> Option<Cause> {
+    pub(crate) fn cause(&self) -> Option<Cause> {
         self.ending().err().map(Stop::cause)
     }
 

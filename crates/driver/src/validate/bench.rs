@@ -1,8 +1,11 @@
 //! Running one program many times in the same surroundings.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
+use std::sync::mpsc;
 
+use altitude_base::FuncId;
 use altitude_machine::{Cause, Host, Stop};
 
 use super::uninitialized::first_use;
@@ -21,18 +24,18 @@ const SPARE_OUTPUT: usize = 4 << 10;
 const FILLERS: [u8; 2] = [0xa5, 0x42];
 
 /// The surroundings.
-pub(super) struct Bench<'a> {
-    pub(super) name: String,
-    pub(super) args: Vec<String>,
+pub(crate) struct Bench<'a> {
+    pub(crate) name: String,
+    pub(crate) args: Vec<String>,
     input: RefCell<Recording<'a>>,
 }
 
 impl<'a> Bench<'a> {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         Self { name: "a.out".into(), args: Vec::new(), input: Recording::new(io::empty()).into() }
     }
 
-    pub(super) fn set_input(&mut self, input: impl Read + 'a) {
+    pub(crate) fn set_input(&mut self, input: impl Read + 'a) {
         self.input = Recording::new(input).into();
     }
 
@@ -54,6 +57,14 @@ impl<'a> Bench<'a> {
             }
             _ => Ok(run),
         }
+    }
+
+    /// Runs `ir`, and tells of each function that it called how often each block was entered.
+    pub(crate) fn profile(&self, ir: &Ir, fuel: u64) -> (Behaviour, BTreeMap<FuncId, Vec<u64>>) {
+        let (sender, counts) = mpsc::channel();
+        let profiler = move |function, blocks| _ = sender.send((function, blocks));
+        let run = self.run(ir, fuel, MOST_OUTPUT, |host| host.with_profiler(profiler));
+        (run, counts.try_iter().collect())
     }
 
     /// Checks that `reference`, a run of `ir`, owes nothing to what the machine may choose freely.

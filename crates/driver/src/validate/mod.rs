@@ -14,7 +14,7 @@ use std::io::Read;
 use altitude_machine::{Cause, Stop};
 
 pub use self::behaviour::Behaviour;
-use self::bench::Bench;
+pub(crate) use self::bench::Bench;
 pub use self::fault::Fault;
 use self::fault::Symptom;
 pub use self::reduce::Progress;

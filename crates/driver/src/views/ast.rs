@@ -1,6 +1,6 @@
 //! The `ast` view: the typed tree.
 
-use altitude_base::{FuncId, Id};
+use altitude_base::{FuncId, Id, Span};
 use altitude_hir::{self as hir, Printer};
 use altitude_render::{Edge, Graph, Node, NodeId};
 use serde_json::{Value, json};
@@ -36,7 +36,8 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
         let mut graph = Graph::new(printer.heading()).ordered();
         for visit in &visits {
             let ty = printer.ty(visit.node).unwrap_or_default();
-            let parent = graph.add_node(Node::new([printer.label(visit.node)]).with_note(ty));
+            let node = Node::new([printer.label(visit.node)]).with_note(ty);
+            let parent = graph.add_node(node.with_span(function.span(visit.node)));
             for &child in &visit.children {
                 let role = visits[child].role.unwrap_or_default();
                 graph.add_edge(Edge::new(parent, NodeId::new(child)).with_label(role));
@@ -45,6 +46,14 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
         graph
     });
     graphs.collect()
+}
+
+/// The source of each line of a tree's text, after the heading.
+pub(super) fn spans(printer: &Printer<'_>, function: &hir::Function) -> Vec<Span> {
+    // The block that is the whole body has no line.
+    let hidden = matches!(function.stmt(function.body()), hir::Stmt::Block(_));
+    let visits = preorder(printer, function).into_iter().skip(hidden.into());
+    visits.map(|visit| function.span(visit.node)).collect()
 }
 
 fn printer<'a>(subject: &Subject<'a>, id: FuncId) -> Printer<'a> {

@@ -83,7 +83,7 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
 }
 
 /// A control-flow graph whose code is already text, so that it is the same at both altitudes.
-struct Cfg {
+pub(super) struct Cfg {
     heading: String,
     flow: FlowGraph<Block>,
     /// The lines of each block.
@@ -100,14 +100,14 @@ struct Transfer {
 }
 
 impl Cfg {
-    fn of_lir(module: &lir::Module, id: FuncId) -> Self {
+    pub(super) fn of_lir(module: &lir::Module, id: FuncId) -> Self {
         let printer = lir::Printer::new(module, id).expect(HAS_BODY);
         Self::new(module, id, printer.heading(), |function, block| {
             printer.block(block).into_iter().zip(lir_spans(&printer, function, block)).collect()
         })
     }
 
-    fn of_ssa(module: &ssa::Module, id: FuncId) -> Self {
+    pub(super) fn of_ssa(module: &ssa::Module, id: FuncId) -> Self {
         let printer = ssa::Printer::new(module, id).expect(HAS_BODY);
         Self::new(module, id, printer.heading(), |function, block| {
             let spans = function.values(block).map(|value| function.span(value));
@@ -152,7 +152,7 @@ impl Cfg {
         json!({ "heading": self.heading, "blocks": blocks, "edges": edges })
     }
 
-    fn graph(&self) -> Graph {
+    pub(super) fn graph(&self) -> Graph {
         let mut graph = Graph::new(&self.heading);
         for (block, lines) in self.flow.nodes().zip(&self.code) {
             let lines = lines.iter().map(|(text, _)| text);
@@ -174,7 +174,7 @@ impl Cfg {
 }
 
 /// The span of each line of `block`. The terminator's goes on for as many lines as that has.
-fn lir_spans(
+pub(super) fn lir_spans(
     printer: &lir::Printer<'_>,
     function: &lir::Function,
     block: Block,

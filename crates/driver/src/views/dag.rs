@@ -1,6 +1,6 @@
 //! The `dag` view: the DAG of each basic block.
 
-use altitude_base::{FuncId, Id};
+use altitude_base::{FuncId, Id, Span};
 use altitude_hir::dag::{Dag, Operands};
 use altitude_render::{Edge, Graph, Node, NodeId};
 use serde_json::{Value, json};
@@ -42,7 +42,8 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
     let graphs = blocks(subject).map(|(title, dag)| {
         let mut graph = Graph::new(title).ordered();
         for node in dag.nodes() {
-            let user = graph.add_node(Node::new([node.text()]).with_note(node.labels().join(", ")));
+            let drawn = Node::new([node.text()]).with_note(node.labels().join(", "));
+            let user = graph.add_node(drawn.with_span(node.span()));
             for &operand in node.operands() {
                 graph.add_edge(Edge::new(user, NodeId::new(operand)));
             }
@@ -50,6 +51,18 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
         graph
     });
     graphs.collect()
+}
+
+/// The source of each line of the text of the function `id`.
+pub(super) fn spans(subject: &Subject<'_>, id: FuncId) -> Vec<Span> {
+    let mut spans = Vec::new();
+    for dag in dags(subject, id) {
+        spans.push(Span::NONE);
+        spans.extend(dag.nodes().iter().map(|node| node.span()));
+        // The code, its caption, the counts and a blank line.
+        spans.resize(spans.len() + dag.code().len() + 3, Span::NONE);
+    }
+    spans
 }
 
 fn dags(subject: &Subject<'_>, id: FuncId) -> Vec<Dag> {

@@ -31,6 +31,22 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<render::Graph> {
     functions.map(|(id, body)| Report::new(subject, id, body).picture()).collect()
 }
 
+/// The source of each line of the text of the function `id`.
+pub(super) fn spans(subject: &Subject<'_>, id: FuncId) -> Vec<Span> {
+    let Some(body) = subject.hir().body(id) else { return Vec::new() };
+    let report = Report::new(subject, id, body);
+    let graph = &report.graph;
+    let tables: [Vec<_>; 4] = [
+        report.statements.iter().map(|&id| graph[id].span()).collect(),
+        report.edges().map(|(_, edge)| graph[edge.sink()].span()).collect(),
+        graph.loops().map(|(_, it)| it.span()).collect(),
+        report.interchanges().map(|(outer, ..)| graph[outer].span()).collect(),
+    ];
+    // Two lines stand above each table's rows. That of the edges is there even without any.
+    let shown = tables.iter().enumerate().filter(|(table, rows)| *table == 1 || !rows.is_empty());
+    shown.flat_map(|(_, rows)| [Span::NONE; 2].iter().chain(rows)).copied().collect()
+}
+
 /// The graph of one function, in the words of its source.
 struct Report<'a> {
     subject: &'a Subject<'a>,
@@ -191,7 +207,8 @@ impl<'a> Report<'a> {
         let mut picture = render::Graph::new(format!("function {}", self.name));
         for &id in &self.statements {
             let heading = format!("{}, line {}", self.label(id), self.line(self.graph[id].span()));
-            picture.add_node(Node::new([self.statement(id)]).with_heading(heading));
+            let node = Node::new([self.statement(id)]).with_heading(heading);
+            picture.add_node(node.with_span(self.graph[id].span()));
         }
         for (_, edge) in self.edges() {
             let node = |end: AccessId| self.number(self.graph[end].statement()).map(NodeId::new);

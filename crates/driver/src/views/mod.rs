@@ -13,6 +13,7 @@ mod ddg;
 mod document;
 mod dominators;
 mod encodings;
+mod explore;
 mod llvm;
 mod loops;
 mod subject;
@@ -26,6 +27,7 @@ use altitude_render::Graph;
 use serde_json::{Value, json};
 
 pub use self::document::{Format, ViewOptions, render};
+pub use self::explore::{Exploration, Explorer};
 use self::subject::Subject;
 use crate::{Error, Stage, Target};
 

@@ -19,19 +19,27 @@ pub fn execute<B: Body>(
     host: Host<'_>,
     copies: impl Fn(&B) -> Vec<EdgeCopy<B::Operand>>,
 ) -> Result<Exit, Stop> {
-    let routines = module.bodies().map(|(id, _)| (id, OnceCell::new())).collect();
+    let routines: SecondaryMap<_, _> =
+        module.bodies().map(|(id, _)| (id, OnceCell::new())).collect();
     let prepare = |id, machine: &Machine<'_>| {
         let body = module.body(id).expect("only bodies have routines");
         Routine::new(body, copies(body), machine)
     };
-    start(&mut Executor {
+    let mut executor = Executor {
         machine: Machine::new(module.declarations(), host)?,
         routines: &routines,
         prepare: &prepare,
         registers: Vec::new(),
         callers: Vec::new(),
         words: Vec::new(),
-    })
+    };
+    let ending = start(&mut executor);
+    for (id, body) in module.bodies() {
+        if let Some(routine) = routines[id].get() {
+            executor.machine.profile(id, || routine.block_counts(body.node_count()));
+        }
+    }
+    ending
 }
 
 struct Executor<'a> {
@@ -93,7 +101,7 @@ impl<'a> Executor<'a> {
         site: Span,
     ) -> Result<Frame<'a>, Stop> {
         self.machine.enter(function, &mut self.words, passed, routine.template.len(), site)?;
-        self.machine.spend(routine.edges[Routine::ENTRY as usize].steps.len() as u64)?;
+        self.machine.spend(routine.edges[Routine::ENTRY as usize].take())?;
         let base = self.registers.len();
         self.registers.extend_from_slice(&routine.template);
         let registers = &mut self.registers[base..];
@@ -213,7 +221,7 @@ impl<'a> Executor<'a> {
             };
 
             let edge = &routine.edges[edge as usize];
-            machine.spend(edge.steps.len() as u64)?;
+            machine.spend(edge.take())?;
             frame.step = edge.steps.start as usize;
             match routine.copies[edge.copies.start as usize..edge.copies.end as usize] {
                 [] => {}

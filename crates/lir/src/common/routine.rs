@@ -1,6 +1,7 @@
 //! A function made ready to execute. Its operations are unchanged: only operands are renumbered,
 //! so that constants too are read from the frame, and each jump knows where it lands.
 
+use std::cell::Cell;
 use std::ops::Range;
 
 use altitude_base::{BinOp, Id, Mode, Span, Type};
@@ -56,6 +57,21 @@ pub(super) struct Edge {
     /// The steps of the block that it leads to.
     pub(super) steps: Range<u32>,
     pub(super) copies: Range<u32>,
+    to: Block,
+    times_taken: Cell<u64>,
+}
+
+impl Edge {
+    fn new(to: Block, steps: &[Range<u32>], copies: Range<u32>) -> Self {
+        Self { steps: steps[to.index()].clone(), copies, to, times_taken: Cell::new(0) }
+    }
+
+    /// Counts one passage, and gives the number of steps that it leads to.
+    #[inline(always)]
+    pub(super) fn take(&self) -> u64 {
+        self.times_taken.set(self.times_taken.get() + 1);
+        self.steps.len() as u64
+    }
 }
 
 impl Routine {
@@ -90,7 +106,7 @@ impl Routine {
             on_edge.entry(edge).or_default().push(copy);
         }
 
-        let mut edges = vec![Edge { steps: steps[0].clone(), copies: 0..0 }];
+        let mut edges = vec![Edge::new(Block::new(0), &steps, 0..0)];
         let (mut copies, mut positions) = (Vec::new(), FxHashMap::default());
         for block in blocks() {
             for (dest, op, span) in body.instructions(block) {
@@ -111,10 +127,7 @@ impl Routine {
                 *positions.entry((block, to)).or_insert_with(|| {
                     let first = copies.len() as u32;
                     copies.extend(on_edge.remove(&(block, to)).unwrap_or_default());
-                    edges.push(Edge {
-                        steps: steps[to.index()].clone(),
-                        copies: first..copies.len() as u32,
-                    });
+                    edges.push(Edge::new(to, &steps, first..copies.len() as u32));
                     edges.len() as u32 - 1
                 })
             };
@@ -123,6 +136,13 @@ impl Routine {
             frame.routine.push(Step::End(terminator, ty), span);
         }
         Self { edges, copies, ..frame.routine }
+    }
+
+    /// How often each of its `blocks` has been entered.
+    pub(super) fn block_counts(&self, blocks: usize) -> Vec<u64> {
+        let mut counts = vec![0; blocks];
+        self.edges.iter().for_each(|edge| counts[edge.to.index()] += edge.times_taken.get());
+        counts
     }
 
     fn push(&mut self, step: Step, span: Span) {

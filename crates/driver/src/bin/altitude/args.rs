@@ -37,6 +37,8 @@ pub(crate) enum Command {
     },
     /// Run a program after every pass, and name the first that changes what it does
     Validate(crate::validate::ValidateArgs),
+    /// Write a web page that shows a program at every altitude and after every pass
+    Explore(crate::explore::ExploreArgs),
     /// List the passes, and the order that each level runs them in
     Passes,
 }

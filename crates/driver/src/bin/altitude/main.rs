@@ -4,6 +4,7 @@ mod args;
 #[cfg(feature = "native")]
 mod build;
 mod commands;
+mod explore;
 mod session;
 mod validate;
 
@@ -41,6 +42,7 @@ fn execute(command: &Command) -> u8 {
         #[cfg(not(feature = "native"))]
         Command::Build { .. } => Err(Error::without_feature("native", "`build`")),
         Command::Validate(args) => validate::validate(args, &mut sources),
+        Command::Explore(args) => explore::explore(args, &mut sources),
         Command::Passes => commands::passes(),
     };
     match outcome {

@@ -90,7 +90,7 @@ impl<'a> Session<'a> {
             compilation = compilation.tracing(trace, only, &mut log);
         }
         let result = work(&mut compilation, sources)?;
-        for (pass, span, text) in compilation.remarks() {
+        for (pass, span, text) in compilation.remarks().iter().filter(|_| self.flags.remarks) {
             let place = sources.locate(*span).map_or(String::new(), |at| format!("{at}: "));
             _ = writeln!(io::stderr(), "{place}remark: {text} [{pass}]");
         }

@@ -1,0 +1,304 @@
+//! The explorer: one trip down, which takes every view and the code after every step.
+
+mod listings;
+mod profile;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+
+use altitude_base::{FuncId, Id, Sources, counted};
+use altitude_machine::Stop;
+use altitude_render::explorer::{self as page, Document, Listing, Page, Step, StepId};
+
+use self::profile::Profiler;
+use super::{Part, Subject, View, ViewOptions};
+use crate::parallel::each_function;
+use crate::validate::Bench;
+use crate::{Behaviour, Compilation, Error, Guard, Ir, Pass, Pipeline, Stage};
+
+/// The most lines of code that several functions may have together after any step.
+const MOST_LINES: usize = 200_000;
+/// A back end works on the whole module to show one function. This limits the product of the
+/// functions shown and their lines.
+const MOST_GENERATED: usize = 20_000_000;
+/// How many bytes of the program's output are shown.
+const MOST_OUTPUT: usize = 64 << 10;
+
+/// Makes the web page of a compilation.
+///
+/// ```
+/// use altitude_base::Sources;
+/// use altitude_driver::{Compilation, Explorer, Language, Level, Program, ReadOptions, Registry};
+///
+/// let (text, mut sources) = ("function square(x): return x * x", Sources::new());
+/// let program = Program::read(&mut sources, "square.src", text.into(), Language::Src, &ReadOptions::new())?;
+/// let mut compilation = Compilation::new(program, Registry::new().preset(Level::O2));
+/// let page = Explorer::new("square.src").running(["7"]).explore(&mut compilation, &sources)?;
+/// assert!(page.html().starts_with("<!doctype html>"));
+/// # Ok::<(), altitude_driver::Error>(())
+/// ```
+pub struct Explorer<'a> {
+    function: Option<String>,
+    bench: Bench<'a>,
+    is_running: bool,
+    fuel: u64,
+}
+
+/// What an [`Explorer`] made.
+#[derive(Debug)]
+pub struct Exploration {
+    document: Document,
+    omitted: usize,
+    run: Option<Behaviour>,
+}
+
+impl<'a> Explorer<'a> {
+    /// How many steps each run may take, unless [`with_fuel`](Self::with_fuel) says otherwise.
+    pub const DEFAULT_FUEL: u64 = Guard::DEFAULT_FUEL / 4;
+
+    /// For the program `name`, which is the page's title and C's `argv[0]`.
+    pub fn new(name: impl Into<String>) -> Self {
+        let mut bench = Bench::new();
+        bench.name = name.into();
+        Self { function: None, bench, is_running: false, fuel: Self::DEFAULT_FUEL }
+    }
+
+    /// Shows only the function `name`.
+    pub fn with_function(self, name: Option<String>) -> Self {
+        Self { function: name, ..self }
+    }
+
+    /// Runs the program with `args`, and shows how often each block ran.
+    pub fn running(mut self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        self.bench.args = args.into_iter().map(|arg| arg.as_ref().into()).collect();
+        Self { is_running: true, ..self }
+    }
+
+    /// Sets standard input, which is read once and given to every run.
+    pub fn with_input(mut self, input: impl Read + 'a) -> Self {
+        self.bench.set_input(input);
+        self
+    }
+
+    /// Stops each run after about `steps` steps.
+    pub fn with_fuel(self, steps: u64) -> Self {
+        Self { fuel: steps, ..self }
+    }
+
+    /// Takes `compilation`, which must not have been advanced, all the way down.
+    pub fn explore(
+        &self,
+        compilation: &mut Compilation<'_>,
+        sources: &Sources,
+    ) -> Result<Exploration, Error> {
+        if compilation.stage().is_some() {
+            return Err(Error::Usage("the explorer needs a compilation from its start".into()));
+        }
+        let (first, pipeline) = (compilation.first_stage(), compilation.pipeline().clone());
+        let mut trip = Trip {
+            page: Page::new(sources, &self.bench.name),
+            only: self.chosen(compilation.ir())?,
+            pipeline: &pipeline,
+            profiler: self.is_running.then(|| Profiler::new(&self.bench, self.fuel)),
+            functions: BTreeMap::new(),
+            texts: BTreeMap::new(),
+            omitted: 0,
+        };
+        compilation.keep_remarks();
+        trip.record("read", compilation.ir())?;
+
+        let mut views: Vec<_> = View::all().filter(|view| view.stage >= first).collect();
+        views.sort_by_key(|view| view.stage);
+        for view in views {
+            compilation.advance_watched(view.stage, &mut |step, ir| trip.record(step, ir))?;
+            let options = ViewOptions::default();
+            trip.show(view, first, &Subject::new(compilation, sources, &options))?;
+        }
+        for (step, span, text) in compilation.remarks_by_step() {
+            // Reading is the page's first step.
+            trip.page.add_remark(StepId::new(step + 1), span, text);
+        }
+        Ok(trip.finish(&self.bench.args))
+    }
+
+    fn chosen(&self, ir: &Ir) -> Result<Option<FuncId>, Error> {
+        let Some(name) = &self.function else { return Ok(None) };
+        let defined = || ir.declarations().functions().filter(|&(id, _)| has_body(ir, id));
+        let found = defined().find(|(_, function)| **function.name() == **name);
+        let unknown = || Error::unknown("function", name, defined().map(|(_, it)| &**it.name()));
+        found.map(|(id, _)| Some(id)).ok_or_else(unknown)
+    }
+}
+
+impl Exploration {
+    /// The page.
+    pub fn html(&self) -> &str {
+        self.document.html()
+    }
+
+    /// How many pictures and listings were left out for their size. The page says so in their place.
+    pub fn omitted(&self) -> usize {
+        self.omitted + self.document.undrawn()
+    }
+
+    /// What stopped the run of the program, if it did not get to its end.
+    pub fn stop(&self) -> Option<&Stop> {
+        self.run.as_ref()?.ending().err()
+    }
+}
+
+/// The page so far.
+struct Trip<'a, 'b> {
+    page: Page<'a>,
+    only: Option<FuncId>,
+    pipeline: &'a Pipeline,
+    profiler: Option<Profiler<'a, 'b>>,
+    functions: BTreeMap<FuncId, page::Function>,
+    /// The text of each function that is shown, as the last step left it.
+    texts: BTreeMap<FuncId, String>,
+    omitted: usize,
+}
+
+impl Trip<'_, '_> {
+    /// Adds the step `name`, which has left the program as `ir`.
+    fn record(&mut self, name: &str, ir: &Ir) -> Result<(), Error> {
+        // The printers need a sound module.
+        ir.verify().map_err(|fault| Error::Internal { pass: name.into(), fault })?;
+        let pass = self.pipeline.passes().iter().find(|pass| pass.name() == name);
+        let before = std::mem::take(&mut self.texts);
+        let texts = each_function("explore", ir.declarations(), self.shown(ir), |id, ()| {
+            Ok(listings::text(ir, id))
+        })?;
+        self.texts = texts.into_iter().collect();
+        if self.texts.len() > 1 && self.lines() > MOST_LINES {
+            return Err(Error::Usage(format!(
+                "the program is too large for one page: it has more than {MOST_LINES} lines of \
+                 code after `{name}`; choose one `--function`"
+            )));
+        }
+
+        // A function that is not shown can change how often one that is gets called.
+        let may_have_changed = pass.is_none() || self.only.is_some() || before != self.texts;
+        if let Some(profiler) = self.profiler.as_mut().filter(|_| may_have_changed) {
+            profiler.follow(ir)?;
+        }
+        let step = Step::new(name, ir.altitude().to_string())
+            .described(pass.map_or_else(|| translation(ir), Pass::summary))
+            .executing(self.profiler.as_ref().and_then(Profiler::executed));
+        let step = self.page.add_step(step);
+
+        let changed =
+            self.texts.iter().filter(|(id, text)| pass.is_none() || before.get(id) != Some(text));
+        let changed = changed.map(|(&id, text)| (id, text)).collect();
+        let changed = each_function("explore", ir.declarations(), changed, |id, text| {
+            Ok(listings::code(ir, id, text))
+        })?;
+        for (id, listing) in changed {
+            let (listing, name) =
+                (self.counted(id, listing), ir.declarations().function(id).name());
+            let function = self.functions.entry(id).or_insert_with(|| page::Function::new(&**name));
+            function.record(step, listing);
+        }
+        for (id, function) in &mut self.functions {
+            if before.contains_key(id) && !self.texts.contains_key(id) {
+                function.record(step, Listing::missing(format!("`{name}` removed this function.")));
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds `view` of a program whose earliest stage is `first`.
+    fn show(&mut self, view: View, first: Stage, subject: &Subject<'_>) -> Result<(), Error> {
+        let is_generated = matches!(view.text, Part::Generated(_));
+        let pane =
+            page::View::new(view.name, if is_generated { "target" } else { group(view.stage) });
+        let pane = pane.at_stage(view.stage as usize);
+        let pane = self.page.add_view(if is_open(view, first) { pane.opened() } else { pane });
+        if let Some(profiler) = &mut self.profiler {
+            profiler.catch_up(subject.ir)?;
+        }
+
+        let (shown, is_alone) = (self.shown(subject.ir), self.texts.len() == 1);
+        let is_affordable = !is_generated || shown.len() * self.lines() <= MOST_GENERATED;
+        let taken = each_function(view.name, subject.ir.declarations(), shown, |id, ()| {
+            Ok(if is_affordable { listings::view(view, subject, id, is_alone) } else { Ok(None) })
+        })?;
+        for (id, listing) in taken {
+            let listing = listing?.unwrap_or_else(|| {
+                self.omitted += 1;
+                let name = subject.name(id);
+                Listing::missing(format!("Too large for this page. Give `--function {name}`."))
+            });
+            let listing = self.counted(id, listing);
+            self.functions.get_mut(&id).expect("each step is recorded").show(pane, listing);
+        }
+        Ok(())
+    }
+
+    fn shown(&self, ir: &Ir) -> Vec<(FuncId, ())> {
+        let ids = ir.declarations().functions().map(|(id, _)| id);
+        let ids = ids.filter(|&id| self.only.is_none_or(|only| only == id) && has_body(ir, id));
+        ids.map(|id| (id, ())).collect()
+    }
+
+    fn lines(&self) -> usize {
+        self.texts.values().map(|text| text.lines().count()).sum()
+    }
+
+    fn counted(&self, id: FuncId, listing: Listing) -> Listing {
+        let profiler = self.profiler.as_ref().filter(|_| listing.has_flow());
+        listing.with_counts(profiler.and_then(|profiler| profiler.counts(id)))
+    }
+
+    fn finish(mut self, args: &[String]) -> Exploration {
+        self.functions.into_values().for_each(|function| self.page.add_function(function));
+        let run = self.profiler.and_then(Profiler::into_first_run);
+        if let Some(run) = &run {
+            let with = match args {
+                [] => "no arguments".into(),
+                _ => args.join(" "),
+            };
+            let (output, rest) = run.output().split_at(run.output().len().min(MOST_OUTPUT));
+            let mut output = String::from_utf8_lossy(output).into_owned();
+            if !rest.is_empty() {
+                output += &format!("\n… and {} more", counted(rest.len(), "byte"));
+            }
+            self.page.set_run(format!("Run with {with}: {run}"), output);
+        }
+        Exploration { document: self.page.finish(), omitted: self.omitted, run }
+    }
+}
+
+fn has_body(ir: &Ir, id: FuncId) -> bool {
+    match ir {
+        Ir::Hir(module) => module.body(id).is_some(),
+        Ir::Lir(module) => module.body(id).is_some(),
+        Ir::Ssa(module) => module.body(id).is_some(),
+    }
+}
+
+/// What a step that is no pass has done, to arrive at `ir`.
+fn translation(ir: &Ir) -> &'static str {
+    match ir {
+        Ir::Hir(_) => "the program as a typed tree",
+        Ir::Lir(_) => "the program as three-address code",
+        Ir::Ssa(_) => "the program in SSA form",
+    }
+}
+
+fn group(stage: Stage) -> &'static str {
+    match stage {
+        Stage::Tree => "tree",
+        Stage::Tac => "three-address",
+        Stage::Ssa => "SSA",
+        _ => "optimized",
+    }
+}
+
+/// Of the views on the tour, the page opens with the first of each stage that is drawn. SSA form
+/// as constructed gives way to the optimized, unless it is what was read.
+fn is_open(view: View, first: Stage) -> bool {
+    let mut peers = View::all().filter(|it| it.stage == view.stage && it.is_on_tour);
+    peers.find(|it| it.graphs.is_some()).is_some_and(|it| it.name == view.name)
+        && (view.stage != Stage::Ssa || first == Stage::Ssa)
+}

@@ -1,0 +1,263 @@
+// The frame around a sheet: its title, its modes, scrolling, zooming and resizing.
+
+import { button, make } from "./dom.js";
+import { NOTHING } from "./selection.js";
+/** @import { Focus } from "./selection.js" */
+/** @import { Entry, Sheet } from "./sheet.js" */
+
+/**
+ * What a pane tells of the reader's doings.
+ * @typedef {object} Listener
+ * @property {(focus: Focus, from: Pane) => void} select
+ * @property {(name: string) => void} follow
+ * @property {(pane: Pane) => void} close
+ */
+
+/** A picture shrinks to fit its pane, but not so far that it cannot be read. */
+const SMALLEST_FIT = 0.62;
+const ZOOM_STEP = 1.25;
+const NARROWEST = 160;
+
+export class Pane {
+  /** @type {Sheet | null} */
+  sheet = null;
+  /** @type {Map<string, () => Sheet>} */
+  #modes = new Map();
+  #mode = "";
+  #focus = NOTHING;
+  #switches = make("span", "switch");
+  /**
+   * The reader's choice, if a picture is not to fit the pane.
+   * @type {number | null}
+   */
+  #zoom = null;
+
+  /**
+   * @param {string} name
+   * @param {Listener} listener
+   * @param {string} [preferred] The mode to be in, whenever there is such a one.
+   */
+  constructor(name, listener, preferred = "") {
+    this.name = name;
+    this.listener = listener;
+    this.preferred = preferred;
+    this.body = Object.assign(make("div", "body"), { tabIndex: 0, ariaLabel: name });
+    this.extras = make("span", "extras");
+    const header = make(
+      "header",
+      "",
+      make("h2", "", name),
+      this.extras,
+      this.#switches,
+      button("icon zoom", "Zoom out (-)", () => this.zoomBy(-1), "−"),
+      button("icon zoom", "Zoom in (+)", () => this.zoomBy(1), "+"),
+      button("icon", "Fill the window (z)", () => this.toggleFull(), "□"),
+      button("icon", "Close (x)", () => listener.close(this), "×"),
+    );
+    const grip = make("div", "grip");
+    this.element = make("section", "pane", header, this.body, grip);
+    this.element.dataset.name = name;
+
+    grip.onpointerdown = (event) => this.#resize(grip, event);
+    this.body.onpointerdown = (event) => this.#pan(event);
+    this.body.onclick = ({ target }) => {
+      if (target instanceof Element && getSelection()?.isCollapsed) this.point(target);
+    };
+    this.body.ondblclick = ({ target }) => {
+      if (target instanceof Element && target.matches(".name")) listener.follow(target.textContent ?? "");
+    };
+    new ResizeObserver(() => this.#scale()).observe(this.body);
+  }
+
+  /**
+   * @param {[string, () => Sheet][]} modes The ways to show the content, by name.
+   * @returns {void}
+   */
+  show(modes) {
+    this.#modes = new Map(modes);
+    this.#enter(this.#modes.has(this.preferred) ? this.preferred : modes[0][0]);
+  }
+
+  /** @returns {void} */
+  nextMode() {
+    const names = [...this.#modes.keys()];
+    this.#enter((this.preferred = names[(names.indexOf(this.#mode) + 1) % names.length]));
+  }
+
+  /**
+   * @param {string} mode
+   * @returns {void}
+   */
+  #enter(mode) {
+    this.#mode = mode;
+    const sheet = (this.sheet = /** @type {() => Sheet} */ (this.#modes.get(mode))());
+    const switches = [...this.#modes.keys()].map((name) => {
+      const choice = button("", "Next mode (m)", () => this.#enter((this.preferred = name)), name);
+      return Object.assign(choice, { ariaPressed: String(name === mode) });
+    });
+    this.#switches.replaceChildren(...(switches.length > 1 ? switches : []));
+    this.body.replaceChildren(sheet.element);
+    this.element.classList.toggle("drawn", sheet.width > 0);
+    this.#scale();
+    sheet.light(this.#focus);
+
+    this.body.scrollTo(0, 0);
+    const changed = sheet.entries.filter(({ row }) => sheet.changes.has(row)).map((it) => it.element);
+    const first = sheet.entries.slice(0, 1).map((it) => it.element);
+    const sights = [changed.filter((it) => it.matches(".lit")), changed, sheet.highlights(), first];
+    this.reveal(sights.find((elements) => elements.length > 0) ?? []);
+  }
+
+  /**
+   * @param {Focus} focus
+   * @param {boolean} follows Whether to scroll to it.
+   * @returns {void}
+   */
+  light(focus, follows) {
+    this.#focus = focus;
+    this.sheet?.light(focus);
+    if (follows) this.reveal(this.sheet?.highlights() ?? []);
+  }
+
+  /**
+   * Scrolls to the first of `elements`, unless one of them can be seen.
+   * @param {HTMLElement[]} elements
+   * @returns {void}
+   */
+  reveal(elements) {
+    if (elements.length === 0) return;
+    const { left, top } = this.body.getBoundingClientRect();
+    const { clientWidth: width, clientHeight: height } = this.body;
+    const isDrawn = Boolean(this.sheet?.width);
+    /** @type {(area: DOMRect) => [boolean, boolean]} */
+    const fits = (area) => [
+      !isDrawn || (area.left >= left && area.right <= left + width),
+      area.top >= top && area.bottom <= top + height,
+    ];
+    if (elements.some((element) => fits(element.getBoundingClientRect()).every(Boolean))) return;
+    const area = elements[0].getBoundingClientRect();
+    const [across, down] = fits(area);
+    this.body.scrollBy(
+      across ? 0 : area.left - left - Math.max(8, (width - area.width) / 2),
+      down ? 0 : area.top - top - height / 3,
+    );
+  }
+
+  /**
+   * Selects what `target` shows.
+   * @param {Element} target
+   * @returns {void}
+   */
+  point(target) {
+    const focus = this.sheet?.focusAt(target);
+    if (focus) this.listener.select(focus, this);
+  }
+
+  /**
+   * The row that the keys start from.
+   * @returns {Entry | undefined}
+   */
+  cursor() {
+    const [first] = this.sheet?.highlights() ?? [];
+    return this.sheet?.entries.find(({ element }) => element === first);
+  }
+
+  /**
+   * Selects the next row or the previous, of those that have something to light up.
+   * @param {number} direction
+   * @returns {void}
+   */
+  moveCursor(direction) {
+    const cursor = this.cursor();
+    const entries = this.sheet?.entries.filter((it) => it.row.span || it.row.isLabel || it === cursor) ?? [];
+    const { top } = this.body.getBoundingClientRect();
+    const next = cursor
+      ? entries[entries.indexOf(cursor) + direction]
+      : entries.find(({ element }) => element.getBoundingClientRect().top >= top);
+    if (!next) return;
+    this.point(next.element);
+    next.element.scrollIntoView({ block: "nearest", inline: this.sheet?.width ? "nearest" : "start" });
+  }
+
+  /**
+   * Selects the next name in the cursor's row.
+   * @returns {void}
+   */
+  nextName() {
+    const names = [...(this.cursor()?.element.querySelectorAll(".name") ?? [])];
+    const distinct = names.filter((it, at) => names.findIndex((other) => other.textContent === it.textContent) === at);
+    const now = distinct.findIndex((it) => it.textContent === this.#focus.value?.name);
+    if (distinct.length > 0) this.point(distinct[(now + 1) % distinct.length]);
+  }
+
+  /** @returns {void} */
+  toggleFull() {
+    this.element.classList.toggle("full");
+    this.body.focus();
+  }
+
+  /**
+   * @param {number} steps None goes back to fitting the pane.
+   * @returns {void}
+   */
+  zoomBy(steps) {
+    const { body } = this;
+    const before = this.#scale();
+    const [x, y] = [body.scrollLeft + body.clientWidth / 2, body.scrollTop];
+    this.#zoom = steps ? Math.min(2, Math.max(0.1, before * ZOOM_STEP ** steps)) : null;
+    const growth = this.#scale() / before;
+    body.scrollTo(x * growth - body.clientWidth / 2, y * growth);
+  }
+
+  /** @returns {number} */
+  #scale() {
+    const fit = (this.body.clientWidth - 26) / (this.sheet?.width || 1);
+    const scale = this.#zoom ?? Math.min(1, Math.max(SMALLEST_FIT, fit));
+    this.body.style.setProperty("--zoom", String(scale));
+    return scale;
+  }
+
+  /**
+   * Drags a picture by its background.
+   * @param {PointerEvent} event
+   * @returns {void}
+   */
+  #pan(event) {
+    const { target, pointerType } = event;
+    const isBackground = target instanceof Element && target.closest(".sheet") && !target.closest(".box");
+    if (!this.sheet?.width || pointerType !== "mouse" || !isBackground) return;
+    drag(this.body, event, (move) => this.body.scrollBy(-move.movementX, -move.movementY));
+  }
+
+  /**
+   * Moves the border between this pane and the next.
+   * @param {HTMLElement} grip
+   * @param {PointerEvent} event
+   * @returns {void}
+   */
+  #resize(grip, event) {
+    const pair = /** @type {HTMLElement[]} */ ([this.element, this.element.nextElementSibling]);
+    const [own, other] = pair.map((pane) => pane.offsetWidth);
+    const shares = pair.reduce((sum, pane) => sum + Number(getComputedStyle(pane).flexGrow), 0);
+    drag(grip, event, (move) => {
+      const width = Math.min(own + other - NARROWEST, Math.max(NARROWEST, own + move.clientX - event.clientX));
+      [width, own + other - width].forEach((pixels, at) => {
+        Object.assign(pair[at].style, { flexGrow: (shares * pixels) / (own + other), minWidth: `${NARROWEST}px` });
+      });
+    });
+  }
+}
+
+/**
+ * Has `follow` hear of the pointer that went down in `start`, until it is let go.
+ * @param {HTMLElement} element
+ * @param {PointerEvent} start
+ * @param {(move: PointerEvent) => void} follow
+ * @returns {void}
+ */
+function drag(element, start, follow) {
+  start.preventDefault();
+  element.setPointerCapture(start.pointerId);
+  element.onpointermove = follow;
+  element.onlostpointercapture = () => (element.onpointermove = null);
+}

@@ -1,0 +1,204 @@
+//! One web page that shows a program at every altitude and after every pass, and needs no other file.
+//!
+//! A [`Page`] is put together from plain text that is tied to the source by spans. It knows no IR:
+//! two rows belong together if they have the same span.
+//!
+//! ```
+//! use altitude_base::{Sources, Span};
+//! use altitude_render::explorer::{Function, Listing, Page, Row, Step, View};
+//!
+//! let mut sources = Sources::new();
+//! sources.add("twice.src", "print(2 * 3)");
+//! let listing = |text| Listing::new([Row::new(text, Span::new(6, 11))]);
+//!
+//! let mut page = Page::new(&sources, "twice.src");
+//! let code = page.add_view(View::new("code", "as written").opened());
+//! let read = page.add_step(Step::new("read", "code"));
+//! let fold = page.add_step(Step::new("fold", "code").described("compute constants"));
+//!
+//! let mut top = Function::new("top");
+//! top.show(code, listing("t1 = 2 * 3"));
+//! top.record(read, listing("t1 = 2 * 3"));
+//! top.record(fold, listing("t1 = 6"));
+//! page.add_function(top);
+//! assert!(page.finish().html().starts_with("<!doctype html>"));
+//! ```
+
+mod diff;
+mod encode;
+mod html;
+mod listing;
+mod pictures;
+
+use altitude_base::{IdVec, Sources, Span, define_id};
+
+pub use self::listing::{Listing, Row};
+use self::pictures::Pictures;
+
+define_id! {
+    /// A [`View`] of a [`Page`].
+    pub struct ViewId = "view";
+}
+
+define_id! {
+    /// A [`Step`] of a [`Page`]. Steps are numbered from zero, in the order added.
+    pub struct StepId = "step";
+}
+
+/// All that the page will show.
+#[derive(Debug)]
+pub struct Page<'a> {
+    sources: &'a Sources,
+    title: String,
+    views: IdVec<ViewId, View>,
+    steps: IdVec<StepId, Step>,
+    functions: Vec<Function>,
+    remarks: Vec<(StepId, Span, String)>,
+    /// How a run of the program ended, and what it wrote.
+    run: Option<(String, String)>,
+}
+
+/// A pane that the reader can open.
+#[derive(Clone, Debug)]
+pub struct View {
+    name: String,
+    group: String,
+    stage: usize,
+    is_open: bool,
+}
+
+/// A pass, or a translation from one form to the next.
+#[derive(Clone, Debug)]
+pub struct Step {
+    name: String,
+    form: String,
+    summary: String,
+    executed: Option<u64>,
+}
+
+/// What there is to show of one function.
+#[derive(Clone, Debug)]
+pub struct Function {
+    name: String,
+    views: Vec<(ViewId, Listing)>,
+    history: Vec<(StepId, Listing)>,
+}
+
+/// A finished [`Page`].
+#[derive(Clone, Debug)]
+pub struct Document {
+    html: String,
+    undrawn: usize,
+}
+
+impl<'a> Page<'a> {
+    /// A page with nothing in it, about the program in `sources`.
+    pub fn new(sources: &'a Sources, title: impl Into<String>) -> Self {
+        let (views, steps, functions, remarks) = Default::default();
+        Self { sources, title: title.into(), views, steps, functions, remarks, run: None }
+    }
+
+    /// Adds `view` after the others. One that no function has anything for is left out.
+    pub fn add_view(&mut self, view: View) -> ViewId {
+        self.views.push(view)
+    }
+
+    /// Adds `step` after the others.
+    pub fn add_step(&mut self, step: Step) -> StepId {
+        self.steps.push(step)
+    }
+
+    /// Adds `function`, whose views and steps must be this page's.
+    pub fn add_function(&mut self, function: Function) {
+        self.functions.push(function);
+    }
+
+    /// Adds what `step` had to say about the source at `span`.
+    pub fn add_remark(&mut self, step: StepId, span: Span, text: impl Into<String>) {
+        self.remarks.push((step, span, text.into()));
+    }
+
+    /// Tells of the run that the counts come from: in a line, and what it wrote.
+    pub fn set_run(&mut self, summary: impl Into<String>, output: impl Into<String>) {
+        self.run = Some((summary.into(), output.into()));
+    }
+
+    /// Lays out the graphs, and writes the page.
+    pub fn finish(self) -> Document {
+        let pictures = Pictures::new(&self.functions);
+        let (index, functions) = encode::page(&self, &pictures);
+        Document { html: html::page(&index, &functions), undrawn: pictures.undrawn() }
+    }
+}
+
+impl View {
+    /// The view `name`. Its button stands with those of its neighbours in the same `group`.
+    pub fn new(name: impl Into<String>, group: impl Into<String>) -> Self {
+        Self { name: name.into(), group: group.into(), stage: 0, is_open: false }
+    }
+
+    /// Says which state of the program it shows. Views of one `stage` agree on the names of values
+    /// and the numbers of blocks.
+    pub fn at_stage(self, stage: usize) -> Self {
+        Self { stage, ..self }
+    }
+
+    /// Has it open when the page is.
+    pub fn opened(self) -> Self {
+        Self { is_open: true, ..self }
+    }
+}
+
+impl Step {
+    /// The step `name`, which leaves the program in `form`. Only code of one form is compared.
+    pub fn new(name: impl Into<String>, form: impl Into<String>) -> Self {
+        Self { name: name.into(), form: form.into(), summary: String::new(), executed: None }
+    }
+
+    /// Says in a line what it does.
+    pub fn described(self, summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), ..self }
+    }
+
+    /// Says how many instructions the whole program executes after it, if that is known.
+    pub fn executing(self, executed: Option<u64>) -> Self {
+        Self { executed, ..self }
+    }
+}
+
+impl Function {
+    /// The function `name`, with nothing to show yet.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), views: Vec::new(), history: Vec::new() }
+    }
+
+    /// Sets what `view` shows of it.
+    pub fn show(&mut self, view: ViewId, listing: Listing) {
+        if !listing.is_empty() {
+            self.views.push((view, listing));
+        }
+    }
+
+    /// Says that `step`, which comes after all those recorded, changed it to `listing`.
+    pub fn record(&mut self, step: StepId, listing: Listing) {
+        self.history.push((step, listing));
+    }
+
+    /// Those of its views, and then those of its history.
+    fn listings(&self) -> impl Iterator<Item = &Listing> {
+        let views = self.views.iter().map(|(_, listing)| listing);
+        views.chain(self.history.iter().map(|(_, listing)| listing))
+    }
+}
+
+impl Document {
+    /// The page.
+    pub fn html(&self) -> &str {
+        &self.html
+    }
+
+    /// How many graphs were too large, or too many, to lay out. The page has their text.
+    pub fn undrawn(&self) -> usize {
+        self.undrawn
+    }
+}
