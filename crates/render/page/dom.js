@@ -61,6 +61,20 @@ export function addTo(lists, key, item) {
   else lists.set(key, [item]);
 }
 
+/**
+ * Has `follow` hear of the pointer that went down in `start`, until it is let go.
+ * @param {HTMLElement} element
+ * @param {PointerEvent} start
+ * @param {(move: PointerEvent) => void} follow
+ * @returns {void}
+ */
+export function drag(element, start, follow) {
+  start.preventDefault();
+  element.setPointerCapture(start.pointerId);
+  element.onpointermove = follow;
+  element.onlostpointercapture = () => (element.onpointermove = null);
+}
+
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
 
 /**

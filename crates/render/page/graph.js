@@ -79,6 +79,7 @@ function addPicture(sheet, layout, boxes) {
   picture.style.setProperty("--height", `${layout.height}px`);
   sheet.element.append(picture);
   sheet.width = Math.max(sheet.width, layout.width);
+  sheet.height += layout.height;
 }
 
 /**

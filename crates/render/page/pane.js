@@ -1,6 +1,6 @@
 // The frame around a sheet: its title, its modes, scrolling, zooming and resizing.
 
-import { button, make } from "./dom.js";
+import { button, drag, make } from "./dom.js";
 import { NOTHING } from "./selection.js";
 /** @import { Focus } from "./selection.js" */
 /** @import { Entry, Sheet } from "./sheet.js" */
@@ -15,6 +15,8 @@ import { NOTHING } from "./selection.js";
 
 /** A picture shrinks to fit its pane, but not so far that it cannot be read. */
 const SMALLEST_FIT = 0.62;
+/** The padding on both sides of a picture, and a scroll bar. */
+const MARGINS = 36;
 const ZOOM_STEP = 1.25;
 const NARROWEST = 160;
 
@@ -116,6 +118,7 @@ export class Pane {
   light(focus, follows) {
     this.#focus = focus;
     this.sheet?.light(focus);
+    this.#scale();
     if (follows) this.reveal(this.sheet?.highlights() ?? []);
   }
 
@@ -211,8 +214,10 @@ export class Pane {
 
   /** @returns {number} */
   #scale() {
-    const fit = (this.body.clientWidth - 26) / (this.sheet?.width || 1);
-    const scale = this.#zoom ?? Math.min(1, Math.max(SMALLEST_FIT, fit));
+    const across = (this.body.offsetWidth - MARGINS) / (this.sheet?.width || 1);
+    const down = (this.body.offsetHeight - MARGINS) / (this.sheet?.height || 1);
+    // What must be scrolled down anyway gains nothing by being short.
+    const scale = this.#zoom ?? Math.min(1, Math.max(SMALLEST_FIT, across), down < SMALLEST_FIT ? 1 : down);
     this.body.style.setProperty("--zoom", String(scale));
     return scale;
   }
@@ -246,18 +251,4 @@ export class Pane {
       });
     });
   }
-}
-
-/**
- * Has `follow` hear of the pointer that went down in `start`, until it is let go.
- * @param {HTMLElement} element
- * @param {PointerEvent} start
- * @param {(move: PointerEvent) => void} follow
- * @returns {void}
- */
-function drag(element, start, follow) {
-  start.preventDefault();
-  element.setPointerCapture(start.pointerId);
-  element.onpointermove = follow;
-  element.onlostpointercapture = () => (element.onpointermove = null);
 }

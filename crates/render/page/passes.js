@@ -1,7 +1,7 @@
 // The passes: their list, the dock that shows what one did, and the story of a line.
 
 import { holds } from "./data.js";
-import { addTo, button, byId, fill, make } from "./dom.js";
+import { addTo, button, byId, drag, fill, make } from "./dom.js";
 import { withPictures } from "./graph.js";
 import { Pane } from "./pane.js";
 import { onLine } from "./selection.js";
@@ -17,6 +17,9 @@ const SIGNS = [
   ["removed", "−"],
   ["moved", "↕"],
 ];
+
+/** The dock, and the panes above it, keep this many pixels. */
+const LOWEST = 100;
 
 export class Passes {
   /**
@@ -42,6 +45,9 @@ export class Passes {
     this.code = new Pane("code", docked, "diff");
     this.flow = new Pane("control flow", docked, "after");
     byId("dock-panes").append(this.code.element, this.flow.element);
+    byId("dock-heading").onpointerdown = (event) => {
+      if (event.target instanceof Element && !event.target.closest("button")) resizeDock(event);
+    };
   }
 
   /** @returns {Pane[]} */
@@ -183,11 +189,23 @@ export class Passes {
     const verdict = touching.length > 0 ? "touched by" : place ? "no pass touched it" : "from no line of the source";
     const chips = touching.map(({ step, tally }) => chip(step, tally));
     const remarks = [...lines].flatMap((line) => this.report.remarks.get(line) ?? []);
-    fill(byId("story"), [
+    byId("story").replaceChildren(
       make("p", "touches", make("strong", "", subject), make("span", "hint", verdict), ...chips),
-      ...remarks.map(({ step, text }) => make("p", "remark", chip(step), text)),
-    ]);
+      make("div", "", ...remarks.map(({ step, text }) => make("p", "remark", chip(step), text))),
+    );
   }
+}
+
+/**
+ * @param {PointerEvent} event
+ * @returns {void}
+ */
+function resizeDock(event) {
+  const [above, own] = [byId("panes").offsetHeight, byId("dock").offsetHeight];
+  drag(byId("dock-heading"), event, (move) => {
+    const shift = Math.max(LOWEST - above, Math.min(own - LOWEST, move.clientY - event.clientY));
+    byId("dock").style.flexGrow = String((own - shift) / (above + shift));
+  });
 }
 
 /**

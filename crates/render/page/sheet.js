@@ -24,6 +24,8 @@ export class Sheet {
   boxes = [];
   /** The width of its widest picture. Text has none. */
   width = 0;
+  /** The height of all its pictures. */
+  height = 0;
   /** @type {Map<string, HTMLElement[]>} */
   #names = new Map();
   /** @type {HTMLElement[]} */

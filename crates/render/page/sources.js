@@ -23,7 +23,7 @@ export class Sources {
     this.files = files.map(({ name, start, text }) => {
       /** @type {SourceFile} */
       const file = { name, lines: [] };
-      for (const line of text.split("\n")) {
+      for (const line of text.replace(/\n$/, "").split("\n")) {
         file.lines.push({ file, number: file.lines.length + 1, start, text: line.replace(/\r$/, "") });
         start += UTF8.encode(line).length + 1;
       }

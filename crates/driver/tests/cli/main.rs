@@ -11,6 +11,7 @@ mod ddg;
 // The manual shows what the default features print.
 #[cfg(all(feature = "llvm", feature = "native"))]
 mod docs;
+mod explore;
 mod flags;
 mod formats;
 #[cfg(feature = "native")]
