@@ -14,7 +14,8 @@ import { chromium } from "playwright-core";
 export function launch() {
   const onPath = (env.PATH ?? "").split(delimiter).map((directory) => join(directory, "chromium"));
   const executablePath = env.CHROMIUM ?? onPath.find((path) => existsSync(path));
-  if (!executablePath) throw new Error("there is no `chromium` on the path, and CHROMIUM is not set");
+  if (!executablePath)
+    throw new Error("there is no `chromium` on the path, and CHROMIUM is not set");
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
@@ -28,7 +29,11 @@ export function launch() {
  * @returns {Promise<{ page: Page, faults: string[] }>}
  */
 export async function open(browser, file, state, options) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, offline: true, ...options });
+  const page = await browser.newPage({
+    viewport: { width: 1440, height: 900 },
+    offline: true,
+    ...options,
+  });
   const address = pathToFileURL(file).href;
   /** @type {string[]} */
   const faults = [];

@@ -13,7 +13,9 @@ import { launch, open } from "./browser.mjs";
 /** @import { Page } from "playwright-core" */
 
 const ROOT = resolve(import.meta.dirname, "../..");
-const ALTITUDE = resolve(env.ALTITUDE ?? join(env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/altitude"));
+const ALTITUDE = resolve(
+  env.ALTITUDE ?? join(env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/altitude"),
+);
 const TOUR = { "tour.src": readFileSync(join(ROOT, "examples/tour.src"), "utf8") };
 const CALLS = {
   "calls.c": `#include "twice.h"
@@ -60,7 +62,8 @@ async function explore(context, files, flags, state = "") {
 const pane = (name) => `.pane[data-name="${name}"]`;
 
 /** @type {(page: Page, selector: string) => Promise<string[]>} */
-const texts = async (page, selector) => (await page.locator(selector).allTextContents()).map((text) => text.trim());
+const texts = async (page, selector) =>
+  (await page.locator(selector).allTextContents()).map((text) => text.trim());
 
 /** @type {(page: Page, name: string) => Promise<string[]>} */
 const litRows = (page, name) => texts(page, `${pane(name)} [data-entry].lit .words`);
@@ -74,7 +77,13 @@ const arriveAt = (page, name) => page.waitForSelector(`#function:text-is("${name
 test("a source line lights up at every altitude", async (context) => {
   const page = await explore(context, TOUR, "-O1", "panes=source ast dag ddg tac cfg ssa opt llvm");
   await clickLine(page, 7);
-  assert.deepEqual(await litRows(page, "ast"), ["= : int", "i : int", "+ : int", "i : int", "1 : int"]);
+  assert.deepEqual(await litRows(page, "ast"), [
+    "= : int",
+    "i : int",
+    "+ : int",
+    "i : int",
+    "1 : int",
+  ]);
   assert.deepEqual(await litRows(page, "dag"), ["1", "+"]);
   assert.deepEqual(await litRows(page, "tac"), ["t6 = i + 1", "i = t6"]);
   assert.deepEqual(await litRows(page, "cfg"), ["t6 = i + 1", "i = t6"]);
@@ -94,7 +103,10 @@ test("a value is followed under each of its names, to its very characters", asyn
   assert.deepEqual(await marked(), ["(i + k) * (i + k)"]);
 
   await page.click(`${pane("source")} .name:text-is("sum") >> nth=0`);
-  assert.deepEqual(new Set(await texts(page, `${pane("opt")} .name.lit`)), new Set(["sum.0", "sum.1"]));
+  assert.deepEqual(
+    new Set(await texts(page, `${pane("opt")} .name.lit`)),
+    new Set(["sum.0", "sum.1"]),
+  );
   assert.deepEqual(await marked(), []);
 });
 
@@ -117,7 +129,11 @@ test("a pass shows what it did, and not what was only renamed", async (context) 
   assert.equal(await page.isVisible("#step-list .idle"), true);
 
   await page.click('#step-list button:has-text("dce")');
-  assert.deepEqual(await texts(page, `${pane("code")} :is(.added, .removed, .moved) .words`), ["last: i32 = i.0 * k"]);
+  assert.deepEqual(await texts(page, `${pane("code")} :is(.added, .removed, .moved) .words`), [
+    "last: i32 = i.0 * k",
+  ]);
+  await page.keyboard.type(".");
+  assert.deepEqual(await texts(page, "#story strong"), ["line 5"]);
   assert.equal(await page.locator(`${pane("control flow")} .box`).count(), 4);
   await page.click(`${pane("control flow")} button:text-is("before")`);
   assert.deepEqual(await texts(page, `${pane("control flow")} .removed`), ["last: i32 = i.0 * k"]);
@@ -129,7 +145,11 @@ test("a line tells of the passes that touched it, and their remarks", async (con
   assert.ok((await texts(page, "#story .remark")).includes("inlineinlined `twice`"));
   await page.click('#story .touches .chip:has-text("inline")');
   assert.deepEqual(await texts(page, "#dock-heading h2"), ["inline"]);
-  assert.ok((await texts(page, `${pane("code")} .removed .words`)).some((row) => row.includes("call twice")));
+  assert.ok(
+    (await texts(page, `${pane("code")} .removed .words`)).some((row) =>
+      row.includes("call twice"),
+    ),
+  );
 
   // The code that came in leads to the header.
   await page.click(`${pane("code")} .row.added:has-text(" + ") .margin`);
@@ -139,7 +159,9 @@ test("a line tells of the passes that touched it, and their remarks", async (con
 test("counts colour the blocks", async (context) => {
   const page = await explore(context, TOUR, "-O1 -- 10 3", "panes=source output cfg");
   assert.deepEqual(await texts(page, `${pane("cfg")} .count`), ["×1", "×11", "×10", "×1"]);
-  const [once, often] = await page.$$eval(".box .heading", (all) => all.map((it) => getComputedStyle(it).backgroundColor));
+  const [once, often] = await page.$$eval(".box .heading", (all) =>
+    all.map((it) => getComputedStyle(it).backgroundColor),
+  );
   assert.notEqual(once, often);
   assert.deepEqual(await texts(page, ".output"), ["645"]);
 });
@@ -154,7 +176,10 @@ test("functions are reached by the picker, the source and their names", async (c
   await arriveAt(page, "sum");
   await page.keyboard.type("fwic\n");
   await arriveAt(page, "twice");
-  assert.deepEqual(await texts(page, `${pane("source")} .words`), CALLS["twice.h"].trim().split(/\n */));
+  assert.deepEqual(
+    await texts(page, `${pane("source")} .words`),
+    CALLS["twice.h"].trim().split(/\n */),
+  );
 });
 
 test("the keyboard is enough, and a reload loses nothing", async (context) => {
@@ -193,13 +218,23 @@ test("light and dark follow the system, until the reader chooses", async (contex
 
 test("program text stays text", async (context) => {
   const markup = "</script><img src=x onerror=alert(1)><!--<script>é😀";
-  const lines = ["int puts(const char *);", `int main(void) { puts("${markup}"); return 6 * puts(""); }`];
-  const page = await explore(context, { "<b>é.c": lines.join("\r\n") }, "-O1 -- <i>", "panes=source output tac");
+  const lines = [
+    "int puts(const char *);",
+    `int main(void) { puts("${markup}"); return 6 * puts(""); }`,
+  ];
+  const page = await explore(
+    context,
+    { "<b>é.c": lines.join("\r\n") },
+    "-O1 -- <i>",
+    "panes=source output tac",
+  );
   assert.deepEqual(await texts(page, `${pane("source")} .words`), lines);
   assert.deepEqual(await texts(page, ".output, #title"), ["<b>é.c", markup]);
   assert.equal(await page.locator("img, b, i").count(), 0);
   await page.click(`${pane("tac")} .row:has-text("6 * ") .margin`);
-  assert.deepEqual(await page.evaluate(() => [...(CSS.highlights.get("span") ?? [])].map(String)), ['6 * puts("")']);
+  assert.deepEqual(await page.evaluate(() => [...(CSS.highlights.get("span") ?? [])].map(String)), [
+    '6 * puts("")',
+  ]);
 });
 
 test("a program without functions says so", async (context) => {
@@ -210,8 +245,10 @@ test("a program without functions says so", async (context) => {
 writeFileSync(join(folder, "tour.src"), TOUR["tour.src"]);
 const PROGRAMS = {
   ...TOUR,
-  "tour.c": "static int one(void) { return 1; }\nint main(int n, char **v) { while (n < 9) n += one(); }\n",
-  "tour.bril": "@main(n: int, k: int) {\n.again:\n  n: int = sub n k;\n  more: bool = gt n k;\n  br more .again .done;\n.done:\n  print n;\n}\n",
+  "tour.c":
+    "static int one(void) { return 1; }\nint main(int n, char **v) { while (n < 9) n += one(); }\n",
+  "tour.bril":
+    "@main(n: int, k: int) {\n.again:\n  n: int = sub n k;\n  more: bool = gt n k;\n  br more .again .done;\n.done:\n  print n;\n}\n",
   "tour.lir": altitude("pipeline", "tour.src", "--emit", "tac"),
   "tour.ssa": altitude("pipeline", "tour.src", "--emit", "ssa"),
 };
@@ -220,13 +257,17 @@ for (const [name, text] of Object.entries(PROGRAMS)) {
     const page = await explore(context, { [name]: text }, "-O2 -- 10 3", "panes=");
     const seen = await page.evaluate(() => {
       /** @type {(selector: string, within?: ParentNode) => HTMLElement[]} */
-      const all = (selector, within = document) => [...within.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
+      const all = (selector, within = document) =>
+        [...within.querySelectorAll(selector)].filter((it) => it instanceof HTMLElement);
       /** @type {(pane: HTMLElement) => { name: string | undefined, isBlank: boolean }[]} */
       const visit = (pane) =>
         [null, ...all(".switch button", pane)].map((mode) => {
           mode?.click();
           all("[data-entry]", pane).at(-2)?.click();
-          return { name: pane.dataset.name, isBlank: !all(".row, .box, .notice, .output", pane).length };
+          return {
+            name: pane.dataset.name,
+            isBlank: !all(".row, .box, .notice, .output", pane).length,
+          };
         });
       const views = all("#views button").flatMap((toggle) => {
         toggle.click();
@@ -234,9 +275,20 @@ for (const [name, text] of Object.entries(PROGRAMS)) {
         toggle.click();
         return shown;
       });
-      return views.concat(all("#step-list button").flatMap((step) => (step.click(), all("#dock .pane").flatMap(visit))));
+      return views.concat(
+        all("#step-list button").flatMap(
+          (step) => (step.click(), all("#dock .pane").flatMap(visit)),
+        ),
+      );
     });
-    assert.deepEqual(seen.filter((it) => it.isBlank), []);
-    for (const wanted of ["source", "ssa", "opt", "code", "control flow"]) assert.ok(seen.some((it) => it.name === wanted), wanted);
+    assert.deepEqual(
+      seen.filter((it) => it.isBlank),
+      [],
+    );
+    for (const wanted of ["source", "ssa", "opt", "code", "control flow"])
+      assert.ok(
+        seen.some((it) => it.name === wanted),
+        wanted,
+      );
   });
 }

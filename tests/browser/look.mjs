@@ -19,7 +19,9 @@ try {
     await new Promise(requestAnimationFrame);
     return performance.now();
   });
-  console.log(`${(statSync(file).size / 1e6).toFixed(2)} MB, open after ${Math.round(milliseconds)} ms`);
+  console.log(
+    `${(statSync(file).size / 1e6).toFixed(2)} MB, open after ${Math.round(milliseconds)} ms`,
+  );
   if (picture) await page.screenshot({ path: picture });
 } finally {
   await browser.close();

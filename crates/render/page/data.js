@@ -145,7 +145,9 @@ export class Report {
    * @returns {Promise<Unit>}
    */
   async unpack(outline) {
-    const bytes = Uint8Array.from(atob(outline.packed.textContent ?? ""), (byte) => byte.charCodeAt(0));
+    const bytes = Uint8Array.from(atob(outline.packed.textContent ?? ""), (byte) =>
+      byte.charCodeAt(0),
+    );
     const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
     /** @type {PackedFunction} */
     const packed = await new Response(stream).json();
@@ -158,12 +160,19 @@ export class Report {
     /** @type {Unit} */
     const unit = { outline, views: new Map(), history: [] };
     for (const { name, stage } of this.index.views.filter((view) => view.name in packed.views)) {
-      unit.views.set(name, unpackListing(packed.views[name], `stage ${stage}`, spans, packed.layouts));
+      unit.views.set(
+        name,
+        unpackListing(packed.views[name], `stage ${stage}`, spans, packed.layouts),
+      );
     }
     for (const { step, listing: code, diff } of packed.history) {
       const listing = unpackListing(code, `step ${step}`, spans, packed.layouts);
       const before = unit.history.at(-1)?.listing;
-      unit.history.push({ step, listing, diff: diff && before ? unpackDiff(diff, before, listing) : null });
+      unit.history.push({
+        step,
+        listing,
+        diff: diff && before ? unpackDiff(diff, before, listing) : null,
+      });
     }
     return unit;
   }
@@ -187,13 +196,22 @@ export function holds({ first, last }, line) {
  */
 function unpackListing(packed, stage, spans, layouts) {
   /** @type {(text: string, span: number | null, block: number | null) => Row} */
-  const row = (text, span, block) => ({ text, span: span === null ? null : spans[span], block, isLabel: false });
+  const row = (text, span, block) => ({
+    text,
+    span: span === null ? null : spans[span],
+    block,
+    isLabel: false,
+  });
   const rows = packed.texts.map((text, at) => row(text, packed.spans[at], packed.blocks[at]));
   for (const at of packed.labels) rows[at].isLabel = true;
   const graphs = packed.graphs.map(({ title, frame, nodes }) => ({
     title,
     layout: layouts[frame],
-    nodes: nodes.map(([heading, lines, note, span]) => ({ heading, row: row(lines.join("\n"), span, null), note })),
+    nodes: nodes.map(([heading, lines, note, span]) => ({
+      heading,
+      row: row(lines.join("\n"), span, null),
+      note,
+    })),
   }));
   const flow = packed.flow === null ? null : { layout: layouts[packed.flow] };
   return { stage, rows, counts: packed.counts, flow, graphs, excuse: packed.excuse };
@@ -207,7 +225,11 @@ function unpackListing(packed, stage, spans, layouts) {
  */
 function unpackDiff({ shifts, moved }, before, after) {
   /** @type {Diff} */
-  const diff = { before, was: new Map(), changes: new Map(before.rows.map((row) => [row, "removed"])) };
+  const diff = {
+    before,
+    was: new Map(),
+    changes: new Map(before.rows.map((row) => [row, "removed"])),
+  };
   shifts.forEach((shift, at) => {
     if (shift === null) {
       diff.changes.set(after.rows[at], "added");

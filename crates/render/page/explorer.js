@@ -97,7 +97,9 @@ export class Explorer {
 
   /** @returns {Pane[]} */
   openPanes() {
-    return [...this.#toggles.keys()].filter((pane) => pane.element.isConnected).concat(this.passes.openPanes());
+    return [...this.#toggles.keys()]
+      .filter((pane) => pane.element.isConnected)
+      .concat(this.passes.openPanes());
   }
 
   /**
@@ -162,7 +164,8 @@ export class Explorer {
     const unit = await this.report.unpack(outline);
     if (this.#wanted !== outline) return;
     this.unit = unit;
-    for (const pane of this.#toggles.keys()) if (pane.element.isConnected) this.#fill(pane, pane !== from);
+    for (const pane of this.#toggles.keys())
+      if (pane.element.isConnected) this.#fill(pane, pane !== from);
     this.passes.list(unit);
     this.#relight(from);
     byId("function").textContent = outline.name;
@@ -209,7 +212,9 @@ export class Explorer {
     const { unit } = this;
     if (!unit || unit.outline !== this.#wanted) return false;
     const docked = unit.history.findLast(({ step }) => step <= (this.passes.step ?? 0));
-    return [unit.history[0], docked].some((it) => it?.listing.rows.some((row) => row.span?.line === line));
+    return [unit.history[0], docked].some((it) =>
+      it?.listing.rows.some((row) => row.span?.line === line),
+    );
   }
 
   /**
@@ -259,10 +264,15 @@ export class Explorer {
 function modesOf(unit, name) {
   const listing = unit.views.get(name);
   if (!listing || listing.excuse) {
-    const excuse = listing?.excuse ?? unit.history.at(-1)?.listing.excuse ?? "Nothing to show for this function.";
+    const excuse =
+      listing?.excuse ??
+      unit.history.at(-1)?.listing.excuse ??
+      "Nothing to show for this function.";
     return [["text", () => new Sheet(BLANK).withNotice(excuse)]];
   }
-  const code = [listing, ...unit.views.values()].find((it) => it.stage === listing.stage && it.flow);
+  const code = [listing, ...unit.views.values()].find(
+    (it) => it.stage === listing.stage && it.flow,
+  );
   const sheet = () => new Sheet(listing, { dialect: name === "dag" ? "dag" : "code", code });
   /** @type {[string, () => Sheet][]} */
   const modes = [["text", () => sheet().withText()]];

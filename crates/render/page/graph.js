@@ -5,7 +5,7 @@ import { addTo, make } from "./dom.js";
 /** @import { Sheet } from "./sheet.js" */
 
 const ARROWHEAD = 7;
-const UNDRAWN = "too large to lay out in this page. `altitude pipeline --format dot` has no limit.";
+const UNDRAWN = "too large to draw in this page. `altitude pipeline --format dot` has no limit.";
 
 /**
  * Draws the flow graph of the listing of `sheet`, or else its other graphs.
@@ -90,8 +90,14 @@ function addPicture(sheet, layout, boxes) {
 function arrow(kind, curve) {
   const [fromX, fromY, x, y] = curve.slice(-4);
   // A last segment too short to have a direction in whole pixels is vertical.
-  const angle = x === fromX && y === fromY ? (Math.sign(y - curve[1]) * Math.PI) / 2 : Math.atan2(y - fromY, x - fromX);
-  const barbs = [-0.45, 0.45].map((turn) => [x - ARROWHEAD * Math.cos(angle + turn), y - ARROWHEAD * Math.sin(angle + turn)]);
+  const angle =
+    x === fromX && y === fromY
+      ? (Math.sign(y - curve[1]) * Math.PI) / 2
+      : Math.atan2(y - fromY, x - fromX);
+  const barbs = [-0.45, 0.45].map((turn) => [
+    x - ARROWHEAD * Math.cos(angle + turn),
+    y - ARROWHEAD * Math.sin(angle + turn),
+  ]);
   const group = shape("g", { class: kind });
   group.append(
     shape("path", { d: `M${curve.slice(0, 2)}C${curve.slice(2)}` }),

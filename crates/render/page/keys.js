@@ -15,14 +15,35 @@ import { NOTHING, onBlock } from "./selection.js";
 
 /** @type {Binding[]} */
 const BINDINGS = [
-  { keys: ["ArrowUp", "ArrowDown", "k", "j"], meaning: "previous, next row", act: (_, pane, way) => pane?.moveCursor(way) },
-  { keys: ["ArrowLeft", "ArrowRight", "h", "l"], meaning: "previous, next pane", act: moveBetweenPanes },
+  {
+    keys: ["ArrowUp", "ArrowDown", "k", "j"],
+    meaning: "previous, next row",
+    act: (_, pane, way) => pane?.moveCursor(way),
+  },
+  {
+    keys: ["ArrowLeft", "ArrowRight", "h", "l"],
+    meaning: "previous, next pane",
+    act: moveBetweenPanes,
+  },
   { keys: ["v"], meaning: "each value of the row in turn", act: (_, pane) => pane?.nextName() },
   { keys: ["b"], meaning: "the block of the row", act: selectBlock },
-  { keys: ["p", "n"], meaning: "previous, next pass that changed the function", act: (it, _, way) => it.passes.advance(way) },
+  {
+    keys: ["p", "n"],
+    meaning: "previous, next pass that changed the function",
+    act: (it, _, way) => it.passes.advance(way),
+  },
+  {
+    keys: [",", "."],
+    meaning: "previous, next change that the pass made",
+    act: (it, _, way) => it.passes.code.moveToChange(way),
+  },
   { keys: ["[", "]"], meaning: "previous, next function", act: (it, _, way) => it.advance(way) },
   { keys: ["f"], meaning: "find a function", act: (it) => it.pick() },
-  { keys: ["m"], meaning: "the pane's next mode: text or graph, before or after", act: (_, pane) => pane?.nextMode() },
+  {
+    keys: ["m"],
+    meaning: "the pane's next mode: text or graph, before or after",
+    act: (_, pane) => pane?.nextMode(),
+  },
   { keys: ["-", "+"], meaning: "zoom out, in", act: (_, pane, way) => pane?.zoomBy(way) },
   { keys: ["0"], meaning: "fit the picture to the pane", act: (_, pane) => pane?.zoomBy(0) },
   { keys: ["z"], meaning: "fill the window with the pane", act: (_, pane) => pane?.toggleFull() },
@@ -64,7 +85,8 @@ function moveBetweenPanes(explorer, pane, direction) {
 /** @type {Binding["act"]} */
 function selectBlock(explorer, pane) {
   const row = pane?.cursor()?.row;
-  if (!pane?.sheet || !row || row.block === null || pane.sheet.changes.get(row) === "removed") return;
+  if (!pane?.sheet || !row || row.block === null || pane.sheet.changes.get(row) === "removed")
+    return;
   explorer.select(onBlock(pane.sheet.code, row.block, row), pane);
 }
 
@@ -79,7 +101,9 @@ function retreat(explorer) {
 /** @returns {void} */
 export function toggleTheme() {
   const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
 }
 
@@ -90,6 +114,8 @@ export function showKeys() {
     make("dd", "", meaning),
   ]);
   const mouse = "Double-click the name of a function to go to it. Drag a picture to move it.";
-  byId("keys").replaceChildren(make("div", "", make("h2", "", "Keys"), make("dl", "", ...rows), make("p", "hint", mouse)));
+  byId("keys").replaceChildren(
+    make("div", "", make("h2", "", "Keys"), make("dl", "", ...rows), make("p", "hint", mouse)),
+  );
   /** @type {HTMLDialogElement} */ (byId("keys")).showModal();
 }

@@ -17,6 +17,8 @@ import { NOTHING } from "./selection.js";
 const SMALLEST_FIT = 0.62;
 /** The padding on both sides of a picture, and a scroll bar. */
 const MARGINS = 36;
+/** To measure an element that is out of view, the browser must lay it out. */
+const MOST_MEASURED = 40;
 const ZOOM_STEP = 1.25;
 const NARROWEST = 160;
 
@@ -66,7 +68,8 @@ export class Pane {
       if (target instanceof Element && getSelection()?.isCollapsed) this.point(target);
     };
     this.body.ondblclick = ({ target }) => {
-      if (target instanceof Element && target.matches(".name")) listener.follow(target.textContent ?? "");
+      if (target instanceof Element && target.matches(".name"))
+        listener.follow(target.textContent ?? "");
     };
     new ResizeObserver(() => this.#scale()).observe(this.body);
   }
@@ -104,7 +107,9 @@ export class Pane {
     sheet.light(this.#focus);
 
     this.body.scrollTo(0, 0);
-    const changed = sheet.entries.filter(({ row }) => sheet.changes.has(row)).map((it) => it.element);
+    const changed = sheet.entries
+      .filter(({ row }) => sheet.changes.has(row))
+      .map((it) => it.element);
     const first = sheet.entries.slice(0, 1).map((it) => it.element);
     const sights = [changed.filter((it) => it.matches(".lit")), changed, sheet.highlights(), first];
     this.reveal(sights.find((elements) => elements.length > 0) ?? []);
@@ -137,7 +142,12 @@ export class Pane {
       !isDrawn || (area.left >= left && area.right <= left + width),
       area.top >= top && area.bottom <= top + height,
     ];
-    if (elements.some((element) => fits(element.getBoundingClientRect()).every(Boolean))) return;
+    if (
+      elements
+        .slice(0, MOST_MEASURED)
+        .some((element) => fits(element.getBoundingClientRect()).every(Boolean))
+    )
+      return;
     const area = elements[0].getBoundingClientRect();
     const [across, down] = fits(area);
     this.body.scrollBy(
@@ -172,14 +182,36 @@ export class Pane {
    */
   moveCursor(direction) {
     const cursor = this.cursor();
-    const entries = this.sheet?.entries.filter((it) => it.row.span || it.row.isLabel || it === cursor) ?? [];
+    const entries =
+      this.sheet?.entries.filter((it) => it.row.span || it.row.isLabel || it === cursor) ?? [];
     const { top } = this.body.getBoundingClientRect();
     const next = cursor
       ? entries[entries.indexOf(cursor) + direction]
       : entries.find(({ element }) => element.getBoundingClientRect().top >= top);
     if (!next) return;
     this.point(next.element);
-    next.element.scrollIntoView({ block: "nearest", inline: this.sheet?.width ? "nearest" : "start" });
+    next.element.scrollIntoView({
+      block: "nearest",
+      inline: this.sheet?.width ? "nearest" : "start",
+    });
+  }
+
+  /**
+   * Selects the start of the next run of rows that a pass changed, or of the previous.
+   * @param {number} direction
+   * @returns {void}
+   */
+  moveToChange(direction) {
+    if (!this.sheet || !this.body.offsetParent) return;
+    const { entries, changes } = this.sheet;
+    const now = entries.findIndex(({ row }) => row === this.#focus.row);
+    /** @type {(entry: Entry, at: number) => boolean} */
+    const isNext = ({ row }, at) =>
+      changes.has(row) && !changes.has(entries[at - 1]?.row) && Math.sign(at - now) === direction;
+    const next = direction > 0 ? entries.find(isNext) : entries.findLast(isNext);
+    if (!next) return;
+    this.point(next.element);
+    this.reveal([next.element]);
   }
 
   /**
@@ -188,7 +220,9 @@ export class Pane {
    */
   nextName() {
     const names = [...(this.cursor()?.element.querySelectorAll(".name") ?? [])];
-    const distinct = names.filter((it, at) => names.findIndex((other) => other.textContent === it.textContent) === at);
+    const distinct = names.filter(
+      (it, at) => names.findIndex((other) => other.textContent === it.textContent) === at,
+    );
     const now = distinct.findIndex((it) => it.textContent === this.#focus.value?.name);
     if (distinct.length > 0) this.point(distinct[(now + 1) % distinct.length]);
   }
@@ -217,7 +251,8 @@ export class Pane {
     const across = (this.body.offsetWidth - MARGINS) / (this.sheet?.width || 1);
     const down = (this.body.offsetHeight - MARGINS) / (this.sheet?.height || 1);
     // What must be scrolled down anyway gains nothing by being short.
-    const scale = this.#zoom ?? Math.min(1, Math.max(SMALLEST_FIT, across), down < SMALLEST_FIT ? 1 : down);
+    const scale =
+      this.#zoom ?? Math.min(1, Math.max(SMALLEST_FIT, across), down < SMALLEST_FIT ? 1 : down);
     this.body.style.setProperty("--zoom", String(scale));
     return scale;
   }
@@ -229,7 +264,8 @@ export class Pane {
    */
   #pan(event) {
     const { target, pointerType } = event;
-    const isBackground = target instanceof Element && target.closest(".sheet") && !target.closest(".box");
+    const isBackground =
+      target instanceof Element && target.closest(".sheet") && !target.closest(".box");
     if (!this.sheet?.width || pointerType !== "mouse" || !isBackground) return;
     drag(this.body, event, (move) => this.body.scrollBy(-move.movementX, -move.movementY));
   }
@@ -245,9 +281,15 @@ export class Pane {
     const [own, other] = pair.map((pane) => pane.offsetWidth);
     const shares = pair.reduce((sum, pane) => sum + Number(getComputedStyle(pane).flexGrow), 0);
     drag(grip, event, (move) => {
-      const width = Math.min(own + other - NARROWEST, Math.max(NARROWEST, own + move.clientX - event.clientX));
+      const width = Math.min(
+        own + other - NARROWEST,
+        Math.max(NARROWEST, own + move.clientX - event.clientX),
+      );
       [width, own + other - width].forEach((pixels, at) => {
-        Object.assign(pair[at].style, { flexGrow: (shares * pixels) / (own + other), minWidth: `${NARROWEST}px` });
+        Object.assign(pair[at].style, {
+          flexGrow: (shares * pixels) / (own + other),
+          minWidth: `${NARROWEST}px`,
+        });
       });
     });
   }

@@ -45,6 +45,10 @@ export class Passes {
     this.code = new Pane("code", docked, "diff");
     this.flow = new Pane("control flow", docked, "after");
     byId("dock-panes").append(this.code.element, this.flow.element);
+    this.code.extras.append(
+      button("icon", "Previous change (,)", () => this.code.moveToChange(-1), "↑"),
+      button("icon", "Next change (.)", () => this.code.moveToChange(1), "↓"),
+    );
     byId("dock-heading").onpointerdown = (event) => {
       if (event.target instanceof Element && !event.target.closest("button")) resizeDock(event);
     };
@@ -52,7 +56,9 @@ export class Passes {
 
   /** @returns {Pane[]} */
   openPanes() {
-    return this.step === null ? [] : [this.code, this.flow].filter((pane) => pane.element.isConnected);
+    return this.step === null
+      ? []
+      : [this.code, this.flow].filter((pane) => pane.element.isConnected);
   }
 
   /**
@@ -64,9 +70,17 @@ export class Passes {
     this.#items = this.report.index.steps.map(({ name, summary, form }, step) => {
       const version = unit.history.find((it) => it.step === step);
       const remarks = this.#remarksOf(step).length;
-      const tally = version?.diff ? tallyOf(version.diff, () => true) : make("span", "tally", version ? form : "");
+      const tally = version?.diff
+        ? tallyOf(version.diff, () => true)
+        : make("span", "tally", version ? form : "");
       const choose = () => this.choose(step === this.step ? null : step);
-      const kind = version ? (version.diff ? "changed" : "translation") : remarks ? "quiet" : "quiet idle";
+      const kind = version
+        ? version.diff
+          ? "changed"
+          : "translation"
+        : remarks
+          ? "quiet"
+          : "quiet idle";
       const label = make("span", remarks ? "label remarked" : "label", name);
       return make("li", kind, button("", summary, choose, label, tally));
     });
@@ -93,7 +107,9 @@ export class Passes {
   advance(direction) {
     const steps = this.#unit?.history.map((version) => version.step) ?? [];
     const next =
-      direction > 0 ? steps.find((it) => it > (this.step ?? -1)) : steps.findLast((it) => it < (this.step ?? Infinity));
+      direction > 0
+        ? steps.find((it) => it > (this.step ?? -1))
+        : steps.findLast((it) => it < (this.step ?? Infinity));
     if (next !== undefined) this.choose(next);
   }
 
@@ -106,7 +122,8 @@ export class Passes {
     const unit = this.#unit;
     const diff = unit?.history.find((it) => it.step === step)?.diff;
     const touched = new Set([...(diff?.changes.keys() ?? [])].map((row) => row.span?.line));
-    const bears = (/** @type {Line} */ line) => touched.has(line) || (unit && holds(unit.outline, line));
+    const bears = (/** @type {Line} */ line) =>
+      touched.has(line) || (unit && holds(unit.outline, line));
     return (this.report.remarksByStep.get(step) ?? []).filter(({ line }) => bears(line));
   }
 
@@ -119,26 +136,41 @@ export class Passes {
     if (step === null || !version) return;
 
     const { listing } = version;
+    this.code.extras.classList.toggle("unused", version.step !== step || !version.diff);
     const diff = version.step === step ? version.diff : null;
     this.#head(step, version);
     const remarks = this.#remarksOf(step).map(({ line, text }) => {
       const select = () => this.listener.select(onLine(line), this.code);
-      return make("p", "remark", button("chip", "Select the line", select, `line ${line.number}`), text);
+      return make(
+        "p",
+        "remark",
+        button("chip", "Select the line", select, `line ${line.number}`),
+        text,
+      );
     });
     fill(byId("dock-remarks"), remarks);
 
     /** @type {(shown: Listing) => Sheet} */
-    const sheet = (shown) => new Sheet(shown, { changes: diff ? changesIn(diff, shown) : new Map() });
+    const sheet = (shown) =>
+      new Sheet(shown, { changes: diff ? changesIn(diff, shown) : new Map() });
     /** @type {(draw: (sheet: Sheet) => Sheet) => [string, () => Sheet][]} */
     const sides = (draw) => {
-      const shown = Object.entries(diff ? { before: diff.before, after: listing } : { after: listing });
-      return shown.map(([side, it]) => [side, () => (it.excuse ? sheet(it).withNotice(it.excuse) : draw(sheet(it)))]);
+      const shown = Object.entries(
+        diff ? { before: diff.before, after: listing } : { after: listing },
+      );
+      return shown.map(([side, it]) => [
+        side,
+        () => (it.excuse ? sheet(it).withNotice(it.excuse) : draw(sheet(it))),
+      ]);
     };
     if (!listing.flow) this.flow.element.remove();
     else if (!this.flow.element.isConnected) byId("dock-panes").append(this.flow.element);
     const texts = sides((it) => it.withText());
     if (diff && !listing.excuse) {
-      texts.unshift(["diff", () => new Sheet(listing, { changes: diff.changes }).withText(interleave(diff, listing))]);
+      texts.unshift([
+        "diff",
+        () => new Sheet(listing, { changes: diff.changes }).withText(interleave(diff, listing)),
+      ]);
     }
     this.code.show(listing.excuse ? texts.reverse() : texts);
     if (listing.flow) this.flow.show(sides(withPictures));
@@ -152,13 +184,19 @@ export class Passes {
   #head(step, version) {
     const { steps } = this.report.index;
     const { name, summary, executed } = steps[step];
-    const counts = new Set([steps[step - 1]?.executed, executed].flatMap((it) => it?.toLocaleString("en") ?? []));
+    const counts = new Set(
+      [steps[step - 1]?.executed, executed].flatMap((it) => it?.toLocaleString("en") ?? []),
+    );
     byId("dock-heading").replaceChildren(
       make("h2", "", name),
       make("span", "summary", summary + (version.step === step ? "" : " (no change here)")),
-      make("span", "executed", executed === null ? "" : `the program executes ${[...counts].join(" → ")} instructions`),
-      button("icon", "Previous change (p)", () => this.advance(-1), "↑"),
-      button("icon", "Next change (n)", () => this.advance(1), "↓"),
+      make(
+        "span",
+        "executed",
+        executed === null ? "" : `the program executes ${[...counts].join(" → ")} instructions`,
+      ),
+      button("icon", "Previous pass (p)", () => this.advance(-1), "←"),
+      button("icon", "Next pass (n)", () => this.advance(1), "→"),
     );
   }
 
@@ -170,23 +208,38 @@ export class Passes {
   tell({ lines, block, value }) {
     const { steps } = this.report.index;
     /** @type {(step: number, ...more: Node[]) => HTMLElement} */
-    const chip = (step, ...more) => button("chip", steps[step].summary, () => this.choose(step), steps[step].name, ...more);
+    const chip = (step, ...more) =>
+      button("chip", steps[step].summary, () => this.choose(step), steps[step].name, ...more);
     const isOnLines = (/** @type {Row} */ row) => row.span !== null && lines.has(row.span.line);
     const touching = (this.#unit?.history ?? []).flatMap(({ step, diff }) => {
       const tally = diff && tallyOf(diff, isOnLines);
       return tally?.hasChildNodes() ? { step, tally } : [];
     });
-    this.#items.forEach((item, at) => item.classList.toggle("touched", touching.some(({ step }) => step === at)));
+    this.#items.forEach((item, at) =>
+      item.classList.toggle(
+        "touched",
+        touching.some(({ step }) => step === at),
+      ),
+    );
 
     const numbers = [...lines].map((line) => line.number).sort((a, b) => a - b);
-    const place = numbers.length > 1 ? `lines ${numbers[0]}–${numbers.at(-1)}` : numbers.map((it) => `line ${it}`)[0];
+    const place =
+      numbers.length > 1
+        ? `lines ${numbers[0]}–${numbers.at(-1)}`
+        : numbers.map((it) => `line ${it}`)[0];
     const subject = [block?.name ?? value?.name, place].filter(Boolean).join(", ");
     if (!subject) {
-      const hint = "Click a line, a value or a block to follow it through every pane, or a pass to see what it did.";
+      const hint =
+        "Click a line, a value or a block to follow it through every pane, or a pass to see what it did.";
       byId("story").replaceChildren(make("p", "hint", hint));
       return;
     }
-    const verdict = touching.length > 0 ? "touched by" : place ? "no pass touched it" : "from no line of the source";
+    const verdict =
+      touching.length > 0
+        ? "touched by"
+        : place
+          ? "no pass touched it"
+          : "from no line of the source";
     const chips = touching.map(({ step, tally }) => chip(step, tally));
     const remarks = [...lines].flatMap((line) => this.report.remarks.get(line) ?? []);
     byId("story").replaceChildren(
@@ -241,7 +294,9 @@ function changesIn(diff, side) {
  * @returns {Row[]}
  */
 function interleave({ before, was, changes }, after) {
-  const stayed = new Map(after.rows.filter((row) => !changes.has(row) || row.isLabel).map((row) => [was.get(row), row]));
+  const stayed = new Map(
+    after.rows.filter((row) => !changes.has(row) || row.isLabel).map((row) => [was.get(row), row]),
+  );
   /** @type {Map<Row | null, Row[]>} */
   const below = new Map();
   /** @type {Row | null} */
@@ -250,5 +305,8 @@ function interleave({ before, was, changes }, after) {
     if (changes.has(row)) addTo(below, anchor, row);
     else anchor = stayed.get(row) ?? anchor;
   }
-  return [...(below.get(null) ?? []), ...after.rows.flatMap((row) => [row, ...(below.get(row) ?? [])])];
+  return [
+    ...(below.get(null) ?? []),
+    ...after.rows.flatMap((row) => [row, ...(below.get(row) ?? [])]),
+  ];
 }

@@ -31,7 +31,14 @@ export function pickFunction(outlines, current, choose) {
     };
     const place = first ? `${first.file.name.split("/").at(-1)}:${first.number}` : "";
     const count = heat ? [make("span", "count", `×${brief(heat)}`)] : [];
-    const element = button("", "", accept, make("span", "label", name), ...count, make("span", "hint", place));
+    const element = button(
+      "",
+      "",
+      accept,
+      make("span", "label", name),
+      ...count,
+      make("span", "hint", place),
+    );
     return Object.assign(element, { role: "option", tabIndex: -1 });
   };
   /** @type {() => void} */
@@ -40,7 +47,9 @@ export function pickFunction(outlines, current, choose) {
     const matches = outlines.filter(({ name }) => name.toLowerCase().includes(wanted));
     options = matches.map(option);
     fill(byId("matches"), options);
-    activate(matches.findIndex((it) => (wanted ? it.name.toLowerCase() === wanted : it === current)));
+    activate(
+      matches.findIndex((it) => (wanted ? it.name.toLowerCase() === wanted : it === current)),
+    );
   };
 
   filter.value = "";

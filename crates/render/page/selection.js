@@ -65,7 +65,11 @@ export function onBlock(listing, number, row) {
  */
 export function onValue(listing, name, row) {
   const definitions = listing.rows.filter((it) => definedBy(it.text) === name);
-  const value = { stage: listing.stage, name, variable: isTemporary(name) ? null : variableOf(name) };
+  const value = {
+    stage: listing.stage,
+    name,
+    variable: isTemporary(name) ? null : variableOf(name),
+  };
   const placed = definitions.length === 1 && definitions[0].span ? definitions : [row];
   return { ...onSpansOf(placed), row, value };
 }
@@ -78,7 +82,8 @@ export function onValue(listing, name, row) {
  * @returns {"lit" | "near" | null}
  */
 export function glow({ lines, spans, block, row: pointed }, listing, row) {
-  if (block?.stage === listing.stage && listing.flow) return row.block === block.number ? "lit" : null;
+  if (block?.stage === listing.stage && listing.flow)
+    return row.block === block.number ? "lit" : null;
   if (row === pointed || (row.span && spans?.has(row.span))) return "lit";
   if (block || !row.span || !lines.has(row.span.line)) return null;
   return spans ? "near" : "lit";

@@ -68,7 +68,10 @@ export class Sheet {
     let block = null;
     const elements = rows.map((row) => {
       const margin = make("span", "margin", String(row.span?.line.number ?? ""));
-      const element = this.enter(row, make("div", "row", ...(hasLines ? [margin] : []), this.words(row)));
+      const element = this.enter(
+        row,
+        make("div", "row", ...(hasLines ? [margin] : []), this.words(row)),
+      );
       if (row.block !== null && this.changes.get(row) !== "removed") {
         this.count(margin, row.block, row.block === block ? null : element);
         block = row.block;
@@ -84,7 +87,10 @@ export class Sheet {
    * @returns {this}
    */
   withRuns(elements, rows) {
-    const widest = rows.reduce((most, row) => Math.max(most, row.text.replaceAll("\t", "    ").length), 0);
+    const widest = rows.reduce(
+      (most, row) => Math.max(most, row.text.replaceAll("\t", "    ").length),
+      0,
+    );
     const text = make("div", "text");
     text.style.setProperty("--columns", String(widest));
     for (let start = 0; start < elements.length; start += RUN) {
@@ -132,7 +138,8 @@ export class Sheet {
    * @returns {HTMLElement}
    */
   words(row, text = row.text) {
-    if (text.length > LONGEST_COLOURED || this.changes.get(row) === "removed") return make("span", "words", text);
+    if (text.length > LONGEST_COLOURED || this.changes.get(row) === "removed")
+      return make("span", "words", text);
     const { tokens, inComment } = tokenize(text, this.dialect, this.#inComment);
     this.#inComment = inComment;
     const words = tokens.map((token) => {
@@ -150,12 +157,17 @@ export class Sheet {
    * @returns {Focus | null}
    */
   focusAt(target) {
-    const entry = this.entries[Number(target.closest("[data-entry]")?.getAttribute("data-entry") ?? -1)];
+    const entry =
+      this.entries[Number(target.closest("[data-entry]")?.getAttribute("data-entry") ?? -1)];
     if (!entry) return null;
     const [{ row }, word] = [entry, target.textContent ?? ""];
     if (this.changes.get(row) === "removed") return onRow(row);
     if (target.matches(".name")) return this.focusOnName(word, row);
-    const block = target.matches(".block") ? this.#blockNamed(word) : row.isLabel ? row.block : null;
+    const block = target.matches(".block")
+      ? this.#blockNamed(word)
+      : row.isLabel
+        ? row.block
+        : null;
     return block === null ? this.focusOnRow(row) : onBlock(this.code, block, row);
   }
 

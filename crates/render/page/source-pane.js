@@ -27,7 +27,8 @@ export class SourcePane extends Pane {
     this.report = report;
     const { files } = report.sources;
     this.files = Object.assign(make("select", ""), { ariaLabel: "File", hidden: files.length < 2 });
-    for (const { name } of files) this.files.append(make("option", "", name.split("/").at(-1) ?? name));
+    for (const { name } of files)
+      this.files.append(make("option", "", name.split("/").at(-1) ?? name));
     this.files.onchange = () => {
       this.#turnTo(files[this.files.selectedIndex].lines[0]);
       this.body.focus();
@@ -45,7 +46,8 @@ export class SourcePane extends Pane {
     this.#outline = outline;
     const first = outline.first ?? this.report.sources.lines.at(0);
     if (first && (follows || !this.sheet)) {
-      const top = this.#turnTo(first).getBoundingClientRect().top - this.body.getBoundingClientRect().top;
+      const top =
+        this.#turnTo(first).getBoundingClientRect().top - this.body.getBoundingClientRect().top;
       this.body.scrollBy(0, top - 40);
     }
     this.#fade();
@@ -54,7 +56,10 @@ export class SourcePane extends Pane {
   /** @returns {void} */
   #fade() {
     for (const { row, element } of this.sheet?.entries ?? []) {
-      element.classList.toggle("outside", Boolean(this.#outline && row.span && !holds(this.#outline, row.span.line)));
+      element.classList.toggle(
+        "outside",
+        Boolean(this.#outline && row.span && !holds(this.#outline, row.span.line)),
+      );
     }
   }
 
@@ -97,11 +102,18 @@ class SourceSheet extends Sheet {
       const span = { start: line.start, end: line.start, line };
       return { text: line.text, span, block: null, isLabel: false };
     });
-    super({ stage: "source", rows, counts: null, flow: null, graphs: [], excuse: null }, { dialect: "source" });
+    super(
+      { stage: "source", rows, counts: null, flow: null, graphs: [], excuse: null },
+      { dialect: "source" },
+    );
     const busiest = report.outlines.reduce((most, { heat }) => Math.max(most, heat), 0);
     const elements = rows.map((row) => {
       const { line } = row.span;
-      const margin = make("span", report.remarks.has(line) ? "margin remarked" : "margin", String(line.number));
+      const margin = make(
+        "span",
+        report.remarks.has(line) ? "margin remarked" : "margin",
+        String(line.number),
+      );
       const element = this.enter(row, make("div", "row", margin, this.words(row)));
       const count = report.heat.get(line);
       if (count !== undefined) warm(margin, count, busiest);
@@ -109,7 +121,9 @@ class SourceSheet extends Sheet {
       return element;
     });
     if (lines.length < lines[0].file.lines.length) {
-      this.withNotice(`Lines ${lines[0].number} to ${lines.at(-1)?.number} of ${lines[0].file.lines.length}.`);
+      this.withNotice(
+        `Lines ${lines[0].number} to ${lines.at(-1)?.number} of ${lines[0].file.lines.length}.`,
+      );
     }
     this.withRuns(elements, rows);
   }
@@ -170,7 +184,7 @@ class SourceSheet extends Sheet {
  */
 function rangeIn(element, start, end) {
   const [range, walker] = [new Range(), document.createTreeWalker(element, NodeFilter.SHOW_TEXT)];
-  for (let passed = 0, node; passed < end && (node = walker.nextNode()); ) {
+  for (let passed = 0, node; passed < end && (node = walker.nextNode());) {
     const length = node.textContent?.length ?? 0;
     if (passed <= start && start < passed + length) range.setStart(node, start - passed);
     if (start < passed + length) range.setEnd(node, Math.min(length, end - passed));

@@ -24,7 +24,12 @@ export class Sources {
       /** @type {SourceFile} */
       const file = { name, lines: [] };
       for (const line of text.replace(/\n$/, "").split("\n")) {
-        file.lines.push({ file, number: file.lines.length + 1, start, text: line.replace(/\r$/, "") });
+        file.lines.push({
+          file,
+          number: file.lines.length + 1,
+          start,
+          text: line.replace(/\r$/, ""),
+        });
         start += UTF8.encode(line).length + 1;
       }
       return file;

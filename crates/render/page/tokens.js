@@ -19,7 +19,8 @@ const KEYWORDS = new Set(
   record ret return select sizeof slot static store struct switch then trap true typedef undef union
   var volatile while`.split(/\s+/),
 );
-const TYPE = /^(?:[iuf](?:1|8|16|32|64|128)(?:x\d+)?|ptr|int|long|short|char|bool|float|double|void|(?:un)?signed)$/;
+const TYPE =
+  /^(?:[iuf](?:1|8|16|32|64|128)(?:x\d+)?|ptr|int|long|short|char|bool|float|double|void|(?:un)?signed)$/;
 
 const LEXEME =
   /(\/\*.*?(?:\*\/|$)|\/\/.*|#(?: .*|$))|("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.){1,4}')|(\$?\d[\w.]*)|(`(?:[^`\\]|\\.)*`|[#%$@]?[\p{L}_][\p{L}\p{N}_]*(?:\.\d+)*)/gu;
@@ -41,7 +42,13 @@ export function tokenize(text, dialect, inComment) {
   for (let match; (match = LEXEME.exec(text)); done = LEXEME.lastIndex) {
     const [lexeme, comment, string, number] = match;
     if (match.index > done) tokens.push({ kind: "plain", text: text.slice(done, match.index) });
-    const kind = comment ? "comment" : string ? "string" : number ? "number" : classify(lexeme, dialect);
+    const kind = comment
+      ? "comment"
+      : string
+        ? "string"
+        : number
+          ? "number"
+          : classify(lexeme, dialect);
     tokens.push({ kind, text: lexeme });
     isOpen = dialect === "source" && lexeme.startsWith("/*") && !lexeme.endsWith("*/");
   }

@@ -226,7 +226,8 @@ fn llvm_is_tied_to_the_source_too() {
         -   %t.2 = phi i32 [ %t, %B1 ], [ %t.1, %B2 ]  <- return x ? g(&x) : x << x;
         -   ret i32 %t.2  <- return x ? g(&x) : x << x;
         - }
-    "#]].assert_eq(&Page::of("f.c", program).ties("f", "llvm"));
+    "#]]
+    .assert_eq(&Page::of("f.c", program).ties("f", "llvm"));
 }
 
 #[test]
@@ -302,7 +303,8 @@ fn a_run_that_is_cut_short_still_gives_a_page() {
            │        ──┬─
            │          ╰─── here
         ───╯
-    "#]].assert_eq(&transcript(&output));
+    "#]]
+    .assert_eq(&transcript(&output));
     assert!(folder.path().join("page.html").exists());
 }
 
@@ -320,12 +322,17 @@ fn a_failure_leaves_the_old_page() {
         [exit 2]
         error: there is no pass `dec`; did you mean `dce`?
         [exit 2]
-    "#]].assert_eq(&failures.concat());
+    "#]]
+    .assert_eq(&failures.concat());
     assert_eq!(std::fs::read_to_string(folder.path().join("page.html")).unwrap(), "old");
-    check("explore a.c --", "int f(void) { return 0; }", expect![[r#"
+    check(
+        "explore a.c --",
+        "int f(void) { return 0; }",
+        expect![[r#"
         error: nothing to run: the program has no `main`, and no other entry
         [exit 1]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -346,19 +353,12 @@ fn one_function_can_be_chosen_and_threads_change_nothing() {
 
 #[test]
 fn what_is_too_large_suggests_one_function() {
-    let function = |name, lines| {
-        format!("function {name}(x: i32) {{\n{}return\n}}\n", "print(\"\")\n".repeat(lines))
-    };
-    let huge = function("f", 200_000) + &function("g", 0);
-    check("explore a.lir", huge, expect![[r#"
-        error: the program is too large for one page: it has more than 200000 lines of code after `read`; choose one `--function`
-        [exit 2]
-    "#]]);
-
-    let cases: String = (0..800).map(|case| format!("case {case}: return {case};")).collect();
-    let wide = format!("int f(int x) {{ switch (x) {{ {cases} }} return 0; }}");
-    let output = outcome("explore a.c -O0 -o page.html", wide);
-    assert!(output.starts_with("warning: ") && output.contains("`--function NAME`"), "{output}");
+    let beside_another = |body| format!("function f() {{\n{body}}}\nfunction g() {{\nreturn\n}}\n");
+    check("explore a.lir", beside_another("return\n".repeat(100_000)), expect![[""]]);
+    let wordy = beside_another(format!("print(\"{}\")\nreturn\n", "word ".repeat(110_000)));
+    let warning = outcome("explore a.lir -O0 -o page.html", &wordy);
+    assert!(warning.contains("did not fit") && warning.contains("`--function NAME`"), "{warning}");
+    assert_eq!(outcome("explore a.lir -O0 -o page.html --function f", &wordy), "");
 }
 
 #[test]

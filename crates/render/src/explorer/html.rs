@@ -5,8 +5,11 @@ use base64::engine::general_purpose::STANDARD;
 use rayon::prelude::*;
 
 const BODY: &str = include_str!("../../page/body.html");
-const STYLES: [&str; 2] =
-    [include_str!("../../page/frame.css"), include_str!("../../page/code.css")];
+const STYLES: [&str; 3] = [
+    include_str!("../../page/frame.css"),
+    include_str!("../../page/panes.css"),
+    include_str!("../../page/code.css"),
+];
 
 /// The modules of the script, each after those that it imports. They are joined into one, so no two
 /// may declare the same name, and each import must stand on one line.

@@ -88,7 +88,7 @@ pub struct Function {
 #[derive(Clone, Debug)]
 pub struct Document {
     html: String,
-    undrawn: usize,
+    crowded_out: usize,
 }
 
 impl<'a> Page<'a> {
@@ -127,7 +127,7 @@ impl<'a> Page<'a> {
     pub fn finish(self) -> Document {
         let pictures = Pictures::new(&self.functions);
         let (index, functions) = encode::page(&self, &pictures);
-        Document { html: html::page(&index, &functions), undrawn: pictures.undrawn() }
+        Document { html: html::page(&index, &functions), crowded_out: pictures.crowded_out() }
     }
 }
 
@@ -197,8 +197,8 @@ impl Document {
         &self.html
     }
 
-    /// How many graphs were too large, or too many, to lay out. The page has their text.
-    pub fn undrawn(&self) -> usize {
-        self.undrawn
+    /// How many graphs were not laid out because the page has too many.
+    pub fn crowded_out(&self) -> usize {
+        self.crowded_out
     }
 }

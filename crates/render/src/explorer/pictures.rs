@@ -23,6 +23,8 @@ const FEWEST_COLUMNS_OF_A_BLOCK: usize = 12;
 pub(super) struct Pictures {
     /// By frame. One that is over the budget has none.
     layouts: Vec<Option<Value>>,
+    /// How many frames have none only because others took the budget of the page.
+    crowded_out: usize,
     /// For each function, the frames of each of its listings.
     frames: Vec<Vec<Frames>>,
 }
@@ -65,7 +67,8 @@ impl Pictures {
             each.collect()
         });
         let frames = frames.collect();
-        Self { layouts: lay_out(&distinct), frames }
+        let (layouts, crowded_out) = lay_out(&distinct, PAGE_BUDGET);
+        Self { layouts, crowded_out, frames }
     }
 
     /// Those of each listing of the function at `position`.
@@ -77,9 +80,8 @@ impl Pictures {
         self.layouts[frame].as_ref()
     }
 
-    pub(super) fn undrawn(&self) -> usize {
-        let all = self.frames.iter().flatten().flat_map(Frames::all);
-        all.filter(|&frame| self.layout(frame).is_none()).count()
+    pub(super) fn crowded_out(&self) -> usize {
+        self.crowded_out
     }
 }
 
@@ -105,20 +107,22 @@ fn flows(function: &Function) -> Vec<Option<Frame>> {
 }
 
 /// If they cannot all be laid out, flow graphs come first, and then the small before the large.
-fn lay_out(frames: &[Frame]) -> Vec<Option<Value>> {
+/// Also tells how many did not fit the `budget`.
+fn lay_out(frames: &[Frame], budget: usize) -> (Vec<Option<Value>>, usize) {
     let graphs: Vec<_> = frames.par_iter().map(Frame::graph).collect();
     let sizes: Vec<_> = graphs.par_iter().map(|graph| Plan::new(graph).size()).collect();
     let mut order: Vec<_> = (0..frames.len()).filter(|&at| sizes[at] <= GRAPH_BUDGET).collect();
     order.sort_by_key(|&at| (!frames[at].is_flow, sizes[at]));
     let (mut is_drawn, mut spent) = (vec![false; frames.len()], 0);
-    for at in order {
+    for &at in &order {
         spent += sizes[at];
-        is_drawn[at] = spent <= PAGE_BUDGET;
+        is_drawn[at] = spent <= budget;
     }
+    let crowded_out = order.iter().filter(|&&at| !is_drawn[at]).count();
     let draw = |(graph, is_drawn): (&Graph, bool)| {
         is_drawn.then(|| encode(graph, &Plan::new(graph).lay_out()))
     };
-    graphs.par_iter().zip(is_drawn).with_max_len(1).map(draw).collect()
+    (graphs.par_iter().zip(is_drawn).with_max_len(1).map(draw).collect(), crowded_out)
 }
 
 impl Frame {
@@ -188,4 +192,50 @@ fn encode(graph: &Graph, layout: &Layout) -> Value {
         ("boxes", boxes.collect::<Value>()),
         ("edges", edges.collect()),
     ])
+}
+
+#[cfg(test)]
+mod tests {
+    use altitude_base::Id;
+
+    use super::*;
+    use crate::explorer::{Listing, StepId};
+
+    /// A node that holds `text`, with an edge to each of `leaves` others.
+    fn star(text: &str, leaves: usize) -> Graph {
+        let mut graph = Graph::new("");
+        let hub = graph.add_node(Node::new(text.lines()));
+        for _ in 0..leaves {
+            let leaf = graph.add_node(Node::new(["leaf"]));
+            graph.add_edge(Edge::new(hub, leaf));
+        }
+        graph
+    }
+
+    #[test]
+    fn the_budget_goes_to_flow_graphs_and_then_to_small_ones() {
+        let stars = [(3, false), (1, false), (4, true), (GRAPH_BUDGET, true)];
+        let frames = stars.map(|(leaves, is_flow)| Frame::new(&star("hub", leaves), is_flow));
+        let (layouts, crowded_out) = lay_out(&frames, 15);
+        assert_eq!(
+            layouts.iter().map(Option::is_some).collect::<Vec<_>>(),
+            [false, true, true, false]
+        );
+        assert_eq!(crowded_out, 1, "no budget would do for the last");
+    }
+
+    #[test]
+    fn steps_that_keep_the_edges_share_a_layout_with_room_for_each() {
+        let mut function = Function::new("f");
+        let flows = [star("a\nb\nc", 1), star("a line that is rather long", 1), star("a", 2)];
+        for (step, flow) in flows.into_iter().enumerate() {
+            function.record(StepId::new(step), Listing::new([]).with_flow(flow));
+        }
+        let pictures = Pictures::new(&[function]);
+        let frames: Vec<_> = pictures.frames(0).iter().flat_map(Frames::all).collect();
+        assert_eq!(frames, [0, 0, 1]);
+        let (width, height) = Node::new(["a line that is rather long", "", ""]).size();
+        let hub = &pictures.layout(0).unwrap()["boxes"][0];
+        assert_eq!((hub[2].as_f64(), hub[3].as_f64()), (Some(width), Some(height)));
+    }
 }

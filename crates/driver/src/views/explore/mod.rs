@@ -136,9 +136,9 @@ impl Exploration {
         self.document.html()
     }
 
-    /// How many pictures and listings were left out for their size. The page says so in their place.
+    /// How many pictures and listings were left out to make room for the rest.
     pub fn omitted(&self) -> usize {
-        self.omitted + self.document.undrawn()
+        self.omitted + self.document.crowded_out()
     }
 
     /// What stopped the run of the program, if it did not get to its end.
