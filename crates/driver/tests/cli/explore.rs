@@ -65,13 +65,14 @@ fn items(array: &Value) -> impl Iterator<Item = &Value> {
 #[test]
 fn a_pane_has_the_text_of_its_view() {
     let page = Page::of("tour.src -O2", TOUR);
-    let views = View::all().map(View::name).filter(|&name| name != "none");
+    let views = View::all().map(View::name).filter(|name| !["none", "wasm"].contains(name));
     for name in views {
         assert!(page.names("views").contains(&name), "{name}");
         let listing = &page.function("squares")["views"][name];
         // A view that aims at a target of its own would run other passes.
         let passes = page.names("steps").into_iter();
-        let passes = passes.filter(|it| !["read", "lower", "construct", "destruct"].contains(it));
+        let passes =
+            passes.filter(|&it| Registry::new().passes().iter().any(|pass| pass.name() == it));
         let passes = passes.collect::<Vec<_>>().join(",");
         let line = format!("pipeline tour.src --passes {passes} --emit {name} --function squares");
         let printed = outcome(&line, TOUR);
@@ -286,7 +287,8 @@ fn blocks_are_counted_only_after_two_dashes() {
 #[test]
 fn each_step_tells_how_many_instructions_run_after_it() {
     let page = Page::of("tour.src --passes dce -- 10 3", TOUR);
-    let executed = &items(&page.index["steps"]).last().unwrap()["executed"];
+    let executed =
+        &items(&page.index["steps"]).find(|it| it["name"] == "destruct").unwrap()["executed"];
     let run = outcome("run tour.src --at lir --passes dce --count -- 10 3", TOUR);
     assert_eq!(run, format!("645\n{executed} instructions\n"));
 }

@@ -14,10 +14,12 @@ mod docs;
 mod explore;
 mod flags;
 mod formats;
+mod limits;
 #[cfg(feature = "native")]
 mod native;
 mod pass_manager;
 mod running;
+mod saved_files;
 mod validate;
 
 use std::path::{Path, PathBuf};

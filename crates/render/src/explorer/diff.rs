@@ -172,8 +172,8 @@ mod tests {
             rows.push(Row::label(format!("B{block}"), block));
             for word in words.split_whitespace() {
                 let mut parts = word.split('>');
-                let (identity, row) = (parts.next(), Row::new(word, Span::NONE).in_block(block));
-                rows.push(row.identified(identity, parts.map(|target| target.parse().unwrap())));
+                let (identity, row) = (parts.next(), Row::new(word, Span::NONE).with_block(block));
+                rows.push(row.with_identity(identity, parts.map(|target| target.parse().unwrap())));
             }
         }
         rows

@@ -76,17 +76,21 @@ impl Row {
 
     /// The line that heads `block`.
     pub fn label(text: impl Into<String>, block: usize) -> Self {
-        Self { is_label: true, ..Self::new(text, Span::NONE).in_block(block) }
+        Self { is_label: true, ..Self::new(text, Span::NONE).with_block(block) }
     }
 
     /// Makes it a line of `block`. The rows of a block stand together.
-    pub fn in_block(self, block: usize) -> Self {
+    pub fn with_block(self, block: usize) -> Self {
         Self { block: Some(block), ..self }
     }
 
     /// Says what it is when values and blocks have other numbers than before a step: the same
     /// `identity`, with the same blocks as its `targets`. Otherwise its text and span tell.
-    pub fn identified(self, identity: impl Hash, targets: impl IntoIterator<Item = usize>) -> Self {
+    pub fn with_identity(
+        self,
+        identity: impl Hash,
+        targets: impl IntoIterator<Item = usize>,
+    ) -> Self {
         Self { identity: digest(identity), targets: targets.into_iter().collect(), ..self }
     }
 }

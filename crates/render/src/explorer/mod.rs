@@ -12,9 +12,9 @@
 //! let listing = |text| Listing::new([Row::new(text, Span::new(6, 11))]);
 //!
 //! let mut page = Page::new(&sources, "twice.src");
-//! let code = page.add_view(View::new("code", "as written").opened());
+//! let code = page.add_view(View::new("code", "as written").with_open(true));
 //! let read = page.add_step(Step::new("read", "code"));
-//! let fold = page.add_step(Step::new("fold", "code").described("compute constants"));
+//! let fold = page.add_step(Step::new("fold", "code").with_summary("compute constants"));
 //!
 //! let mut top = Function::new("top");
 //! top.show(code, listing("t1 = 2 * 3"));
@@ -139,13 +139,13 @@ impl View {
 
     /// Says which state of the program it shows. Views of one `stage` agree on the names of values
     /// and the numbers of blocks.
-    pub fn at_stage(self, stage: usize) -> Self {
+    pub fn with_stage(self, stage: usize) -> Self {
         Self { stage, ..self }
     }
 
-    /// Has it open when the page is.
-    pub fn opened(self) -> Self {
-        Self { is_open: true, ..self }
+    /// Sets whether the page opens with it.
+    pub fn with_open(self, is_open: bool) -> Self {
+        Self { is_open, ..self }
     }
 }
 
@@ -156,12 +156,12 @@ impl Step {
     }
 
     /// Says in a line what it does.
-    pub fn described(self, summary: impl Into<String>) -> Self {
+    pub fn with_summary(self, summary: impl Into<String>) -> Self {
         Self { summary: summary.into(), ..self }
     }
 
     /// Says how many instructions the whole program executes after it, if that is known.
-    pub fn executing(self, executed: Option<u64>) -> Self {
+    pub fn with_executed(self, executed: Option<u64>) -> Self {
         Self { executed, ..self }
     }
 }

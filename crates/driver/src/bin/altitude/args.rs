@@ -40,7 +40,18 @@ pub(crate) enum Command {
     /// Write a web page that shows a program at every altitude and after every pass
     Explore(crate::explore::ExploreArgs),
     /// List the passes, and the order that each level runs them in
+    #[command(after_help = "Examples:
+  altitude passes
+  altitude pipeline examples/tour.src --passes sroa,gvn,dce --emit opt")]
     Passes,
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Examples:
+  source <(altitude completions bash)
+  altitude completions fish > ~/.config/fish/completions/altitude.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 const BUILD_HELP: &str = "Files: .c .src .bril .json .lir .ssa to compile; .o .a .so to link

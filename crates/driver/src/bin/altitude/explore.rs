@@ -48,7 +48,7 @@ pub(crate) fn explore(args: &ExploreArgs, sources: &mut Sources) -> Result<u8, E
         .with_fuel(args.fuel);
     // To clap, a `--` with nothing after it is as good as none.
     if std::env::args_os().any(|word| word == "--") {
-        explorer = explorer.running(&args.args);
+        explorer = explorer.with_run(&args.args);
     }
     let only = args.function.clone();
     let page = compile(&args.input, &args.passes, only, sources, |compilation, sources| {

@@ -44,6 +44,7 @@ fn execute(command: &Command) -> u8 {
         Command::Validate(args) => validate::validate(args, &mut sources),
         Command::Explore(args) => explore::explore(args, &mut sources),
         Command::Passes => commands::passes(),
+        Command::Completions { shell } => commands::completions(*shell),
     };
     match outcome {
         Ok(status) => status,

@@ -60,37 +60,35 @@ fn lines(text: &str, spans: impl IntoIterator<Item = Span>) -> Listing {
     Listing::new(text.lines().zip(spans).map(|(line, span)| Row::new(line, span)))
 }
 
-/// The function `id` as a tree or block by block, as its altitude has it.
-pub(super) fn text(ir: &Ir, id: FuncId) -> String {
+/// The function `id` as its altitude has it, and if that has blocks, block by block.
+pub(super) fn text(ir: &Ir, id: FuncId) -> Option<String> {
     match ir {
-        Ir::Lir(module) => lir::Printer::new(module, id).expect(HAS_BODY).cfg().to_string(),
-        _ => ir.function_text(id).expect(HAS_BODY),
+        Ir::Lir(module) => Some(lir::Printer::new(module, id)?.cfg().to_string()),
+        _ => ir.function_text(id),
     }
 }
 
 /// The listing of what [`text`] gives.
 pub(super) fn code(ir: &Ir, id: FuncId, text: &str) -> Listing {
     let heading = ir.declarations().function(id).span();
-    match ir {
-        Ir::Hir(module) => {
-            let (printer, function) =
-                hir::Printer::new(module, id).zip(module.body(id)).expect(HAS_BODY);
-            lines(text, once(heading).chain(ast::spans(&printer, function)))
-        }
-        Ir::Lir(module) => {
-            let printer = lir::Printer::new(module, id).expect(HAS_BODY);
-            let function = module.body(id).expect(HAS_BODY);
-            let blocks = function.blocks().map(|block| (true, printer.block(block).len()));
-            flat(module, id, text, &printer, blocks.collect())
-        }
-        Ir::Ssa(module) => {
-            let function = module.body(id).expect(HAS_BODY);
-            let length = function.blocks().map(|block| function.values(block).count() + 2).sum();
-            let rows = braced(text, heading, length, |next| {
-                function.blocks().flat_map(|block| ssa_block(function, block, next)).collect()
-            });
-            Listing::new(rows).with_flow(Cfg::of_ssa(module, id).graph())
-        }
+    if let Ir::Hir(module) = ir {
+        let (printer, function) =
+            hir::Printer::new(module, id).zip(module.body(id)).expect(HAS_BODY);
+        lines(text, once(heading).chain(ast::spans(&printer, function)))
+    } else if let Ir::Lir(module) = ir {
+        let (printer, function) =
+            lir::Printer::new(module, id).zip(module.body(id)).expect(HAS_BODY);
+        let blocks = function.blocks().map(|block| (true, printer.block(block).len()));
+        flat(module, id, text, &printer, blocks.collect())
+    } else if let Ir::Ssa(module) = ir {
+        let function = module.body(id).expect(HAS_BODY);
+        let length = function.blocks().map(|block| function.values(block).count() + 2).sum();
+        let rows = braced(text, heading, length, |next| {
+            function.blocks().flat_map(|block| ssa_block(function, block, next)).collect()
+        });
+        Listing::new(rows).with_flow(Cfg::of_ssa(module, id).graph())
+    } else {
+        lines(text, [heading])
     }
 }
 
@@ -115,7 +113,7 @@ fn flat(
         for (block, (has_label, lines)) in function.blocks().zip(blocks) {
             rows.extend(has_label.then(|| Row::label(next(), block.index())));
             let spans = lir_spans(printer, function, block).take(lines);
-            rows.extend(spans.map(|span| Row::new(next(), span).in_block(block.index())));
+            rows.extend(spans.map(|span| Row::new(next(), span).with_block(block.index())));
         }
         rows
     });
@@ -128,16 +126,16 @@ type Next<'a, 't> = &'a mut dyn FnMut() -> &'t str;
 /// A value keeps its id through all passes, though not its name.
 fn ssa_block(function: &ssa::Function, block: ssa::Block, next: Next<'_, '_>) -> Vec<Row> {
     let mut rows = vec![Row::label(next(), block.index())];
-    let mut row = |span| Row::new(next(), span).in_block(block.index());
+    let mut row = |span| Row::new(next(), span).with_block(block.index());
     for value in function.values(block) {
         let (from, operands): (Vec<_>, Vec<_>) =
             function.incoming(value).iter().map(|&(from, operand)| (from.index(), operand)).unzip();
         let identity = (value, function.ty(value), function.op(value), operands);
-        rows.push(row(function.span(value)).identified(identity, from));
+        rows.push(row(function.span(value)).with_identity(identity, from));
     }
     let (terminator, span) = (function.terminator(block), function.terminator_span(block));
     let identity = (span, terminator.map(|operand| operand, |_| ()));
-    rows.push(row(span).identified(identity, terminator.targets().map(Id::index)));
+    rows.push(row(span).with_identity(identity, terminator.targets().map(Id::index)));
     rows
 }
 
@@ -156,7 +154,7 @@ fn braced<'t>(
     let first = next();
     let signature = first.rsplit_once('{').map_or(first, |(signature, _)| signature);
     let identity = (signature.split('(').next(), signature.rsplit(')').next());
-    let mut rows = vec![Row::new(first, heading).identified(identity, [])];
+    let mut rows = vec![Row::new(first, heading).with_identity(identity, [])];
     rows.extend((0..declarations).map(|_| Row::new(next(), Span::NONE)));
     rows.extend(body(&mut next));
     rows.push(Row::new(next(), Span::NONE));

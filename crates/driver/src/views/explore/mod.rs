@@ -6,16 +6,18 @@ mod profile;
 use std::collections::BTreeMap;
 use std::io::Read;
 
-use altitude_base::{FuncId, Id, Sources, counted};
+use altitude_base::{FuncId, Id, Linkage, Sources, counted};
 use altitude_machine::Stop;
-use altitude_render::explorer::{self as page, Document, Listing, Page, Step, StepId};
+use altitude_render::explorer::{self as page, Document, Listing, Page, Step, StepId, ViewId};
 
 use self::profile::Profiler;
 use super::{Part, Subject, View, ViewOptions};
 use crate::parallel::each_function;
 use crate::validate::Bench;
-use crate::{Behaviour, Compilation, Error, Guard, Ir, Pass, Pipeline, Stage};
+use crate::{Behaviour, Compilation, Error, Guard, Ir, Pipeline, Stage};
 
+/// The views that have nothing to show of one function.
+const UNSEEN: [&str; 2] = ["none", "wasm"];
 /// The most lines of code that several functions may have together after any step.
 const MOST_LINES: usize = 200_000;
 /// A back end works on the whole module to show one function. This limits the product of the
@@ -33,7 +35,7 @@ const MOST_OUTPUT: usize = 64 << 10;
 /// let (text, mut sources) = ("function square(x): return x * x", Sources::new());
 /// let program = Program::read(&mut sources, "square.src", text.into(), Language::Src, &ReadOptions::new())?;
 /// let mut compilation = Compilation::new(program, Registry::new().preset(Level::O2));
-/// let page = Explorer::new("square.src").running(["7"]).explore(&mut compilation, &sources)?;
+/// let page = Explorer::new("square.src").with_run(["7"]).explore(&mut compilation, &sources)?;
 /// assert!(page.html().starts_with("<!doctype html>"));
 /// # Ok::<(), altitude_driver::Error>(())
 /// ```
@@ -69,7 +71,7 @@ impl<'a> Explorer<'a> {
     }
 
     /// Runs the program with `args`, and shows how often each block ran.
-    pub fn running(mut self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+    pub fn with_run(mut self, args: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         self.bench.args = args.into_iter().map(|arg| arg.as_ref().into()).collect();
         Self { is_running: true, ..self }
     }
@@ -107,26 +109,44 @@ impl<'a> Explorer<'a> {
         compilation.keep_remarks();
         trip.record("read", compilation.ir())?;
 
-        let mut views: Vec<_> = View::all().filter(|view| view.stage >= first).collect();
+        let mut views: Vec<_> = View::all()
+            .filter(|view| view.stage >= first && !UNSEEN.contains(&view.name))
+            .collect();
         views.sort_by_key(|view| view.stage);
+        let mut refusal = None;
         for view in views {
-            compilation.advance_watched(view.stage, &mut |step, ir| trip.record(step, ir))?;
+            if refusal.is_none() {
+                match compilation.advance_watched(view.stage, &mut |step, ir| trip.record(step, ir))
+                {
+                    // Only some targets need what lies below the optimizer.
+                    Err(error @ Error::Input(_)) if view.stage > Stage::Optimized => {
+                        refusal = Some(error.to_string());
+                    }
+                    outcome => outcome?,
+                }
+            }
+            let pane = trip.page.add_view(pane(view, first));
             let options = ViewOptions::default();
-            trip.show(view, first, &Subject::new(compilation, sources, &options))?;
+            match &refusal {
+                None => trip.show(view, pane, &Subject::new(compilation, sources, &options))?,
+                Some(excuse) => trip.excuse(pane, excuse),
+            }
         }
-        for (step, span, text) in compilation.remarks_by_step() {
+        for remark in compilation.remarks() {
             // Reading is the page's first step.
-            trip.page.add_remark(StepId::new(step + 1), span, text);
+            trip.page.add_remark(StepId::new(remark.step + 1), remark.span(), remark.text());
         }
         Ok(trip.finish(&self.bench.args))
     }
 
     fn chosen(&self, ir: &Ir) -> Result<Option<FuncId>, Error> {
         let Some(name) = &self.function else { return Ok(None) };
-        let defined = || ir.declarations().functions().filter(|&(id, _)| has_body(ir, id));
-        let found = defined().find(|(_, function)| **function.name() == **name);
-        let unknown = || Error::unknown("function", name, defined().map(|(_, it)| &**it.name()));
-        found.map(|(id, _)| Some(id)).ok_or_else(unknown)
+        let declarations = ir.declarations();
+        let defined = declarations.functions().filter(|(_, it)| it.linkage() != Linkage::Import);
+        let found = declarations.find_function(name).filter(|&id| ir.function_text(id).is_some());
+        found
+            .map(Some)
+            .ok_or_else(|| Error::unknown("function", name, defined.map(|(_, it)| &**it.name())))
     }
 }
 
@@ -166,10 +186,11 @@ impl Trip<'_, '_> {
         ir.verify().map_err(|fault| Error::Internal { pass: name.into(), fault })?;
         let pass = self.pipeline.passes().iter().find(|pass| pass.name() == name);
         let before = std::mem::take(&mut self.texts);
-        let texts = each_function("explore", ir.declarations(), self.shown(ir), |id, ()| {
-            Ok(listings::text(ir, id))
-        })?;
-        self.texts = texts.into_iter().collect();
+        let ids = ir.declarations().functions().map(|(id, _)| (id, ()));
+        let ids = ids.filter(|&(id, ())| self.only.is_none_or(|only| only == id)).collect();
+        let texts =
+            each_function("explore", ir.declarations(), ids, |id, ()| Ok(listings::text(ir, id)))?;
+        self.texts = texts.into_iter().filter_map(|(id, text)| Some((id, text?))).collect();
         if self.texts.len() > 1 && self.lines() > MOST_LINES {
             return Err(Error::Usage(format!(
                 "the program is too large for one page: it has more than {MOST_LINES} lines of \
@@ -183,8 +204,8 @@ impl Trip<'_, '_> {
             profiler.follow(ir)?;
         }
         let step = Step::new(name, ir.altitude().to_string())
-            .described(pass.map_or_else(|| translation(ir), Pass::summary))
-            .executing(self.profiler.as_ref().and_then(Profiler::executed));
+            .with_summary(pass.map_or_else(|| translation(ir), |pass| pass.summary().into()))
+            .with_executed(self.profiler.as_ref().and_then(Profiler::executed));
         let step = self.page.add_step(step);
 
         let changed =
@@ -207,19 +228,15 @@ impl Trip<'_, '_> {
         Ok(())
     }
 
-    /// Adds `view` of a program whose earliest stage is `first`.
-    fn show(&mut self, view: View, first: Stage, subject: &Subject<'_>) -> Result<(), Error> {
-        let is_generated = matches!(view.text, Part::Generated(_));
-        let pane =
-            page::View::new(view.name, if is_generated { "target" } else { group(view.stage) });
-        let pane = pane.at_stage(view.stage as usize);
-        let pane = self.page.add_view(if is_open(view, first) { pane.opened() } else { pane });
+    /// Has `pane` show `view` of each function.
+    fn show(&mut self, view: View, pane: ViewId, subject: &Subject<'_>) -> Result<(), Error> {
         if let Some(profiler) = &mut self.profiler {
             profiler.catch_up(subject.ir)?;
         }
 
-        let (shown, is_alone) = (self.shown(subject.ir), self.texts.len() == 1);
-        let is_affordable = !is_generated || shown.len() * self.lines() <= MOST_GENERATED;
+        let shown: Vec<_> = self.texts.keys().map(|&id| (id, ())).collect();
+        let is_alone = shown.len() == 1;
+        let is_affordable = !is_generated(view) || shown.len() * self.lines() <= MOST_GENERATED;
         let taken = each_function(view.name, subject.ir.declarations(), shown, |id, ()| {
             Ok(if is_affordable { listings::view(view, subject, id, is_alone) } else { Ok(None) })
         })?;
@@ -235,10 +252,9 @@ impl Trip<'_, '_> {
         Ok(())
     }
 
-    fn shown(&self, ir: &Ir) -> Vec<(FuncId, ())> {
-        let ids = ir.declarations().functions().map(|(id, _)| id);
-        let ids = ids.filter(|&id| self.only.is_none_or(|only| only == id) && has_body(ir, id));
-        ids.map(|id| (id, ())).collect()
+    /// Has `pane` say of each function why it has nothing to show.
+    fn excuse(&mut self, pane: ViewId, excuse: &str) {
+        self.functions.values_mut().for_each(|it| it.show(pane, Listing::missing(excuse)));
     }
 
     fn lines(&self) -> usize {
@@ -269,30 +285,27 @@ impl Trip<'_, '_> {
     }
 }
 
-fn has_body(ir: &Ir, id: FuncId) -> bool {
-    match ir {
-        Ir::Hir(module) => module.body(id).is_some(),
-        Ir::Lir(module) => module.body(id).is_some(),
-        Ir::Ssa(module) => module.body(id).is_some(),
-    }
-}
-
 /// What a step that is no pass has done, to arrive at `ir`.
-fn translation(ir: &Ir) -> &'static str {
-    match ir {
-        Ir::Hir(_) => "the program as a typed tree",
-        Ir::Lir(_) => "the program as three-address code",
-        Ir::Ssa(_) => "the program in SSA form",
-    }
+fn translation(ir: &Ir) -> String {
+    format!("the program as it arrives at {}", ir.altitude())
 }
 
-fn group(stage: Stage) -> &'static str {
-    match stage {
+/// The pane for `view` of a program whose earliest stage is `first`.
+fn pane(view: View, first: Stage) -> page::View {
+    let group = match view.stage {
+        stage if is_generated(view) || stage > Stage::OptimizedTac => "target",
         Stage::Tree => "tree",
         Stage::Tac => "three-address",
         Stage::Ssa => "SSA",
         _ => "optimized",
-    }
+    };
+    page::View::new(view.name, group)
+        .with_stage(view.stage as usize)
+        .with_open(is_open(view, first))
+}
+
+fn is_generated(view: View) -> bool {
+    matches!(view.text, Part::Generated(_))
 }
 
 /// Of the views on the tour, the page opens with the first of each stage that is drawn. SSA form

@@ -39,7 +39,8 @@ impl<'a, 'b> Profiler<'a, 'b> {
 
     /// Runs `ir`, unless that has been done. A trap is no error: the counts up to it are kept.
     pub(super) fn catch_up(&mut self, ir: &Ir) -> Result<(), Error> {
-        if self.current.is_some() || matches!(ir, Ir::Hir(_)) {
+        let has_blocks = matches!(ir, Ir::Lir(_) | Ir::Ssa(_));
+        if self.current.is_some() || !has_blocks {
             return Ok(());
         }
         let (run, counts) = self.bench.profile(ir, self.fuel);
