@@ -356,7 +356,14 @@ fn one_function_can_be_chosen_and_threads_change_nothing() {
 #[test]
 fn what_is_too_large_suggests_one_function() {
     let beside_another = |body| format!("function f() {{\n{body}}}\nfunction g() {{\nreturn\n}}\n");
-    check("explore a.lir", beside_another("return\n".repeat(100_000)), expect![[""]]);
+    check(
+        "explore a.lir",
+        beside_another("return\n".repeat(100_000)),
+        expect![[r#"
+        error: the program is too large for one page: it has more than 200000 lines of code after `read`; choose one `--function`
+        [exit 2]
+    "#]],
+    );
     let wordy = beside_another(format!("print(\"{}\")\nreturn\n", "word ".repeat(110_000)));
     let warning = outcome("explore a.lir -O0 -o page.html", &wordy);
     assert!(warning.contains("did not fit") && warning.contains("`--function NAME`"), "{warning}");
