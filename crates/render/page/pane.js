@@ -19,6 +19,7 @@ const SMALLEST_FIT = 0.62;
 const MARGINS = 36;
 /** To measure an element that is out of view, the browser must lay it out. */
 const MOST_MEASURED = 40;
+const ENOUGH_IN_VIEW = 3;
 const ZOOM_STEP = 1.25;
 const NARROWEST = 160;
 
@@ -52,9 +53,9 @@ export class Pane {
       "",
       make("h2", "", name),
       this.extras,
-      this.#switches,
       button("icon zoom", "Zoom out (-)", () => this.zoomBy(-1), "−"),
       button("icon zoom", "Zoom in (+)", () => this.zoomBy(1), "+"),
+      this.#switches,
       button("icon", "Fill the window (z)", () => this.toggleFull(), "□"),
       button("icon", "Close (x)", () => listener.close(this), "×"),
     );
@@ -128,7 +129,7 @@ export class Pane {
   }
 
   /**
-   * Scrolls to the first of `elements`, unless one of them can be seen.
+   * Scrolls to the first of `elements`, unless enough of them can be seen.
    * @param {HTMLElement[]} elements
    * @returns {void}
    */
@@ -142,17 +143,14 @@ export class Pane {
       !isDrawn || (area.left >= left && area.right <= left + width),
       area.top >= top && area.bottom <= top + height,
     ];
-    if (
-      elements
-        .slice(0, MOST_MEASURED)
-        .some((element) => fits(element.getBoundingClientRect()).every(Boolean))
-    )
-      return;
-    const area = elements[0].getBoundingClientRect();
-    const [across, down] = fits(area);
+    const areas = elements.slice(0, MOST_MEASURED).map((it) => it.getBoundingClientRect());
+    const seen = areas.filter((area) => fits(area).every(Boolean)).length;
+    if (seen >= Math.min(areas.length, ENOUGH_IN_VIEW)) return;
+    const [area] = areas;
+    const [across] = fits(area);
     this.body.scrollBy(
       across ? 0 : area.left - left - Math.max(8, (width - area.width) / 2),
-      down ? 0 : area.top - top - height / 3,
+      area.top - top - height / 4,
     );
   }
 

@@ -125,7 +125,7 @@ impl<'a> Page<'a> {
 
     /// Lays out the graphs, and writes the page.
     pub fn finish(self) -> Document {
-        let pictures = Pictures::new(&self.functions);
+        let pictures = Pictures::new(&self);
         let (index, functions) = encode::page(&self, &pictures);
         Document { html: html::page(&index, &functions), crowded_out: pictures.crowded_out() }
     }

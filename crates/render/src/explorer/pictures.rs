@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
-use super::Function;
+use super::{Function, Listing, Page, StepId};
 use crate::layout::{Layout, Plan, Point};
 use crate::svg::GRAPH_BUDGET;
 use crate::{Edge, EdgeKind, Graph, Node};
@@ -50,7 +50,7 @@ struct Room {
 }
 
 impl Pictures {
-    pub(super) fn new(functions: &[Function]) -> Self {
+    pub(super) fn new(page: &Page<'_>) -> Self {
         let (mut distinct, mut numbers) = (Vec::new(), FxHashMap::default());
         let mut number = |frame: Frame| {
             *numbers.entry(frame).or_insert_with_key(|frame| {
@@ -58,8 +58,8 @@ impl Pictures {
                 distinct.len() - 1
             })
         };
-        let frames = functions.iter().map(|function| {
-            let listings = function.listings().zip(flows(function));
+        let frames = page.functions.iter().map(|function| {
+            let listings = function.listings().zip(flows(page, function));
             let each = listings.map(|(listing, flow)| Frames {
                 flow: flow.map(&mut number),
                 graphs: listing.graphs.iter().map(|it| number(Frame::new(it, false))).collect(),
@@ -91,17 +91,18 @@ impl Frames {
     }
 }
 
-/// The frame of the flow graph of each listing of `function`. Steps that leave the edges alone
+/// The frame of the flow graph of each listing of `function`. Passes that leave the edges alone
 /// have one frame that fits them all, so the picture stands still while its code changes.
-fn flows(function: &Function) -> Vec<Option<Frame>> {
-    let frames = function.listings().map(|it| it.flow.as_ref().map(|flow| Frame::new(flow, true)));
-    let mut frames: Vec<_> = frames.collect();
-    let is_alike = |a: &Option<Frame>, b: &Option<Frame>| {
-        a.as_ref().zip(b.as_ref()).is_some_and(|(a, b)| a.has_shape_of(b))
+fn flows(page: &Page<'_>, function: &Function) -> Vec<Option<Frame>> {
+    let frame = |listing: &Listing| listing.flow.as_ref().map(|flow| Frame::new(flow, true));
+    let mut frames: Vec<_> = function.views.iter().map(|(_, listing)| frame(listing)).collect();
+    let shape = |(step, listing): &(StepId, Listing)| {
+        let graph = listing.flow.as_ref().map(|flow| (flow.nodes.len(), flow.edges.clone()));
+        (&page.steps[*step].form, graph)
     };
-    for run in frames[function.views.len()..].chunk_by_mut(is_alike) {
-        let widest = run.iter().flatten().cloned().reduce(Frame::covering);
-        run.fill(widest);
+    for run in function.history.chunk_by(|a, b| shape(a) == shape(b)) {
+        let widest = run.iter().filter_map(|(_, listing)| frame(listing)).reduce(Frame::covering);
+        frames.extend(std::iter::repeat_n(widest, run.len()));
     }
     frames
 }
@@ -135,10 +136,6 @@ impl Frame {
         };
         let boxes = graph.nodes.values().map(room).collect();
         Self { is_flow, is_ordered: graph.is_ordered, boxes, edges: graph.edges.clone() }
-    }
-
-    fn has_shape_of(&self, other: &Self) -> bool {
-        self.boxes.len() == other.boxes.len() && self.edges == other.edges
     }
 
     /// The least frame that holds what this does, and `other` of the same shape.
@@ -196,10 +193,10 @@ fn encode(graph: &Graph, layout: &Layout) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use altitude_base::Id;
+    use altitude_base::Sources;
 
     use super::*;
-    use crate::explorer::{Listing, StepId};
+    use crate::explorer::Step;
 
     /// A node that holds `text`, with an edge to each of `leaves` others.
     fn star(text: &str, leaves: usize) -> Graph {
@@ -226,12 +223,15 @@ mod tests {
 
     #[test]
     fn steps_that_keep_the_edges_share_a_layout_with_room_for_each() {
-        let mut function = Function::new("f");
+        let sources = Sources::new();
+        let (mut page, mut function) = (Page::new(&sources, ""), Function::new("f"));
         let flows = [star("a\nb\nc", 1), star("a line that is rather long", 1), star("a", 2)];
-        for (step, flow) in flows.into_iter().enumerate() {
-            function.record(StepId::new(step), Listing::new([]).with_flow(flow));
+        for flow in flows {
+            function
+                .record(page.add_step(Step::new("pass", "ssa")), Listing::new([]).with_flow(flow));
         }
-        let pictures = Pictures::new(&[function]);
+        page.add_function(function);
+        let pictures = Pictures::new(&page);
         let frames: Vec<_> = pictures.frames(0).iter().flat_map(Frames::all).collect();
         assert_eq!(frames, [0, 0, 1]);
         let (width, height) = Node::new(["a line that is rather long", "", ""]).size();
