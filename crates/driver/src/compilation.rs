@@ -48,6 +48,8 @@ pub enum Trace {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Remark {
     pass: String,
+    /// The position of that run of the pass among all steps.
+    pub(crate) step: usize,
     span: Span,
     text: String,
 }
@@ -121,6 +123,11 @@ impl<'a> Compilation<'a> {
     /// The remarks so far, in the order of their passes.
     pub fn remarks(&self) -> &[Remark] {
         self.remarks.as_deref().unwrap_or_default()
+    }
+
+    /// Keeps the remarks of passes from now on.
+    pub(crate) fn keep_remarks(&mut self) {
+        self.remarks.get_or_insert_default();
     }
 
     /// The program as it is now.
@@ -221,7 +228,8 @@ impl<'a> Compilation<'a> {
             self.step(pass.name(), |ir| pass.run(ir, &remarks))?;
             watch(pass.name(), &self.ir)?;
             if let Some(kept) = &mut self.remarks {
-                let remark = |(span, text)| Remark { pass: pass.name().into(), span, text };
+                let step = self.timings.len() - 1;
+                let remark = |(span, text)| Remark { pass: pass.name().into(), step, span, text };
                 kept.extend(remarks.take().into_iter().map(remark));
             }
         }

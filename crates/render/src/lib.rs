@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod dot;
+pub mod explorer;
 mod graph;
 mod layout;
 mod style;

@@ -90,7 +90,7 @@ impl<'a> Session<'a> {
             compilation = compilation.with_trace(trace, only, &mut log);
         }
         let result = work(&mut compilation, sources)?;
-        for remark in compilation.remarks() {
+        for remark in compilation.remarks().iter().filter(|_| self.flags.remarks) {
             let place = sources.locate(remark.span()).map_or(String::new(), |at| format!("{at}: "));
             _ = writeln!(io::stderr(), "{place}remark: {} [{}]", remark.text(), remark.pass());
         }
