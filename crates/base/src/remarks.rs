@@ -14,6 +14,11 @@ impl Remarks {
         Self(listens.then(Mutex::default))
     }
 
+    /// Whether remarks are kept, and so worth any work beyond their text.
+    pub fn is_listening(&self) -> bool {
+        self.0.is_some()
+    }
+
     /// Notes something about the code at `span`. `text` is called only if it will be kept.
     #[inline]
     pub fn note(&self, span: Span, text: impl FnOnce() -> String) {

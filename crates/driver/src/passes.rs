@@ -1,6 +1,8 @@
 //! The table of Altitude's own passes, and the order in which each level runs them.
 
+use altitude_hir as hir;
 use altitude_hir::dag::{self, Operands};
+use altitude_loops as loops;
 use altitude_opt::{self as opt, Context};
 use altitude_ssa as ssa;
 
@@ -10,11 +12,33 @@ pub(crate) fn built_in() -> Vec<Pass> {
     let on_function = |name, run: fn(&mut ssa::Function, &Context<'_>), summary| {
         Pass::on_ssa(name, run).described(summary)
     };
+    let on_loops = |name, run: fn(&mut hir::Function, &loops::Context<'_>), summary| {
+        let pass = Pass::on_hir(name, move |function, types, context| {
+            run(function, &loops::Context::new(types, context.declarations(), context.remarks()))
+        });
+        pass.described(summary)
+    };
     vec![
         Pass::on_hir("share", |function, types, _| {
             dag::share(function, types, Operands::Commutative)
         })
         .described("compute each node of a block's DAG once"),
+        on_loops("distribute", loops::distribute, "split loops, so that nests can be interchanged"),
+        on_loops(
+            "interchange",
+            loops::interchange,
+            "put the loop with the shortest strides innermost",
+        ),
+        on_loops(
+            "unroll-and-jam",
+            loops::unroll_and_jam,
+            "run several turns of an outer loop in one inner loop",
+        ),
+        on_loops(
+            "replace-scalars",
+            loops::replace_scalars,
+            "keep the elements that an inner loop reuses in variables",
+        ),
         on_function(
             "dce",
             |function, _| ssa::eliminate_dead_code(function),
@@ -87,6 +111,9 @@ pub(crate) fn built_in() -> Vec<Pass> {
 /// None of these changes the calls that a trap shows, or hides a store that would trap.
 const CHEAP: &[&[&str]] = &[&["sroa", "gvn", "forward-loads", "dce", "clean-cfg"]];
 
+/// Each prepares for the next. Only the tree still has the loops and subscripts that they need.
+const LOOP_NESTS: &[&str] = &["distribute", "interchange", "unroll-and-jam", "replace-scalars"];
+
 const EVERYTHING: &[&[&str]] = &[
     // The inliner should weigh functions as they will be.
     &[
@@ -155,7 +182,7 @@ pub(crate) fn order(level: Level, target: Target) -> Vec<&'static str> {
     match (level, target) {
         (Level::O0, _) => Vec::new(),
         (Level::O1, _) => CHEAP.concat(),
-        (Level::O2, Target::Machine) => EVERYTHING.concat(),
+        (Level::O2, Target::Machine) => [LOOP_NESTS, &EVERYTHING.concat()].concat(),
         (Level::O2, Target::Bril) => FOR_BRIL.concat(),
     }
 }

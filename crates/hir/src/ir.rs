@@ -46,13 +46,30 @@ pub(crate) struct StmtNode {
     stmt: Stmt,
     span: Span,
     pub(crate) implicit: bool,
+    version: Option<Version>,
+}
+
+/// What a loop pass tells the next about a statement. It runs like any other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Version {
+    /// In one run of it, nothing that is written through one of the objects and pointers that it
+    /// starts with is accessed through another.
+    Apart,
+    /// It runs only when a test for that has failed, and is not worth rewriting.
+    Fallback,
+}
+
+impl StmtNode {
+    fn new(stmt: Stmt, span: Span) -> Self {
+        Self { stmt, span, implicit: false, version: None }
+    }
 }
 
 impl Function {
     pub(crate) fn new(result: TypeId) -> Self {
         let mut stmts = IdVec::new();
-        let empty = StmtNode { stmt: Stmt::Block(Vec::new()), span: Span::NONE, implicit: false };
-        let body = stmts.push(empty);
+        let body = stmts.push(StmtNode::new(Stmt::Block(Vec::new()), Span::NONE));
         let (variables, exprs, labels) = Default::default();
         Self { params: Vec::new(), result, body, variables, exprs, stmts, labels }
     }
@@ -127,6 +144,16 @@ impl Function {
     /// any other, but the views of the tree leave it out.
     pub fn is_implicit(&self, id: StmtId) -> bool {
         self.stmts[id].implicit
+    }
+
+    /// Which version of a loop nest the statement `id` is, if it is one.
+    pub fn version(&self, id: StmtId) -> Option<Version> {
+        self.stmts[id].version
+    }
+
+    /// Declares the statement `id` to be this version of a loop nest.
+    pub fn set_version(&mut self, id: StmtId, version: Version) {
+        self.stmts[id].version = Some(version);
     }
 
     /// Where a node comes from.
@@ -234,7 +261,7 @@ impl Function {
 
     /// Adds a statement.
     pub fn add_stmt(&mut self, stmt: Stmt, span: Span) -> StmtId {
-        self.stmts.push(StmtNode { stmt, span, implicit: false })
+        self.stmts.push(StmtNode::new(stmt, span))
     }
 
     /// Puts `stmt` in the place of the statement `id`, and returns what was there.

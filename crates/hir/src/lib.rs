@@ -18,7 +18,7 @@ mod verifier;
 
 pub use builder::Builder;
 pub use interpreter::run;
-pub use ir::{Function, Variable};
+pub use ir::{Function, Variable, Version};
 pub use module::Module;
 pub use node::{Call, Case, Expr, ExprId, Label, Node, Stmt, StmtId, Switch, VarId};
 pub use printer::{Printer, print};

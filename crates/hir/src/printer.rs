@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter};
 
 use altitude_base::{Access, Conversion, Declarations, FuncId, Intrinsic, Mode, Piece, Type};
 
-use crate::{Expr, ExprId, Function, Module, Node, Stmt, StmtId, Types, VarId};
+use crate::{Expr, ExprId, Function, Module, Node, Stmt, StmtId, Types, VarId, Version};
 
 /// Deeper lines are numbered and not indented further, or the text would grow with the square of
 /// the depth.
@@ -166,7 +166,11 @@ impl<'a> Printer<'a> {
         match *self.function.stmt(id) {
             Stmt::Expr(_) => "evaluate".into(),
             Stmt::Declare(variable, _) => format!("declare {}", self.declaration(variable)),
-            Stmt::Block(_) => "block".into(),
+            Stmt::Block(_) => match self.function.version(id) {
+                Some(Version::Apart) => "block, with its arrays apart".into(),
+                Some(Version::Fallback) => "block, as a fallback".into(),
+                None => "block".into(),
+            },
             Stmt::If { .. } => "if".into(),
             Stmt::While { .. } => "while".into(),
             Stmt::DoWhile { .. } => "do".into(),

@@ -15,10 +15,9 @@ use crate::pair::Pair;
 use crate::scan::Scan;
 use crate::{AccessId, Component, Dependence, DependenceId, Direction, Kind, LoopId};
 
-/// How many systems may be solved: for one pair, for any function, and for each further access.
-/// Beyond that, directions are `*`.
+/// How many systems may be solved for one pair, and for each access beyond the fuel that the
+/// analysis starts with. After that, directions are `*`.
 const FUEL_PER_PAIR: usize = 400;
-const FUEL_AT_FIRST: usize = 100_000;
 const FUEL_PER_ACCESS: usize = 32;
 
 /// How a path from an access has gone round the loops that hold the access.
@@ -30,8 +29,12 @@ struct Route {
     again: bool,
 }
 
-pub(crate) fn find(scan: &Scan, regions: &[Range<Point>]) -> IdVec<DependenceId, Dependence> {
-    let fuel = FUEL_AT_FIRST + FUEL_PER_ACCESS * scan.accesses.len();
+pub(crate) fn find(
+    scan: &Scan,
+    regions: &[Range<Point>],
+    fuel: usize,
+) -> IdVec<DependenceId, Dependence> {
+    let fuel = fuel + FUEL_PER_ACCESS * scan.accesses.len();
     let mut finder = Finder { scan, fuel, found: IdVec::new() };
     for region in regions {
         let points = (region.start.index()..region.end.index()).map(Point::new);
@@ -62,7 +65,10 @@ impl Finder<'_> {
     fn alias(&self, a: AccessId, b: AccessId) -> Alias {
         match (&self.scan.sites[a].location, &self.scan.sites[b].location) {
             (Location::Scalar(a), Location::Scalar(b)) if a == b => Alias::Same,
-            (Location::Memory(a), Location::Memory(b)) => a.base.alias(b.base),
+            (Location::Memory(a), Location::Memory(b)) => match a.base.alias(b.base) {
+                Alias::IfOverlapping if self.scan.apart => Alias::Never,
+                alias => alias,
+            },
             _ => Alias::Never,
         }
     }

@@ -30,6 +30,8 @@ pub(crate) enum Event {
     Access(AccessId),
     /// This loop begins its next iteration.
     Repeat(LoopId),
+    /// What is analysed ends.
+    End,
 }
 
 impl Flow {

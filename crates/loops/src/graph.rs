@@ -6,8 +6,12 @@ use altitude_base::{Id, IdVec, Name, Span, define_id};
 use altitude_hir::{Function, Module, Node, VarId};
 
 use crate::address::Base;
-use crate::scan::Scan;
+use crate::scan::{Scan, Subject};
+use crate::survey::Survey;
 use crate::{Dependence, DependenceId, Loop, LoopId, edges, regions, verdict};
+
+/// How many systems may be solved for any function, however short.
+const FUEL: usize = 100_000;
 
 define_id! {
     /// A [`Statement`] of a graph. They are numbered in the order that they first run.
@@ -57,17 +61,25 @@ pub struct Access {
 impl Graph {
     /// Analyses `function`, which must be a body of the verified `module`.
     pub fn new(module: &Module, function: &Function) -> Self {
-        let mut scan = Scan::new(module, function);
-        let regions = regions::cut(&mut scan);
-        let dependences = edges::find(&scan, &regions);
-        verdict::judge(&mut scan, &dependences);
+        let (declarations, types, root) = (module.declarations(), module.types(), function.body());
+        let survey = &Survey::new(function, types, root);
+        let subject = Subject { declarations, types, function, root, survey, whole: survey };
+        Self::of(&mut Scan::new(subject), FUEL)
+    }
+
+    /// Finds the dependences of `scan`, and judges its loops.
+    pub(crate) fn of(scan: &mut Scan, fuel: usize) -> Self {
+        let regions = regions::cut(scan);
+        let dependences = edges::find(scan, &regions, fuel);
+        verdict::judge(scan, &dependences);
 
         let points: Vec<_> = scan.sites.values().map(|site| site.point).collect();
         let firsts = regions.iter().map(|region| points.partition_point(|&it| it < region.start));
         let mut regions: Vec<_> =
             firsts.filter(|&it| it < points.len()).map(AccessId::new).collect();
         regions.dedup();
-        let Scan { statements, accesses, loops, .. } = scan;
+        let (statements, accesses, loops) =
+            (scan.statements.clone(), scan.accesses.clone(), scan.loops.clone());
         let mut graph = Self { statements, accesses, dependences, loops, regions };
         graph.link_perfect_nests();
         graph

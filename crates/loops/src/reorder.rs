@@ -1,10 +1,12 @@
-//! Which orders of a nest's loops keep every dependence.
+//! Which orders of a nest's loops and statements keep every dependence.
 
-use altitude_base::IdVec;
+use std::ops::Range;
+
+use altitude_base::{Id, IdVec};
 use altitude_hir::VarId;
 
 use crate::verdict::distinct_arrays;
-use crate::{AccessId, Dependence, DependenceId, Direction, Graph, LoopId};
+use crate::{AccessId, Dependence, DependenceId, Direction, Graph, Kind, LoopId};
 
 /// Whether the dependences allow a transformation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -59,14 +61,12 @@ impl Graph {
         if !self.perfect_nest(outermost).starts_with(&nest) {
             return Legality::NotPerfect;
         }
-        let counts =
-            |id: LoopId, variable| self[id].counter.is_some_and(|it| it.variable == variable);
         let is_harmless = |dependence: &Dependence| {
             let Some(variable) = self[dependence.source].scalar else { return false };
             let is_scratch = self[innermost].scratch.contains(&variable)
-                || nest.iter().any(|&id| counts(id, variable));
+                || nest.iter().any(|&id| self.counts(id, variable));
             (dependence.carriers().filter(|id| nest.contains(id))).all(|id| {
-                counts(id, variable) || (is_scratch && self[id].privates.contains(&variable))
+                self.counts(id, variable) || (is_scratch && self[id].privates.contains(&variable))
             })
         };
         let (assumed, binding): (Vec<_>, Vec<_>) = (self[outermost].dependences.iter().copied())
@@ -82,6 +82,73 @@ impl Graph {
                 assumed.iter().map(|&id| &self[id]),
             )),
         }
+    }
+
+    /// A dependence on memory that the loop `id` would reverse, if it had only the loops `inner` in
+    /// it and went inside them.
+    pub(crate) fn against_sinking(&self, id: LoopId, inner: &[LoopId]) -> Option<DependenceId> {
+        self.first_of(id, |it| {
+            self[it.source].is_in_memory()
+                && it.vector.last().map(|it| it.id) == inner.last().copied()
+                && it.is_carried_by(id)
+                && inner_direction(it, id).admits(Direction::Greater)
+        })
+    }
+
+    /// A dependence that forbids giving a loop each to these `statements` of the loop `id`, to
+    /// those before them, and to those after them.
+    pub(crate) fn against_splitting(
+        &self,
+        id: LoopId,
+        statements: &Range<usize>,
+    ) -> Option<DependenceId> {
+        self.first_of(id, |it| {
+            let [from, to] = self.parts(it, &[statements.start, statements.end]);
+            match self[it.source].scalar {
+                Some(variable) if self.counts(id, variable) => false,
+                // A scalar cannot hold a value for each iteration.
+                Some(_) if it.kind == Kind::Raw => from != to,
+                Some(variable) => from > to && !self[id].scratch.contains(&variable),
+                None => from > to,
+            }
+        })
+    }
+
+    /// A dependence that forbids running some iterations of the loop `id` side by side, each with
+    /// its own private variables: in step through each of the `inner` loops, which come with their
+    /// statements, and one after another through what lies between those.
+    pub(crate) fn against_jamming(
+        &self,
+        id: LoopId,
+        inner: &[(LoopId, Range<usize>)],
+    ) -> Option<DependenceId> {
+        let cuts = Vec::from_iter(inner.iter().flat_map(|(_, it)| [it.start, it.end]));
+        self.first_of(id, |it| {
+            let [from, to] = self.parts(it, &cuts);
+            it.is_carried_by(id)
+                && match self[it.source].scalar {
+                    Some(variable) => {
+                        !self.counts(id, variable) && !self[id].privates.contains(&variable)
+                    }
+                    None => from > to || inner_direction(it, id).admits(Direction::Greater),
+                }
+        })
+    }
+
+    /// Of the dependences in the loop `id` that `blocks` accepts, the most telling.
+    fn first_of(&self, id: LoopId, blocks: impl Fn(&Dependence) -> bool) -> Option<DependenceId> {
+        let blocking = self[id].dependences.iter().copied().filter(|&it| blocks(&self[it]));
+        blocking.min_by_key(|&it| self[it].kind)
+    }
+
+    /// For each end of `dependence`, how many of the sorted `cuts` its statement has reached.
+    fn parts(&self, dependence: &Dependence, cuts: &[usize]) -> [usize; 2] {
+        [dependence.source, dependence.sink]
+            .map(|end| cuts.partition_point(|&cut| cut <= self[end].statement.index()))
+    }
+
+    fn counts(&self, id: LoopId, variable: VarId) -> bool {
+        self[id].counter.is_some_and(|it| it.variable == variable)
     }
 
     /// Finds the loops that [`perfect_nest`](Self::perfect_nest) may pass through.
@@ -109,6 +176,12 @@ impl Graph {
             }
         }
     }
+}
+
+/// The first direction of `dependence` that is not `=`, among the loops inside `id`.
+fn inner_direction(dependence: &Dependence, id: LoopId) -> Direction {
+    let mut inner = dependence.vector.iter().filter(|it| it.id > id).map(|it| it.direction);
+    inner.find(|&it| it != Direction::Equal).unwrap_or(Direction::Equal)
 }
 
 /// Whether the sink of `dependence` might come first, with the loops of `nest` put in `order`.

@@ -30,10 +30,10 @@ pub(crate) struct Outline {
 }
 
 impl Survey {
-    pub(crate) fn new(function: &Function, types: &Types) -> Self {
+    pub(crate) fn new(function: &Function, types: &Types, root: StmtId) -> Self {
         let mut survey = Self::default();
         let mut named = Vec::new();
-        for node in function.descendants(function.body()) {
+        for node in function.descendants(root) {
             let Node::Stmt(id) = node else { continue };
             match function.stmt(id) {
                 Stmt::Goto(label) => named.push(*label),
@@ -52,7 +52,7 @@ impl Survey {
             }
         }
         named.iter().for_each(|label| _ = survey.plain_cases.remove(label));
-        Surveyor { function, types, survey: &mut survey }.visit(function.body().into());
+        Surveyor { function, types, survey: &mut survey }.visit(root.into());
         survey.assigned = survey.assignments.iter().copied().collect();
         survey
     }

@@ -1,6 +1,7 @@
 //! Machine integers as affine expressions, with wrap-around accounted for.
 
 use altitude_base::{BinOp, Mode};
+use altitude_hir::VarId;
 use rustc_hash::FxHashMap;
 
 use crate::LoopId;
@@ -51,10 +52,22 @@ impl Interval {
 }
 
 /// A computation that is not affine. Equal ones share a symbol.
-#[derive(PartialEq, Eq, Hash)]
-enum Opaque {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) enum Opaque {
     Binary(BinOp, Integer, Integer),
     Reading { of: Integer, signed: bool },
+}
+
+/// What is known of a symbol, beyond its scope and its range.
+pub(crate) enum Meaning {
+    /// What this variable holds when the scan starts.
+    Entry(VarId),
+    /// It counts a loop, and stays within these bounds.
+    Counter {
+        low: Affine,
+        high: Affine,
+    },
+    Opaque(Opaque),
 }
 
 /// The symbols of one function.
@@ -62,6 +75,7 @@ enum Opaque {
 pub(crate) struct Symbols {
     all: Vec<(Scope, Interval)>,
     opaque: FxHashMap<Opaque, Symbol>,
+    pub(crate) meanings: FxHashMap<Symbol, Meaning>,
 }
 
 impl Symbols {
@@ -148,8 +162,11 @@ impl Symbols {
     }
 
     fn name(&mut self, computation: Opaque, scope: Scope, range: Interval) -> Affine {
-        let known = self.opaque.get(&computation).copied();
-        let symbol = known.unwrap_or_else(|| self.add(scope, range));
+        if let Some(&known) = self.opaque.get(&computation) {
+            return known.into();
+        }
+        let symbol = self.add(scope, range);
+        self.meanings.insert(symbol, Meaning::Opaque(computation.clone()));
         self.opaque.insert(computation, symbol);
         symbol.into()
     }

@@ -30,7 +30,8 @@ pub(crate) fn judge(scan: &mut Scan, dependences: &IdVec<DependenceId, Dependenc
             let judge = Judge { scan, dependences, id };
             let privates = judge.privates();
             let (verdict, disjoint) = judge.verdict(&privates);
-            let scratch = privates.iter().copied().filter(|&it| !judge.is_used_after(it)).collect();
+            let scratch =
+                privates.iter().copied().filter(|&it| !scan.is_used_after(id, it)).collect();
             let it = &mut scan.loops[id];
             it.is_regular = it.verdict == Verdict::Parallel;
             (it.verdict, it.disjoint, it.privates, it.scratch) =
@@ -66,43 +67,22 @@ impl<'a> Judge<'a> {
             }
         }
         let is_private = |&(variable, flows): &(VarId, bool)| {
-            !flows && (self.is_always_assigned(variable) || !self.is_used_after(variable))
+            !flows
+                && (self.is_always_assigned(variable)
+                    || !self.scan.is_used_after(self.id, variable))
         };
         let mut privates: Vec<_> = flows.into_iter().filter(is_private).map(|it| it.0).collect();
         privates.sort_unstable();
         privates
     }
 
-    /// Whether `event` writes `variable` or reads it, if it does either.
-    fn writes(&self, event: Event, variable: VarId) -> Option<bool> {
-        let Event::Access(id) = event else { return None };
-        let access = &self.scan.accesses[id];
-        (access.scalar == Some(variable)).then_some(access.writes)
-    }
-
     fn is_always_assigned(&self, variable: VarId) -> bool {
         let (points, mut always) = (&self.scan.spaces[self.id].points, true);
         self.scan.flow.search(points.start, points, (), |event, ()| {
             always &= !matches!(event, Event::Repeat(id) if id == self.id);
-            (self.writes(event, variable) != Some(true)).then_some(())
+            (self.scan.writes(event, variable) != Some(true)).then_some(())
         });
         always
-    }
-
-    fn is_used_after(&self, variable: VarId) -> bool {
-        let scan = self.scan;
-        let declared = scan.declared.get(&variable).copied().flatten();
-        if declared.is_some_and(|inner| scan.encloses(self.id, inner)) {
-            return false;
-        }
-        let (mut used, mut searched) = (false, 0);
-        scan.flow.search(scan.spaces[self.id].points.end, &scan.flow.all(), (), |event, ()| {
-            let writes = self.writes(event, variable);
-            searched += 1;
-            used |= writes == Some(false) || searched > FARTHEST_USE;
-            (!used && writes.is_none()).then_some(())
-        });
-        used
     }
 
     /// The verdict, and the arrays that it needs to be disjoint.
@@ -163,6 +143,32 @@ impl<'a> Judge<'a> {
     fn mixed_accumulations(&self) -> FxHashSet<AccessId> {
         let mixed = self.inside().filter(|(_, it)| !self.is_avoidable(it) && !self.accumulates(it));
         mixed.flat_map(|(_, it)| [it.source, it.sink]).collect()
+    }
+}
+
+impl Scan {
+    /// Whether `event` writes `variable` or reads it, if it does either.
+    fn writes(&self, event: Event, variable: VarId) -> Option<bool> {
+        let Event::Access(id) = event else { return None };
+        let access = &self.accesses[id];
+        (access.scalar == Some(variable)).then_some(access.writes)
+    }
+
+    /// Whether what the loop `id` leaves in `variable` may be read.
+    pub(crate) fn is_used_after(&self, id: LoopId, variable: VarId) -> bool {
+        let declared = self.declared.get(&variable).copied().flatten();
+        if declared.is_some_and(|inner| self.encloses(id, inner)) {
+            return false;
+        }
+        let (mut used, mut searched) = (false, 0);
+        self.flow.search(self.spaces[id].points.end, &self.flow.all(), (), |event, ()| {
+            let writes = self.writes(event, variable);
+            searched += 1;
+            used |= writes == Some(false) || searched > FARTHEST_USE;
+            used |= matches!(event, Event::End) && self.outliving.contains(&variable);
+            (!used && writes.is_none()).then_some(())
+        });
+        used
     }
 }
 

@@ -6,7 +6,7 @@ use altitude_hir::{Expr, ExprId, Node, Stmt, StmtId, VarId};
 use super::{MOST_FORGOTTEN, Scanner, Value};
 use crate::affine::{Affine, Fact};
 use crate::survey::{Outline, flatten};
-use crate::values::{Integer, Interval};
+use crate::values::{Integer, Interval, Meaning};
 use crate::{Induction, LoopId, Obstacle, Verdict};
 
 /// A variable that each iteration changes once, by a constant.
@@ -173,12 +173,14 @@ impl Scanner<'_> {
         let &Candidate { variable, ref start, step, promised } = counter;
         let (bits, upward) = (start.bits, step > 0);
         // Whether the test compares the counter's own value, and so limits it.
-        let direct = match *self.function.expr(side) {
-            Expr::Var(_) => !(promised && comparison.is_unsigned()),
-            Expr::Convert(Conversion::Signed, inner) => {
-                matches!(self.function.expr(inner), Expr::Var(_)) && !comparison.is_unsigned()
+        let (bare, direct) = match *self.function.expr(side) {
+            Expr::Var(_) => (true, !(promised && comparison.is_unsigned())),
+            Expr::Convert(Conversion::Signed | Conversion::Bits, inner)
+                if matches!(self.function.expr(inner), Expr::Var(_)) =>
+            {
+                (true, !comparison.is_unsigned())
             }
-            _ => false,
+            _ => (false, false),
         };
         let signed = !(direct && comparison.is_unsigned());
         let limits = Interval::of_type(bits, signed);
@@ -224,6 +226,18 @@ impl Scanner<'_> {
         let position = symbols.add(Some(id), range);
         let iterations = Interval { low: 0, high: (range.high - range.low).max(0) / step.abs() };
         let iteration = symbols.add(Some(id), iterations);
+        // A signed counter that is below an unsigned bound is so whatever its sign.
+        if limited || (bare && upward && comparison != Comparison::Ne) {
+            let last =
+                symbols.read(&bound, !comparison.is_unsigned()).plus(-strict * step.signum());
+            let ends =
+                last.map(|it| if upward { (first.clone(), it) } else { (it, first.clone()) });
+            if let Some((low, high)) = ends {
+                let turns = high.minus(&low).map(|high| Meaning::Counter { low: 0.into(), high });
+                symbols.meanings.extend(turns.map(|it| (iteration, it)));
+                symbols.meanings.insert(position, Meaning::Counter { low, high });
+            }
+        }
         self.variables
             .insert(variable, Value::Integer(symbols.integer(position.into(), bits, false)));
         let side = self.integer(side);

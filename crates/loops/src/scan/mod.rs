@@ -12,15 +12,15 @@ mod statements;
 use std::ops::Range;
 use std::rc::Rc;
 
-use altitude_base::{BinOp, IdVec, Name, Span, Type};
-use altitude_hir::{Function, Label, Module, Node, StmtId, TypeId, TypeKind, Types, VarId};
+use altitude_base::{BinOp, Declarations, IdVec, Name, Span, Type};
+use altitude_hir::{Function, Label, Node, StmtId, TypeId, TypeKind, Types, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::address::{Address, Base, Location};
 use crate::affine::{Affine, Fact, Symbol};
 use crate::flow::{Event, Flow, Point};
 use crate::survey::Survey;
-use crate::values::{Integer, Interval, Scope, Symbols};
+use crate::values::{Integer, Interval, Meaning, Scope, Symbols};
 use crate::{Access, AccessId, Loop, LoopId, Statement, StatementId};
 
 /// With more assignments than this between two joins, all variables are forgotten at a stroke.
@@ -42,6 +42,22 @@ pub(crate) struct Scan {
     pub(crate) declared: FxHashMap<VarId, Scope>,
     /// The points that a backward `goto` may repeat. Nothing is known of subscripts there.
     pub(crate) tangle: Option<Range<Point>>,
+    /// The variables that may be read after the end.
+    pub(crate) outliving: Vec<VarId>,
+    /// Whether two arrays that might overlap are taken not to.
+    pub(crate) apart: bool,
+}
+
+/// What is scanned: the body of a function, or one statement of it.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub(crate) declarations: &'a Declarations,
+    pub(crate) types: &'a Types,
+    pub(crate) function: &'a Function,
+    pub(crate) root: StmtId,
+    /// The surveys of the root, and of the whole function.
+    pub(crate) survey: &'a Survey,
+    pub(crate) whole: &'a Survey,
 }
 
 /// What the tests need to know of an access.
@@ -51,6 +67,8 @@ pub(crate) struct Site {
     pub(crate) size: Option<u64>,
     pub(crate) point: Point,
     pub(crate) scope: Scope,
+    /// Whether each iteration of the innermost loop around it makes it.
+    pub(crate) is_certain: bool,
     /// What holds whenever it runs.
     pub(crate) facts: Vec<Rc<Fact>>,
     /// Its subscripts as written, if it is nothing but a name and subscripts.
@@ -88,10 +106,11 @@ enum Value {
 }
 
 struct Scanner<'a> {
-    module: &'a Module,
+    declarations: &'a Declarations,
     types: &'a Types,
     function: &'a Function,
     survey: &'a Survey,
+    whole: &'a Survey,
     scan: Scan,
 
     point: Point,
@@ -105,8 +124,8 @@ struct Scanner<'a> {
     /// The variables that are never assigned, which need not be forgotten.
     constants: FxHashMap<VarId, Value>,
     variables: FxHashMap<VarId, Value>,
-    /// Where all variables were last forgotten: the scope of those missing from `variables`.
-    amnesia: Scope,
+    /// Where all variables were last forgotten, if ever: the scope of those not in `variables`.
+    amnesia: Option<Scope>,
     /// The target of each assignment so far.
     assignments: Vec<VarId>,
     /// The conditions around this point. A jump has made the first `bypassed` of them void.
@@ -130,9 +149,8 @@ struct Scanner<'a> {
 }
 
 impl Scan {
-    pub(crate) fn new(module: &Module, function: &Function) -> Self {
-        let survey = Survey::new(function, module.types());
-        let walk = |wrapping: &_| Scanner::new(module, function, &survey, wrapping).run();
+    pub(crate) fn new(subject: Subject<'_>) -> Self {
+        let walk = |wrapping: &_| Scanner::new(subject, wrapping).run(subject.root);
         let (scan, wrapping) = walk(&FxHashSet::default());
         if wrapping.is_empty() { scan } else { walk(&wrapping).0 }
     }
@@ -143,18 +161,15 @@ impl Scan {
 }
 
 impl<'a> Scanner<'a> {
-    fn new(
-        module: &'a Module,
-        function: &'a Function,
-        survey: &'a Survey,
-        wrapping: &'a FxHashSet<StmtId>,
-    ) -> Self {
+    fn new(subject: Subject<'a>, wrapping: &'a FxHashSet<StmtId>) -> Self {
+        let Subject { declarations, types, function, survey, whole, .. } = subject;
         let mut scan = Scan::default();
         Self {
-            module,
-            types: module.types(),
+            declarations,
+            types,
             function,
             survey,
+            whole,
             point: scan.flow.add(Event::Nothing, []),
             scan,
             statement: None,
@@ -179,21 +194,25 @@ impl<'a> Scanner<'a> {
     }
 
     /// The scan, and the loops that it was wrong to take as counted.
-    fn run(mut self) -> (Scan, FxHashSet<StmtId>) {
+    fn run(mut self, root: StmtId) -> (Scan, FxHashSet<StmtId>) {
+        let is_whole = root == self.function.body();
         for &variable in self.function.params() {
             let ty = self.function.variable(variable).ty();
             let value = match *self.types.kind(ty) {
-                TypeKind::Pointer { restrict, .. } => {
+                TypeKind::Pointer { restrict, .. }
+                    if is_whole || !self.whole.assigned.contains(&variable) =>
+                {
                     Value::Pointer(Address::new(Base::Parameter { variable, restrict }, None))
                 }
-                _ => self.unknown(ty, None),
+                _ => self.on_entry(variable),
             };
             match self.survey.assigned.contains(&variable) {
                 true => self.variables.insert(variable, value),
                 false => self.constants.insert(variable, value),
             };
         }
-        self.stmt(self.function.body());
+        self.stmt(root);
+        self.advance(Event::End, []);
         self.link_jumps();
 
         let Scan { loops, spaces, .. } = &self.scan;
@@ -236,8 +255,23 @@ impl<'a> Scanner<'a> {
         if let Some(value) = self.constants.get(&variable).or(self.variables.get(&variable)) {
             return value.clone();
         }
-        let value = self.unknown(self.function.variable(variable).ty(), self.amnesia);
+        let value = match self.amnesia {
+            Some(scope) => self.unknown(self.function.variable(variable).ty(), scope),
+            None => self.on_entry(variable),
+        };
         self.variables.insert(variable, value.clone());
+        value
+    }
+
+    /// A new symbol for what `variable` holds at the start.
+    fn on_entry(&mut self, variable: VarId) -> Value {
+        let value = self.unknown(self.function.variable(variable).ty(), None);
+        let symbol = match &value {
+            Value::Integer(value) => value.affine.symbols().next(),
+            &Value::Pointer(Address { base: Base::Pointer(symbol, _), .. }) => Some(symbol),
+            _ => None,
+        };
+        self.scan.symbols.meanings.extend(symbol.map(|it| (it, Meaning::Entry(variable))));
         value
     }
 
@@ -259,7 +293,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn forget_all(&mut self) {
-        (self.variables, self.amnesia) = (FxHashMap::default(), self.scope());
+        (self.variables, self.amnesia) = (FxHashMap::default(), Some(self.scope()));
     }
 
     /// Notes that control may arrive here from anywhere.
@@ -320,6 +354,7 @@ impl<'a> Scanner<'a> {
             size: self.types.size(place.ty),
             point: self.advance(Event::Access(id), []),
             scope: self.scope(),
+            is_certain: self.steady < self.nest.len(),
             facts: self.facts[first..].to_vec(),
             subscripts: place.subscripts.clone(),
             declares: false,

@@ -20,7 +20,7 @@ impl Scanner<'_> {
             false => Location::Scalar(id),
             true => {
                 let declared = self.scan.declared.get(&id).copied().flatten();
-                let escapes = self.survey.address_taken.contains(&id);
+                let escapes = self.whole.address_taken.contains(&id);
                 Location::Memory(Address::new(
                     Base::Local { variable: id, declared, escapes },
                     Some(ty),
@@ -37,7 +37,7 @@ impl Scanner<'_> {
         let (address, name, subscripts) = match *function.expr(id) {
             Expr::Var(variable) => return self.variable(variable, id.into()),
             Expr::Global(global) => {
-                let name = self.module.declarations().global(global).name().clone();
+                let name = self.declarations.global(global).name().clone();
                 (Address::new(Base::Global(global), Some(ty)), name, Some(Vec::new()))
             }
             Expr::Deref(pointer) => {
@@ -102,7 +102,7 @@ impl Scanner<'_> {
         let name = self.function.descendants(id).take(MOST_STEPS).find_map(|node| match node {
             Node::Expr(id) => match *self.function.expr(id) {
                 Expr::Var(variable) => self.function.variable(variable).name(),
-                Expr::Global(global) => Some(self.module.declarations().global(global).name()),
+                Expr::Global(global) => Some(self.declarations.global(global).name()),
                 _ => None,
             },
             Node::Stmt(_) => None,

@@ -1,0 +1,167 @@
+//! A nest with its analysis, as a pass sees it.
+
+use altitude_base::IdVec;
+use altitude_hir::{Node, Stmt, StmtId, VarId};
+use rustc_hash::FxHashMap;
+
+use super::{Counted, Editor};
+use crate::address::{Location, Step};
+use crate::affine::{Affine, Symbol};
+use crate::scan::Scan;
+use crate::survey::flatten;
+use crate::values::{Meaning, Opaque};
+use crate::{AccessId, Graph, LoopId};
+
+/// How many systems may be solved for any nest, however small.
+const FUEL: usize = 10_000;
+
+/// Some loops with only assignments and choices in them, whose arrays do not overlap.
+///
+/// It describes the statements as they were. A pass may rewrite several loops with it, as long as
+/// none of them is inside another.
+pub(crate) struct Nest {
+    pub(crate) graph: Graph,
+    scan: Scan,
+    counted: IdVec<LoopId, Option<Counted>>,
+    assigned: IdVec<LoopId, Vec<VarId>>,
+}
+
+impl Nest {
+    pub(super) fn new(editor: &Editor<'_>, root: StmtId, mut scan: Scan) -> Self {
+        let (function, graph) = (editor.function(), Graph::of(&mut scan, FUEL));
+        let (mut previous, mut pending) = (FxHashMap::default(), vec![root]);
+        while let Some(list) = pending.pop() {
+            let mut last = None;
+            for id in flatten(function, list) {
+                previous.extend(last.replace(id).map(|last| (id, last)));
+                function.for_each_child(id, |child| {
+                    if let Node::Stmt(inner) = child {
+                        pending.push(inner);
+                    }
+                });
+            }
+        }
+        let (counted, assigned) = Default::default();
+        let mut nest = Self { graph, scan, counted, assigned };
+        for (id, it) in nest.graph.loops.iter() {
+            let writes = nest.accesses(id).map(|it| &nest.graph[it]).filter(|it| it.writes);
+            let declared = function.descendants(it.stmt).filter_map(|node| match node {
+                Node::Stmt(id) => match *function.stmt(id) {
+                    Stmt::Declare(variable, _) => Some(variable),
+                    _ => None,
+                },
+                Node::Expr(_) => None,
+            });
+            let mut assigned = Vec::from_iter(writes.filter_map(|it| it.scalar).chain(declared));
+            assigned.sort_unstable();
+            assigned.dedup();
+            let previous = previous.get(&it.stmt).copied();
+            nest.counted.push(Counted::new(editor, &nest.graph, id, previous, &assigned));
+            nest.assigned.push(assigned);
+        }
+        nest
+    }
+
+    /// The loops that have none inside them.
+    pub(crate) fn innermost(&self) -> impl Iterator<Item = LoopId> {
+        self.graph.loops.ids().filter(|&id| self.children(id).next().is_none())
+    }
+
+    /// The loops that lie in `id`, with none between.
+    pub(crate) fn children(&self, id: LoopId) -> impl Iterator<Item = LoopId> {
+        self.graph.loops().filter(move |(_, it)| it.parent == Some(id)).map(|(child, _)| child)
+    }
+
+    /// The loop `id`, if it has the form that can be rewritten.
+    pub(crate) fn counted(&self, id: LoopId) -> Option<&Counted> {
+        self.counted[id].as_ref()
+    }
+
+    /// The accesses in the loop `id`, at any depth and in order.
+    pub(crate) fn accesses(&self, id: LoopId) -> impl Iterator<Item = AccessId> {
+        let points = &self.scan.spaces[id].points;
+        self.scan.sites.iter().filter(|(_, it)| points.contains(&it.point)).map(|(id, _)| id)
+    }
+
+    /// The scalars that the loop `id` assigns or declares, its counter included.
+    pub(crate) fn assigned(&self, id: LoopId) -> &[VarId] {
+        &self.assigned[id]
+    }
+
+    /// Whether what the loop `id` leaves in `variable` may be read.
+    pub(crate) fn is_used_after(&self, id: LoopId, variable: VarId) -> bool {
+        self.scan.is_used_after(id, variable)
+    }
+
+    /// Whether each iteration of the innermost loop around `access` makes it.
+    pub(crate) fn is_certain(&self, access: AccessId) -> bool {
+        self.scan.sites[access].is_certain
+    }
+
+    /// Whether two accesses of one iteration always have the same address and the same type.
+    pub(crate) fn is_same_place(&self, a: AccessId, b: AccessId) -> bool {
+        let (a, b) = (&self.scan.sites[a], &self.scan.sites[b]);
+        a.ty == b.ty && a.location == b.location
+    }
+
+    /// How many bytes `access` touches.
+    pub(crate) fn size(&self, access: AccessId) -> u64 {
+        self.scan.sites[access].size.unwrap_or(0)
+    }
+
+    /// How many iterations the loop `id` has, if that is a constant.
+    pub(crate) fn turns(&self, id: LoopId) -> Option<u64> {
+        let space = &self.scan.spaces[id];
+        let Meaning::Counter { low, high } = self.scan.symbols.meanings.get(&space.position)?
+        else {
+            return None;
+        };
+        (high.minus(low)?.as_constant()?.div_euclid(space.step.abs()) + 1).max(0).try_into().ok()
+    }
+
+    /// How many bytes the address of `access` moves in each iteration of the loop `id`, if that is
+    /// a constant. The counters of the loops inside `id` are held still.
+    pub(crate) fn stride(&self, access: AccessId, id: LoopId) -> Option<i64> {
+        let Location::Memory(address) = &self.scan.sites[access].location else { return None };
+        let mut bytes = self.graph[access].is_fixed_in(id).then_some(0i128)?;
+        for step in &address.steps {
+            let Step::Element { offset, width } = step else { continue };
+            let slope = self.slope(&offset.affine, id)?;
+            let is_even = width.extents.is_empty() && (offset.exact || offset.bits == 64);
+            let is_rigid = width.extents.iter().all(|extent| self.slope(extent, id) == Some(0));
+            (is_rigid && (slope == 0 || is_even)).then_some(())?;
+            bytes = bytes.checked_add(slope.checked_mul(width.bytes.into())?)?;
+        }
+        bytes.try_into().ok()
+    }
+
+    /// What each iteration of the loop `id` adds to `value`, if that is a constant.
+    fn slope(&self, value: &Affine, id: LoopId) -> Option<i128> {
+        value.terms().iter().try_fold(0i128, |sum, &(symbol, coefficient)| {
+            sum.checked_add(coefficient.checked_mul(self.slope_of(symbol, id)?)?)
+        })
+    }
+
+    fn slope_of(&self, symbol: Symbol, id: LoopId) -> Option<i128> {
+        let (space, symbols) = (&self.scan.spaces[id], &self.scan.symbols);
+        let is_still = |value: &Affine| {
+            value.symbols().all(|it| symbols.scope_of(it) < Some(id) || self.counts_another(it, id))
+        };
+        match symbols.meanings.get(&symbol) {
+            _ if symbol == space.position => Some(space.step),
+            _ if symbol == space.iteration => Some(1),
+            _ if is_still(&symbol.into()) => Some(0),
+            Some(Meaning::Opaque(Opaque::Binary(_, a, b))) => {
+                (is_still(&a.affine) && is_still(&b.affine)).then_some(0)
+            }
+            Some(Meaning::Opaque(Opaque::Reading { of, .. })) => is_still(&of.affine).then_some(0),
+            _ => None,
+        }
+    }
+
+    fn counts_another(&self, symbol: Symbol, id: LoopId) -> bool {
+        let symbols = &self.scan.symbols;
+        symbols.scope_of(symbol) != Some(id)
+            && matches!(symbols.meanings.get(&symbol), Some(Meaning::Counter { .. }))
+    }
+}
