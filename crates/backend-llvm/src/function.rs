@@ -137,6 +137,7 @@ impl<'a> Writer<'a> {
             Def::Const(Constant::Symbol(symbol)) => self.symbols.get(symbol).into(),
             Def::Const(Constant::Slot(slot)) => self.slots[slot].clone(),
             // LLVM's own `undef` may differ at each use, and a branch on it is undefined.
+            Def::Const(Constant::Undef(ty)) if ty.is_vector() => "zeroinitializer".into(),
             Def::Const(Constant::Undef(ty)) => syntax::scalar(Scalar::zero(ty)),
             _ => self.locals[value].clone(),
         }

@@ -15,8 +15,13 @@ impl Writer<'_> {
             Op::Copy(a) => Some(self.copy(a)),
             Op::Unary(op, a) => self.unary(op, a),
             Op::Binary(op, mode, a, b) => self.binary(op, mode, a, b),
+            Op::Compare(test, a, b) if self.ty(a).is_vector() => Some(self.mask(test, a, b)),
             Op::Compare(test, a, b) => Some(self.comparison(test, a, b)),
+            Op::Convert(how, to, a) if to.is_vector() || self.ty(a).is_vector() => {
+                self.vector_conversion(how, to, a)
+            }
             Op::Convert(how, to, a) => self.conversion(how, to, a),
+            Op::Select(mask, a, b) if self.ty(mask).is_vector() => Some(self.blend(mask, a, b)),
             Op::Select(test, a, b) => {
                 Some(format!("select {}, {}, {}", self.typed(test), self.typed(a), self.typed(b)))
             }
@@ -45,10 +50,13 @@ impl Writer<'_> {
         let (ty, typed) = (self.ty(a), self.typed(a));
         let name = syntax::ty(ty);
         let (intrinsic, args): (_, &[&str]) = match op {
-            UnOp::Neg if ty.is_float() => return Some(format!("fneg {typed}")),
-            UnOp::Neg => return Some(format!("sub {name} 0, {}", self.operand(a))),
+            UnOp::Neg if ty.lane().is_float() => return Some(format!("fneg {typed}")),
+            UnOp::Neg => {
+                let zero = syntax::integers(ty, |_| 0);
+                return Some(format!("sub {name} {zero}, {}", self.operand(a)));
+            }
             UnOp::Not if ty == Type::Bool => return Some(format!("xor {typed}, true")),
-            UnOp::Not => return Some(format!("xor {typed}, -1")),
+            UnOp::Not => return Some(format!("xor {typed}, {}", syntax::integers(ty, |_| -1))),
             UnOp::SwapBytes if ty == Type::I8 => return Some(self.copy(a)),
             UnOp::SwapBytes => ("bswap", &[&typed]),
             UnOp::CountOnes => ("ctpop", &[&typed]),
@@ -63,7 +71,7 @@ impl Writer<'_> {
     fn binary(&mut self, op: BinOp, mode: Mode, a: Value, b: Value) -> Option<String> {
         use BinOp::*;
         use Mode::{NoOverflow, Plain};
-        let opcode = match (op, mode, self.ty(a).is_float()) {
+        let opcode = match (op, mode, self.ty(a).lane().is_float()) {
             (Add, _, true) => "fadd",
             (Sub, _, true) => "fsub",
             (Mul, _, true) => "fmul",
@@ -95,10 +103,14 @@ impl Writer<'_> {
     }
 
     fn shift_count(&mut self, count: Value) -> String {
-        let mask = u64::from(self.ty(count).bits() - 1);
+        let ty = self.ty(count);
+        let mask = i64::from(ty.lane().bits() - 1);
         match self.function.as_scalar(count) {
-            Some(count) => (count.word() & mask).to_string(),
-            None => self.temporary(format!("and {}, {mask}", self.typed(count))),
+            Some(count) => (count.signed() & mask).to_string(),
+            None => {
+                let mask = syntax::integers(ty, |_| mask);
+                self.temporary(format!("and {}, {mask}", self.typed(count)))
+            }
         }
     }
 
@@ -111,7 +123,7 @@ impl Writer<'_> {
             Comparison::Gt | Comparison::GtUnsigned => "gt",
             Comparison::Ge | Comparison::GeUnsigned => "ge",
         };
-        let opcode = match (test, self.ty(a).is_float()) {
+        let opcode = match (test, self.ty(a).lane().is_float()) {
             (Comparison::Ne, true) => "fcmp u",
             (_, true) => "fcmp o",
             (Comparison::Eq | Comparison::Ne, _) => "icmp ",

@@ -21,6 +21,7 @@ mod globals;
 mod instructions;
 mod names;
 mod syntax;
+mod vectors;
 
 use std::collections::BTreeSet;
 

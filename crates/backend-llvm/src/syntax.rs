@@ -8,8 +8,23 @@ pub(crate) fn ty(ty: Type) -> &'static str {
         Type::Bool => "i1",
         Type::F32 => "float",
         Type::F64 => "double",
+        Type::I8x16 => "<16 x i8>",
+        Type::I16x8 => "<8 x i16>",
+        Type::I32x4 => "<4 x i32>",
+        Type::I64x2 => "<2 x i64>",
+        Type::F32x4 => "<4 x float>",
+        Type::F64x2 => "<2 x double>",
         _ => ty.name(),
     }
+}
+
+/// The integer, or the vector of integers, that has in each lane what `value` gives for its number.
+pub(crate) fn integers(ty: Type, value: impl Fn(u32) -> i64) -> String {
+    if !ty.is_vector() {
+        return value(0).to_string();
+    }
+    let lanes: Vec<_> = (0..ty.lanes()).map(|at| format!("{} {}", ty.lane(), value(at))).collect();
+    format!("<{}>", lanes.join(", "))
 }
 
 /// The type of `size` bytes of memory.

@@ -235,3 +235,46 @@ fn what_needs_expansion_is_refused() {
     "#]],
     );
 }
+
+#[test]
+fn vectors_have_masks_as_wide_as_their_lanes() {
+    check(
+        "function f(p: ptr, n: i64) -> i32 {
+            a: f64x2 = *p
+            ramp: i64x2 = (i64x2) n ramp
+            shifted: i64x2 = ramp << ramp
+            b: f64x2 = (f64x2) shifted
+            mask: i64x2 = a < b
+            least: f64x2 = select(mask, a, b)
+            p[n * 8] = least
+            signs: i32 = (i32) mask signs
+            return signs
+        }",
+        expect![[r#"
+            define i32 @f(ptr %p, i64 %n) #0 {
+            B0:
+              %a = load <2 x double>, ptr %p, align 1
+              %t = insertelement <2 x i64> poison, i64 %n, i32 0
+              %t.1 = shufflevector <2 x i64> %t, <2 x i64> poison, <2 x i32> zeroinitializer
+              %ramp = add <2 x i64> %t.1, <i64 0, i64 1>
+              %t.2 = and <2 x i64> %ramp, <i64 63, i64 63>
+              %shifted = shl <2 x i64> %ramp, %t.2
+              %b = sitofp <2 x i64> %shifted to <2 x double>
+              %t.3 = fcmp olt <2 x double> %a, %b
+              %mask = sext <2 x i1> %t.3 to <2 x i64>
+              %t.4 = bitcast <2 x double> %a to <2 x i64>
+              %t.5 = bitcast <2 x double> %b to <2 x i64>
+              %t.6 = xor <2 x i64> %t.4, %t.5
+              %t.7 = and <2 x i64> %mask, %t.6
+              %t.8 = xor <2 x i64> %t.5, %t.7
+              %least = bitcast <2 x i64> %t.8 to <2 x double>
+              %t.9 = getelementptr [8 x i8], ptr %p, i64 %n
+              store <2 x double> %least, ptr %t.9, align 1
+              %t.10 = icmp slt <2 x i64> %mask, zeroinitializer
+              %t.11 = bitcast <2 x i1> %t.10 to i2
+              %signs = zext i2 %t.11 to i32
+              ret i32 %signs
+            }
+        "#]],
+    );
+}

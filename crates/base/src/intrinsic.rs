@@ -94,6 +94,7 @@ impl Intrinsic {
             Self::Alloc => operands == [I64, I64],
             Self::Free | Self::VaStart => operands == [Ptr],
             Self::VaArg(param) => match param.passing() {
+                _ if param.has_vector() => false,
                 Passing::Plain => operands == [Ptr],
                 Passing::ByValue(_) => operands == [Ptr, Ptr],
                 _ => false,

@@ -1,6 +1,6 @@
 //! What every altitude shares.
 //!
-//! - **Semantics**: the scalar [`Type`]s, the operators, and their one evaluation in [`eval`].
+//! - **Semantics**: the [`Type`]s, the operators, and their one evaluation in [`eval`].
 //! - **Declarations**: a [`Module`] is [`Declarations`] and one body per function. Only the bodies
 //!   change from one altitude to the next, so a [`FuncId`] means the same at all of them.
 //! - **Places in the source**: [`Span`], [`Sources`], and [`Diagnostic`]s as plain data.

@@ -31,8 +31,8 @@ impl UnOp {
     /// Whether the operand may have type `ty`.
     pub fn accepts(self, ty: Type) -> bool {
         match self {
-            Self::Neg => ty.is_integer() || ty.is_float(),
-            Self::Not => ty.is_integer() || ty == Type::Bool,
+            Self::Neg => ty.lane().is_integer() || ty.lane().is_float(),
+            Self::Not => ty.lane().is_integer() || ty == Type::Bool,
             _ => ty.is_integer(),
         }
     }
@@ -95,10 +95,14 @@ impl BinOp {
         &[Add, Sub, Mul, Div, DivUnsigned, Rem, RemUnsigned, And, Or, Xor, Shl, Shr, ShrUnsigned]
     };
 
-    /// Whether the operands may have type `ty` in `mode`.
+    /// Whether the operands may have type `ty` in `mode`. Vectors are always in [`Mode::Plain`],
+    /// and those of integers are not divided.
     pub fn accepts(self, mode: Mode, ty: Type) -> bool {
         use BinOp::*;
         match (mode, self) {
+            (Mode::Plain, _) if ty.is_vector() => {
+                self.accepts(mode, ty.lane()) && (ty.lane().is_float() || !self.divides())
+            }
             (Mode::Plain, Add | Sub | Mul | Div) => ty.is_integer() || ty.is_float(),
             (Mode::Plain, And | Or | Xor) => ty.is_integer() || ty == Type::Bool,
             (Mode::Plain, _) => ty.is_integer(),
@@ -110,6 +114,11 @@ impl BinOp {
     /// Whether the right operand is a divisor.
     pub fn divides(self) -> bool {
         matches!(self, Self::Div | Self::DivUnsigned | Self::Rem | Self::RemUnsigned)
+    }
+
+    /// Whether the right operand is a count of bits.
+    pub fn shifts(self) -> bool {
+        matches!(self, Self::Shl | Self::Shr | Self::ShrUnsigned)
     }
 
     /// Whether the operands can change places.
@@ -189,8 +198,8 @@ impl Comparison {
     pub fn accepts(self, ty: Type) -> bool {
         match self {
             Self::Eq | Self::Ne => true,
-            _ if self.is_unsigned() => ty.is_integer() || ty == Type::Ptr,
-            _ => ty.is_integer() || ty.is_float(),
+            _ if self.is_unsigned() => ty.lane().is_integer() || ty == Type::Ptr,
+            _ => ty.lane().is_integer() || ty.lane().is_float(),
         }
     }
 
@@ -260,11 +269,20 @@ impl Comparison {
 pub enum Conversion {
     /// Keeps the number, reading integers as signed. A narrower integer keeps the low bits. A
     /// float becomes an integer by rounding towards zero and saturating, and a NaN becomes 0.
+    /// Of vectors, only those of integers convert, and only to as many floats.
     Signed,
     /// As `Signed`, reading integers as unsigned, and `true` as 1.
     Unsigned,
     /// Keeps the bits, between types of one size. The only way to and from a pointer.
     Bits,
+    /// Makes a vector with the scalar in every lane.
+    Splat,
+    /// Makes a vector with the integer in its first lane, and one more in each next lane.
+    Ramp,
+    /// Takes the lane with this number from a vector.
+    Lane(u8),
+    /// Gathers the sign bits of a vector of integers in an `i32`, with that of lane 0 lowest.
+    Signs,
 }
 
 impl Conversion {
@@ -272,9 +290,14 @@ impl Conversion {
     pub fn accepts(self, from: Type, to: Type) -> bool {
         let number = |ty: Type| ty.is_integer() || ty.is_float();
         match self {
+            Self::Signed if from.is_vector() => to.lane().is_float() && to.truth() == from,
             Self::Signed => number(from) && number(to),
             Self::Unsigned => (number(from) || from == Type::Bool) && number(to),
             Self::Bits => from.size() == to.size() && (from == Type::Bool) == (to == Type::Bool),
+            Self::Splat => from.vector() == Some(to),
+            Self::Ramp => from.vector() == Some(to) && from.is_integer(),
+            Self::Lane(at) => to.vector() == Some(from) && u32::from(at) < from.lanes(),
+            Self::Signs => from.is_vector() && from.lane().is_integer() && to == Type::I32,
         }
     }
 }
@@ -290,4 +313,11 @@ pub enum Access {
     Volatile,
     /// It is indivisible and sequentially consistent: no access moves across it.
     Atomic,
+}
+
+impl Access {
+    /// Whether a value of type `ty` can be loaded and stored this way.
+    pub fn accepts(self, ty: Type) -> bool {
+        self == Self::Plain || !ty.is_vector()
+    }
 }

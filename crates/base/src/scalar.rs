@@ -2,7 +2,11 @@
 
 use std::fmt;
 
-/// The type of a scalar. Integers have no sign: signedness belongs to the operation.
+/// The type of a scalar, or of a vector of 128 bits. Integers have no sign: signedness belongs to
+/// the operation.
+///
+/// A vector is a row of *lanes*, and an operator works on each as on a scalar. It stays within its
+/// function: it is never a parameter, a result or a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Type {
@@ -22,12 +26,32 @@ pub enum Type {
     F64,
     /// An address: 64 bits on every target.
     Ptr,
+    /// 16 lanes of `i8`.
+    I8x16,
+    /// 8 lanes of `i16`.
+    I16x8,
+    /// 4 lanes of `i32`.
+    I32x4,
+    /// 2 lanes of `i64`.
+    I64x2,
+    /// 4 lanes of `f32`.
+    F32x4,
+    /// 2 lanes of `f64`.
+    F64x2,
 }
 
 impl Type {
     /// Every type.
-    pub const ALL: &[Self] =
-        &[Self::Bool, Self::I8, Self::I16, Self::I32, Self::I64, Self::F32, Self::F64, Self::Ptr];
+    pub const ALL: &[Self] = {
+        use Type::*;
+        &[Bool, I8, I16, I32, I64, F32, F64, Ptr, I8x16, I16x8, I32x4, I64x2, F32x4, F64x2]
+    };
+
+    /// Every type that is not a vector.
+    pub const SCALARS: &[Self] = Self::ALL.split_at(Self::I8x16 as usize).0;
+
+    /// Every vector type.
+    pub const VECTORS: &[Self] = Self::ALL.split_at(Self::I8x16 as usize).1;
 
     /// The size in memory, in bytes, which is also the natural alignment.
     #[inline]
@@ -37,6 +61,7 @@ impl Type {
             Self::I16 => 2,
             Self::I32 | Self::F32 => 4,
             Self::I64 | Self::F64 | Self::Ptr => 8,
+            Self::I8x16 | Self::I16x8 | Self::I32x4 | Self::I64x2 | Self::F32x4 | Self::F64x2 => 16,
         }
     }
 
@@ -58,6 +83,49 @@ impl Type {
         matches!(self, Self::F32 | Self::F64)
     }
 
+    /// Whether it has more than one lane.
+    #[inline]
+    pub const fn is_vector(self) -> bool {
+        self.size() == 16
+    }
+
+    /// The type of each lane. A scalar is its own only lane.
+    #[inline]
+    pub const fn lane(self) -> Self {
+        match self {
+            Self::I8x16 => Self::I8,
+            Self::I16x8 => Self::I16,
+            Self::I32x4 => Self::I32,
+            Self::I64x2 => Self::I64,
+            Self::F32x4 => Self::F32,
+            Self::F64x2 => Self::F64,
+            _ => self,
+        }
+    }
+
+    /// How many lanes it has.
+    #[inline]
+    pub const fn lanes(self) -> u32 {
+        self.size() / self.lane().size()
+    }
+
+    /// The vector with lanes of this type, if this is a number.
+    pub fn vector(self) -> Option<Self> {
+        Self::VECTORS.iter().copied().find(|vector| vector.lane() == self)
+    }
+
+    /// What a comparison of two such values gives. For scalars it is `bool`. For vectors it is a
+    /// *mask*: as many integer lanes, each all ones or all zeros.
+    #[inline]
+    pub const fn truth(self) -> Self {
+        match self {
+            Self::F32x4 => Self::I32x4,
+            Self::F64x2 => Self::I64x2,
+            _ if self.is_vector() => self,
+            _ => Self::Bool,
+        }
+    }
+
     /// The name in IR text.
     pub const fn name(self) -> &'static str {
         match self {
@@ -69,10 +137,16 @@ impl Type {
             Self::F32 => "f32",
             Self::F64 => "f64",
             Self::Ptr => "ptr",
+            Self::I8x16 => "i8x16",
+            Self::I16x8 => "i16x8",
+            Self::I32x4 => "i32x4",
+            Self::I64x2 => "i64x2",
+            Self::F32x4 => "f32x4",
+            Self::F64x2 => "f64x2",
         }
     }
 
-    /// The *word* that stands for the low bits of `bits` as a value of this type.
+    /// The *word* that stands for the low bits of `bits` as a scalar of this type.
     ///
     /// Evaluation works on words: 64 bits, with integers sign-extended and all else
     /// zero-extended. Each value has one word, and words order as their integers do, whether
@@ -85,11 +159,11 @@ impl Type {
             Self::I16 => bits as i16 as u64,
             Self::I32 => bits as i32 as u64,
             Self::F32 => bits as u32 as u64,
-            Self::I64 | Self::F64 | Self::Ptr => bits,
+            _ => bits,
         }
     }
 
-    /// A word of this type, read as an unsigned number.
+    /// A word of this scalar type, read as an unsigned number.
     #[inline]
     pub const fn unsigned(self, word: u64) -> u64 {
         word & (u64::MAX >> (64 - self.bits()))
@@ -166,6 +240,14 @@ impl Scalar {
             Type::F32 => f32::from_bits(self.word as u32).into(),
             _ => f64::from_bits(self.word),
         }
+    }
+
+    /// The float to multiply by instead of dividing by this one, with no change in any result.
+    /// A power of two has one.
+    pub fn exact_reciprocal(self) -> Option<Self> {
+        let value = self.to_f64();
+        let is_power = value.to_bits() << 12 == 0 && (1e-30..1e30).contains(&value.abs());
+        (self.ty.is_float() && is_power).then(|| Self::float(self.ty, value.recip()))
     }
 }
 

@@ -120,6 +120,7 @@ impl Signature {
     /// Whether each parameter, and the result, travels in a way that suits its type and place.
     pub fn is_consistent(&self) -> bool {
         let suits = |param: &Param, position: Option<usize>| match param.passing {
+            _ if param.has_vector() => false,
             Passing::Plain => true,
             Passing::SignExtended | Passing::ZeroExtended => param.ty.size() < 4,
             Passing::Restrict | Passing::ByValue(_) => param.ty == Type::Ptr && position.is_some(),
@@ -148,6 +149,16 @@ impl Param {
     #[inline]
     pub fn passing(&self) -> &Passing {
         &self.passing
+    }
+
+    /// Whether it is a vector, or an aggregate with one. No convention is given for those.
+    pub(crate) fn has_vector(&self) -> bool {
+        match &self.passing {
+            Passing::ByValue(aggregate) | Passing::Result(aggregate) => {
+                aggregate.fields.iter().any(|(_, ty)| ty.is_vector())
+            }
+            _ => self.ty.is_vector(),
+        }
     }
 }
 

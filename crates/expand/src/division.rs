@@ -19,7 +19,7 @@ pub(crate) fn expand(
     divisor: Value,
 ) -> Op<Value> {
     let ty = cursor.ty(dividend);
-    if ty.is_float() {
+    if ty.lane().is_float() {
         return Op::Binary(op, mode, dividend, divisor);
     }
     let known = cursor.function.as_scalar(divisor).map(Scalar::signed);

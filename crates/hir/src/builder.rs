@@ -288,7 +288,8 @@ impl Builder {
 
     /// `left test right`.
     pub fn compare(&mut self, test: Comparison, left: ExprId, right: ExprId) -> ExprId {
-        self.expr(Expr::Compare(test, left, right), self.types().plain(Type::Bool))
+        let truth = self.types().repr(self.ty(left)).map_or(Type::Bool, Type::truth);
+        self.expr(Expr::Compare(test, left, right), self.types().plain(truth))
     }
 
     /// `left and right`.

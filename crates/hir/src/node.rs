@@ -66,7 +66,7 @@ pub enum Expr {
     Unary(UnOp, ExprId),
     /// A binary operation.
     Binary(BinOp, Mode, ExprId, ExprId),
-    /// A comparison, which gives a bool.
+    /// A comparison, which gives a bool, or for vectors a mask.
     Compare(Comparison, ExprId, ExprId),
     /// The operand as a value of this node's type.
     Convert(Conversion, ExprId),
@@ -74,9 +74,9 @@ pub enum Expr {
     And(ExprId, ExprId),
     /// Whether either bool holds. The second is evaluated only if the first fails.
     Or(ExprId, ExprId),
-    /// `test ? then : otherwise`.
+    /// `test ? then : otherwise`. With a mask, all three are evaluated, and it chooses for each bit.
     Conditional {
-        /// A bool.
+        /// A bool, or between vectors a mask.
         test: ExprId,
         /// Evaluated only if the test holds.
         then: ExprId,

@@ -138,6 +138,10 @@ impl<'a> Printer<'a> {
             }
             Expr::Compare(test, ..) => format!("{}{}", test.symbol(), unsigned(test.is_unsigned())),
             Expr::Convert(Conversion::Bits, _) => "reinterpret".into(),
+            Expr::Convert(Conversion::Splat, _) => "splat".into(),
+            Expr::Convert(Conversion::Ramp, _) => "ramp".into(),
+            Expr::Convert(Conversion::Lane(at), _) => format!("lane {at}"),
+            Expr::Convert(Conversion::Signs, _) => "signs".into(),
             Expr::Convert(..) => "convert".into(),
             Expr::And(..) => "and".into(),
             Expr::Or(..) => "or".into(),

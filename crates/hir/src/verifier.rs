@@ -212,6 +212,12 @@ impl Verifier<'_> {
         let is_pointer = repr == Some(Type::Ptr);
         let operands = "the operator does not take operands of these types";
         match *function.expr(id) {
+            _ if repr.is_some_and(|ty| !function.access(id).accepts(ty)) => {
+                (false, "a vector cannot be volatile or atomic")
+            }
+            Expr::Const(_) | Expr::Assign { postfix: true, .. } if types.is_vector(ty) => {
+                (false, "a vector cannot be a constant, or the value of a postfix assignment")
+            }
             Expr::Const(value) => (repr == Some(value.ty()), "the constant is not of its type"),
             Expr::Zero => (false, "a zero aggregate is only for assignments and declarations"),
             Expr::Function(callee) => (
@@ -258,8 +264,9 @@ impl Verifier<'_> {
                 operands,
             ),
             Expr::Compare(test, left, right) => {
-                let accepted = self.repr(left).is_some_and(|ty| test.accepts(ty));
-                (self.is_bool(id) && accepted && self.repr(left) == self.repr(right), operands)
+                let accepted =
+                    self.repr(left).is_some_and(|ty| test.accepts(ty) && repr == Some(ty.truth()));
+                (accepted && self.repr(left) == self.repr(right), operands)
             }
             Expr::Convert(how, operand) => (
                 self.repr(operand).zip(repr).is_some_and(|(from, to)| how.accepts(from, to)),
@@ -269,7 +276,9 @@ impl Verifier<'_> {
                 (self.is_bool(id) && alike(left) && alike(right), operands)
             }
             Expr::Conditional { test, then, otherwise } => {
-                (self.is_bool(test) && alike(then) && alike(otherwise), operands)
+                let chooses = self.is_bool(test)
+                    || repr.is_some_and(|ty| self.repr(test) == Some(ty.truth()));
+                (chooses && alike(then) && alike(otherwise), operands)
             }
             Expr::Assign { target, value, postfix } => {
                 let storable = repr.is_some() || (!postfix && types.size(ty).is_some());
@@ -305,6 +314,7 @@ impl Verifier<'_> {
         let callee = types.target(function.ty(call.callee())).map(|ty| types.kind(ty));
         let holder = call.result().and_then(|variable| self.variable(variable));
         matches!(callee, Some(TypeKind::Function { .. }))
+            && call.signature().is_consistent()
             && self.fits(call.signature(), &args, result)
             && holder == types.is_aggregate(result).then_some(result)
     }

@@ -16,11 +16,12 @@ pub enum Op<V> {
     Unary(UnOp, V),
     /// `a op b`.
     Binary(BinOp, Mode, V, V),
-    /// `a test b`, as a bool.
+    /// `a test b`, as a bool, or for vectors as a mask.
     Compare(Comparison, V, V),
     /// `a`, as a value of that type.
     Convert(Conversion, Type, V),
-    /// The second operand if the first, a bool, holds; else the third.
+    /// The second operand if the first, a bool, holds; else the third. Between vectors the first
+    /// may be a mask instead, which chooses for each bit.
     Select(V, V, V),
     /// `base + index * width`: the address itself.
     Address(Address<V>),
@@ -111,7 +112,7 @@ impl<V: Copy> Op<V> {
             | Self::Unary(_, a)
             | Self::Binary(_, _, a, _)
             | Self::Select(_, a, _) => Some(type_of(a)),
-            Self::Compare(..) => Some(Type::Bool),
+            Self::Compare(_, a, _) => Some(type_of(a).truth()),
             Self::Convert(_, ty, _) | Self::Load(ty, ..) => Some(ty),
             Self::Address(_) => Some(Type::Ptr),
             Self::Store(..) => None,
@@ -180,9 +181,11 @@ impl Op<Type> {
             Self::Binary(op, mode, a, b) => a == b && op.accepts(mode, a),
             Self::Compare(test, a, b) => a == b && test.accepts(a),
             Self::Convert(how, to, from) => how.accepts(from, to),
-            Self::Select(test, a, b) => test == Type::Bool && a == b,
+            Self::Select(test, a, b) => (test == Type::Bool || test == a.truth()) && a == b,
             Self::Address(at) => points(at) && at.index.is_some(),
-            Self::Load(_, _, at) | Self::Store(_, at, _) => points(at),
+            Self::Load(ty, access, at) | Self::Store(access, at, ty) => {
+                points(at) && access.accepts(ty)
+            }
             Self::Call(ref call) => {
                 let params = call.signature.params().iter().map(|param| param.ty());
                 call.callee == Type::Ptr

@@ -84,7 +84,7 @@ impl Memory {
         ty.wrap(u64::from_le_bytes([self.filler; 8]))
     }
 
-    /// The value of type `ty` at `address`, as a word.
+    /// The scalar of type `ty` at `address`, as a word.
     #[inline(always)]
     pub fn load(&self, address: u64, ty: Type) -> Result<u64, Stop> {
         Ok(ty.wrap(match ty.size() {
@@ -105,6 +105,16 @@ impl Memory {
             4 => self.write(address, &bytes[..4]),
             _ => self.write(address, &bytes),
         }
+    }
+
+    /// The bits of the vector at `address`.
+    pub fn load_vector(&self, address: u64) -> Result<u128, Stop> {
+        self.array(address).map(u128::from_le_bytes)
+    }
+
+    /// Puts the vector with these `bits` at `address`.
+    pub fn store_vector(&mut self, address: u64, bits: u128) -> Result<(), Stop> {
+        self.write(address, &bits.to_le_bytes())
     }
 
     /// Copies `size` bytes. The two stretches may overlap.

@@ -42,9 +42,10 @@ pub fn convert_ifs(function: &mut Function, _: &Context<'_>) {
             .map(|&phi| (phi, incoming(function, phi, first), incoming(function, phi, second)))
             .collect();
         let choices = || merges.iter().filter(|(_, a, b)| a != b);
-        // There is no conditional move of a float.
+        // There is no conditional move of a float or a vector.
+        let is_immovable = |ty: Type| ty.is_float() || ty.is_vector();
         if choices().count() > MOST_SELECTS
-            || choices().any(|&(phi, ..)| function.ty(phi).is_some_and(Type::is_float))
+            || choices().any(|&(phi, ..)| function.ty(phi).is_some_and(is_immovable))
         {
             continue;
         }
@@ -77,7 +78,7 @@ fn is_cheap(function: &Function, arm: Block) -> bool {
     let is_quick = |&inst: &Value| {
         let op = op(function, inst);
         let is_slow = matches!(op, Op::Binary(op, ..) if op.divides() || *op == BinOp::Mul)
-            || function.ty(inst).is_some_and(Type::is_float);
+            || function.ty(inst).is_some_and(|ty| ty.lane().is_float());
         is_speculatable(function, op) && !is_slow
     };
     function.phis(arm).is_empty()

@@ -139,7 +139,9 @@ impl Chain {
                 Some(value)
             }
             Op::Intrinsic(ref what, _)
-                if **what == Intrinsic::ZeroBytes && written.covers(location) =>
+                if **what == Intrinsic::ZeroBytes
+                    && written.covers(location)
+                    && !ty.is_vector() =>
             {
                 Some(function.constant(Scalar::zero(ty)))
             }

@@ -59,6 +59,7 @@ fn read_constant(function: &Function, context: &Context<'_>, op: &Op<Value>) -> 
     let (global, start) = (context.declarations.global(id), location.fixed_offset()?);
     let end = start + u64::from(ty.size());
     if !global.is_read_only()
+        || ty.is_vector()
         || global.linkage() == Linkage::Import
         || end > global.size()
         || global.relocations().len() > 1024

@@ -1,6 +1,6 @@
 //! Scalar replacement of aggregates, and promotion of slots to values.
 //!
-//! A slot qualifies if its address is only offset by constants and accessed. Its accesses cut it
+//! A slot qualifies if its address is only offset by constants and accessed as scalars. Those cut it
 //! into *pieces*, and each piece becomes a variable. A copy or a clearing of bytes is first turned
 //! into loads and stores along the same cuts.
 
@@ -126,7 +126,8 @@ impl Survey {
     }
 
     fn access(&mut self, function: &Function, at: Address<Value>, ty: Type) {
-        if !self.spot(function, at, ty.size().into()).is_some_and(|spot| self.cut(spot, ty)) {
+        let spot = self.spot(function, at, ty.size().into()).filter(|_| !ty.is_vector());
+        if !spot.is_some_and(|spot| self.cut(spot, ty)) {
             self.rule_out(function, at.base());
         }
     }

@@ -12,7 +12,7 @@ impl Translator<'_> {
     pub(super) fn unary(&mut self, op: UnOp, operand: Value) -> Result<ir::Value, Diagnostic> {
         let (ty, a) = (self.type_of(operand), self.operand(operand));
         Ok(match op {
-            UnOp::Neg if ty.is_float() => self.ins().fneg(a),
+            UnOp::Neg if ty.lane().is_float() => self.ins().fneg(a),
             UnOp::Neg => self.ins().ineg(a),
             UnOp::Not if ty == Type::Bool => self.ins().icmp_imm_u(IntCC::Equal, a, 0),
             UnOp::Not => self.ins().bnot(a),
@@ -35,8 +35,18 @@ impl Translator<'_> {
         if !matches!(mode, Mode::Plain | Mode::NoOverflow) {
             return Err(self.unsupported(format!("an unexpanded checked `{}`", op.symbol())));
         }
-        let float = self.type_of(left).is_float();
         let (a, b) = (self.operand(left), self.operand(right));
+        self.arithmetic(op, a, b)
+    }
+
+    /// `a op b`. If `a` is a vector and `op` a shift, `b` is one count for all the lanes.
+    pub(super) fn arithmetic(
+        &mut self,
+        op: BinOp,
+        a: ir::Value,
+        b: ir::Value,
+    ) -> Result<ir::Value, Diagnostic> {
+        let float = self.cursor.func.dfg.value_type(a).lane_type().is_float();
         Ok(match op {
             BinOp::Add if float => self.ins().fadd(a, b),
             BinOp::Sub if float => self.ins().fsub(a, b),
@@ -74,7 +84,7 @@ impl Translator<'_> {
         }
         let (a, b) = (self.operand(left), self.operand(right));
         let (integers, floats) = condition_codes(test);
-        if self.type_of(left).is_float() {
+        if self.type_of(left).lane().is_float() {
             self.ins().fcmp(if expected { floats } else { floats.complement() }, a, b)
         } else {
             self.ins().icmp(if expected { integers } else { integers.complement() }, a, b)
@@ -146,7 +156,8 @@ impl Translator<'_> {
         if self.cursor.func.dfg.value_type(value) == to {
             return value;
         }
-        self.ins().bitcast(to, MemFlagsData::new(), value)
+        // Between vectors with different lanes, the order of bytes matters.
+        self.ins().bitcast(to, MemFlagsData::new().with_endianness(ir::Endianness::Little), value)
     }
 }
 

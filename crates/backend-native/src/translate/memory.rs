@@ -207,12 +207,8 @@ impl Translator<'_> {
         };
         let to = self.pointer(to);
         for (offset, chunk) in chunks(size as u32) {
-            let zero = if chunk.is_vector() {
-                let zeros = self.cursor.func.dfg.constants.insert([0; 16].as_slice().into());
-                self.ins().vconst(chunk, zeros)
-            } else {
-                self.integer(chunk, 0)
-            };
+            let zero =
+                if chunk.is_vector() { self.vector(chunk, 0) } else { self.integer(chunk, 0) };
             self.store(to.plus(offset), zero);
         }
     }

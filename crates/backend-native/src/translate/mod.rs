@@ -8,6 +8,7 @@ mod arithmetic;
 mod control;
 mod memory;
 mod references;
+mod vectors;
 
 use altitude_base::{
     Declarations, Diagnostic, Id, IdVec, Intrinsic, Prototype, Scalar, Span, Symbol, Type,
@@ -77,6 +78,7 @@ pub(crate) fn machine_type(ty: Type) -> ir::Type {
     match ty {
         Type::F32 => types::F32,
         Type::F64 => types::F64,
+        _ if ty.is_vector() => machine_type(ty.lane()).by(ty.lanes()).expect("it has 128 bits"),
         _ => ir::Type::int(ty.bits() as u16).expect("every other scalar is as wide as an integer"),
     }
 }
@@ -161,9 +163,16 @@ impl<'a> Translator<'a> {
         Ok(Some(match *op {
             Op::Copy(a) => self.operand(a),
             Op::Unary(op, a) => self.unary(op, a)?,
+            Op::Binary(op, _, a, b) if self.type_of(a).is_vector() => {
+                self.vector_binary(op, a, b)?
+            }
             Op::Binary(op, mode, a, b) => self.binary(op, mode, a, b)?,
             Op::Compare(test, a, b) => self.compare(test, a, b, true),
+            Op::Convert(how, to, a) if to.is_vector() || self.type_of(a).is_vector() => {
+                self.vector_convert(how, to, a)?
+            }
             Op::Convert(how, to, a) => self.convert(how, to, a)?,
+            Op::Select(mask, a, b) if self.type_of(mask).is_vector() => self.blend(mask, a, b),
             Op::Select(test, a, b) => {
                 let [test, a, b] = [test, a, b].map(|value| self.operand(value));
                 self.ins().select(test, a, b)
@@ -199,7 +208,9 @@ impl<'a> Translator<'a> {
     /// Records that `value` is `result`.
     pub(crate) fn define(&mut self, value: Value, result: ir::Value) {
         self.homes[value] = Some(if self.reentered {
-            let (slot, ty) = (self.stack_slot(8, 8), self.cursor.func.dfg.value_type(result));
+            let ty = self.cursor.func.dfg.value_type(result);
+            let size = ty.bytes().max(8);
+            let slot = self.stack_slot(size, size);
             self.ins().stack_store(types::I64, result, slot, 0);
             Home::Frame(slot, ty)
         } else {
@@ -213,6 +224,7 @@ impl<'a> Translator<'a> {
             (Some(Home::Register(result)), _) => result,
             (Some(Home::Frame(slot, ty)), _) => self.ins().stack_load(types::I64, ty, slot, 0),
             (None, Some(Constant::Scalar(scalar))) => self.scalar(scalar),
+            (None, Some(Constant::Undef(ty))) if ty.is_vector() => self.vector(machine_type(ty), 0),
             (None, Some(Constant::Undef(ty))) => self.scalar(Scalar::zero(ty)),
             (None, Some(Constant::Symbol(symbol))) => self.symbol_address(symbol),
             (None, Some(Constant::Slot(slot))) => {

@@ -89,7 +89,7 @@ fn check(cases: &[Case]) {
 }
 
 fn each<T: Copy>(operators: &[T]) -> impl Iterator<Item = (T, Type)> {
-    operators.iter().flat_map(|&op| Type::ALL.iter().map(move |&ty| (op, ty)))
+    operators.iter().flat_map(|&op| Type::SCALARS.iter().map(move |&ty| (op, ty)))
 }
 
 fn suffix(unsigned: bool) -> &'static str {
@@ -168,7 +168,7 @@ fn conversions() {
     ];
     let mut cases = Vec::new();
     for (how, suffix) in kinds {
-        for (from, to) in each(Type::ALL).filter(|&(from, to)| how.accepts(from, to)) {
+        for (from, to) in each(Type::SCALARS).filter(|&(from, to)| how.accepts(from, to)) {
             let expected = move |a, _| Some(eval::convert(how, from, to, a));
             cases.push(Case::new(from, to, format!("({to}) a{suffix}"), expected));
         }
@@ -184,7 +184,7 @@ fn selection() {
         lines: format!("c: bool = x < y; r: {ty} = select(c, a, b)"),
         expected: Box::new(|a, b| Some(if (a as i64) < b as i64 { a } else { b })),
     };
-    check(&Type::ALL.iter().map(case).collect::<Vec<_>>());
+    check(&Type::SCALARS.iter().map(case).collect::<Vec<_>>());
 }
 
 #[test]

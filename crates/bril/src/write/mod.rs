@@ -18,7 +18,7 @@ mod spell;
 mod typing;
 
 use altitude_base::{Arguments, Diagnostic, Entry, Format, FuncId, Outcome, Span};
-use altitude_lir::Module;
+use altitude_lir::{Function, Module};
 
 use self::code::{BasicBlock, Code, Exit, Instruction};
 use self::frequency::Frequencies;
@@ -28,6 +28,7 @@ use crate::opcode::Opcode;
 use crate::syntax::Program;
 
 pub(crate) fn program(module: &Module, only: Option<FuncId>) -> Result<Program, Diagnostic> {
+    module.bodies().try_for_each(|(id, function)| refuse_vectors(module, id, function))?;
     let typing = Typing::new(module)?;
     let declarations = module.declarations();
     // Bril's `@main` has no result, so an entry that has one is called from a `@main` made for it.
@@ -54,6 +55,24 @@ fn finish(mut code: Code) -> layout::Listing {
     let frequencies = Frequencies::new(&code);
     constants::place(&mut code, &frequencies);
     layout::arrange(code, &frequencies)
+}
+
+fn refuse_vectors(module: &Module, id: FuncId, function: &Function) -> Result<(), Diagnostic> {
+    let is_vector = |var| function.ty(var).is_vector();
+    let first = function.blocks().flat_map(|block| function.insts(block)).find(|inst| {
+        let mut found = inst.dest().is_some_and(is_vector);
+        inst.op().for_each_operand(|operand| {
+            found |= operand.var().is_some_and(is_vector)
+                || operand.constant().is_some_and(|constant| constant.ty().is_vector())
+        });
+        found
+    });
+    let declared =
+        || function.vars().any(is_vector).then(|| module.declarations().function(id).span());
+    first
+        .map(|inst| inst.span())
+        .or_else(declared)
+        .map_or(Ok(()), |span| Err(unsupported(span, "a vector")))
 }
 
 /// Refuses an entry that takes its arguments or gives its result in a way that Bril has not.

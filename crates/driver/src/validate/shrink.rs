@@ -129,6 +129,7 @@ fn number(function: &mut Function, value: Value, number: u8) -> Option<Value> {
     let scalar = match function.ty(value) {
         None | Some(Type::Ptr) if number != 0 => return None,
         None => return Some(value),
+        Some(ty) if ty.is_vector() => return None,
         Some(ty) if ty.is_float() => Scalar::float(ty, number.into()),
         Some(ty) => Scalar::from_bits(ty, number.into()),
     };

@@ -18,6 +18,7 @@ mod native;
 mod pass_manager;
 mod running;
 mod validate;
+mod vectors;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -63,7 +63,7 @@ impl<'a> Walker<'a> {
         Ok(())
     }
 
-    fn after_operands(&mut self, function: &Function, id: ExprId, task: Task) {
+    pub(super) fn after_operands(&mut self, function: &Function, id: ExprId, task: Task) {
         self.tasks.push(task);
         let first = self.tasks.len();
         function.for_each_child(id, |child| {

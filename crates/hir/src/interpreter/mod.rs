@@ -9,6 +9,7 @@
 mod expressions;
 mod plan;
 mod statements;
+mod vectors;
 
 use std::rc::Rc;
 
@@ -32,6 +33,7 @@ pub fn run(module: &Module, host: Host<'_>) -> Result<Exit, Stop> {
         operands: Vec::new(),
         variables: Vec::new(),
         targets: Vec::new(),
+        has_met_vectors: false,
     })
 }
 
@@ -47,6 +49,8 @@ struct Walker<'a> {
     variables: Vec<u64>,
     /// The targets of the assignments whose values are being evaluated.
     targets: Vec<Target>,
+    /// Whether a function with vectors has been called. Until then, no task is checked for one.
+    has_met_vectors: bool,
 }
 
 /// A call in progress.
@@ -105,7 +109,7 @@ enum Task {
     Returned(ExprId),
     /// Push the value of a void expression.
     Nothing,
-    /// Pop a value.
+    /// Pop the value of a statement.
     Discard,
     /// Run the statement.
     Run(StmtId),
@@ -144,6 +148,9 @@ impl<'a> Interpreter<'a> for Walker<'a> {
 impl<'a> Walker<'a> {
     #[inline]
     fn perform(&mut self, function: &'a Function, task: Task) -> Result<(), Stop> {
+        if self.has_met_vectors && self.perform_on_vectors(function, task)? {
+            return Ok(());
+        }
         match task {
             Task::Evaluate(id) => self.evaluate(function, id)?,
             Task::Locate(id) => self.locate(function, id),
@@ -163,7 +170,7 @@ impl<'a> Walker<'a> {
                 self.operands.push(self.repr(function, id).wrap(word));
             }
             Task::Nothing => self.operands.push(0),
-            Task::Discard => _ = self.pop(),
+            Task::Discard => self.operands.truncate(self.frame().floor.operands as usize),
             Task::Run(id) => self.begin(function, id)?,
             Task::Decide(id) => self.decide(function, id)?,
             Task::Resume(block, position) => self.resume(function, block, position),
@@ -204,11 +211,12 @@ impl<'a> Walker<'a> {
             heights: self.heights(),
             floor: self.heights(),
         });
+        self.has_met_vectors |= self.frame().plan.has_vectors;
 
         for (id, variable) in function.variables() {
             let (ty, arg) = (variable.ty(), args.get(id.index()).copied());
             let word = match (arg, self.types.repr(ty)) {
-                (_, repr) if !variable.is_in_memory(self.types) => {
+                (_, repr) if !variable.is_in_memory(self.types) && !self.types.is_vector(ty) => {
                     arg.or(repr.map(|repr| self.machine.undefined(repr))).unwrap_or(0)
                 }
                 (Some(copy), None) => copy,
@@ -249,7 +257,7 @@ impl<'a> Walker<'a> {
 
     #[inline]
     fn pop(&mut self) -> u64 {
-        self.operands.pop().expect("every expression leaves one word")
+        self.operands.pop().expect("every expression leaves a word")
     }
 
     #[inline]

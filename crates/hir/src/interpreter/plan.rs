@@ -12,6 +12,7 @@ pub(super) struct Plan {
     pub(super) labels: FxHashMap<Label, StmtId>,
     /// The strides of each type that is subscripted.
     pub(super) strides: FxHashMap<TypeId, Vec<Stride>>,
+    pub(super) has_vectors: bool,
 }
 
 impl Plan {
@@ -40,6 +41,7 @@ impl Plan {
                 }
             }
         }
-        Self { parents, labels, strides }
+        let has_vectors = function.exprs.values().any(|node| types.is_vector(node.ty));
+        Self { parents, labels, strides, has_vectors }
     }
 }

@@ -22,7 +22,7 @@ define_id! {
 pub enum TypeKind {
     /// The type of an expression that has no value.
     Void,
-    /// A number or a bool.
+    /// A number, a bool or a vector.
     Scalar {
         /// What the source language calls it.
         name: Name,
@@ -110,6 +110,8 @@ pub struct Types {
     interned: FxHashMap<TypeKind, TypeId>,
     /// The scalars with the IR's own names, in the order of [`Type::ALL`].
     plain: Vec<TypeId>,
+    /// A pointer to each of those.
+    plain_pointers: Vec<TypeId>,
     void: TypeId,
 }
 
@@ -127,13 +129,15 @@ impl Types {
         let void =
             entries.push(TypeEntry { kind: TypeKind::Void, repr: None, width: None, align: 1 });
         let interned = FxHashMap::from_iter([(TypeKind::Void, void)]);
-        let mut types = Self { entries, interned, plain: Vec::new(), void };
+        let mut types =
+            Self { entries, interned, plain: Vec::new(), plain_pointers: Vec::new(), void };
         types.plain = (Type::ALL.iter())
             .map(|&repr| match repr {
                 Type::Ptr => types.pointer(void),
                 _ => types.scalar(repr.name(), repr, repr != Type::Bool),
             })
             .collect();
+        types.plain_pointers = Type::ALL.iter().map(|&it| types.pointer(types.plain(it))).collect();
         types
     }
 
@@ -145,6 +149,11 @@ impl Types {
     /// The type that is just `repr`: `bool`, a signed `i32`, a pointer to void.
     pub fn plain(&self, repr: Type) -> TypeId {
         self.plain[repr as usize]
+    }
+
+    /// A pointer to [`plain(repr)`](Self::plain), for a pass, which cannot add types.
+    pub fn plain_pointer(&self, repr: Type) -> TypeId {
+        self.plain_pointers[repr as usize]
     }
 
     /// A number type that views call `name`.
@@ -218,6 +227,12 @@ impl Types {
     /// Whether `ty` is a signed number.
     pub fn is_signed(&self, ty: TypeId) -> bool {
         matches!(self.kind(ty), TypeKind::Scalar { signed: true, .. })
+    }
+
+    /// Whether `ty` is a vector.
+    #[inline]
+    pub fn is_vector(&self, ty: TypeId) -> bool {
+        self.repr(ty).is_some_and(Type::is_vector)
     }
 
     /// Whether `ty` is an array or a record.

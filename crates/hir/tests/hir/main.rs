@@ -2,6 +2,7 @@
 
 mod interpreter;
 mod printer;
+mod vectors;
 mod verifier;
 
 use altitude_base::{Arguments, BinOp, Entry, Format, Outcome, Span, Type};

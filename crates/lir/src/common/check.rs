@@ -46,6 +46,9 @@ impl<'a, B: Body> Checker<'a, B> {
     pub fn type_of(&self, operand: B::Operand, span: Span) -> Result<Type, Diagnostic> {
         let ty = match self.body.resolve(operand) {
             Source::Register(register) => self.register_type(register),
+            Source::Constant(Constant::Scalar(value)) if value.ty().is_vector() => {
+                return Err(self.fault(span, "a vector cannot be a constant"));
+            }
             Source::Constant(constant) => Some(constant.ty()).filter(|_| match constant {
                 Constant::Symbol(symbol) => self.declarations.contains(symbol),
                 Constant::Slot(slot) => self.body.frame().get(slot).is_some(),
@@ -103,7 +106,7 @@ impl<'a, B: Body> Checker<'a, B> {
         match *terminator {
             Terminator::Branch { test, left, right, .. } => {
                 let types = [self.type_of(left, span)?, self.type_of(right, span)?];
-                if !Op::Compare(test, types[0], types[1]).is_well_typed() {
+                if types[0].is_vector() || !Op::Compare(test, types[0], types[1]).is_well_typed() {
                     return Err(self.mistyped(span, &types));
                 }
             }

@@ -9,7 +9,7 @@ use altitude_machine::{Exit, Host, Interpreter, Machine, Stop, call_import, star
 use slotmap::SecondaryMap;
 
 use super::routine::{Register, Routine, Step};
-use super::{Body, EdgeCopy};
+use super::{Body, EdgeCopy, vectors};
 use crate::{Address, Call, Op, Terminator};
 
 /// Runs `module`, which must have been verified, from its entry. `copies` gives what happens on
@@ -153,10 +153,7 @@ impl<'a> Executor<'a> {
         let (routine, registers) = (frame.routine, &mut self.registers[frame.base..]);
         loop {
             let read = |register: Register| registers[register as usize];
-            let locate = |at: Address<Register>| match at.index() {
-                Some((index, width)) => eval::element(read(at.base()), read(index), width.into()),
-                None => read(at.base()),
-            };
+            let locate = |at| locate(registers, at);
             let edge = match routine.code[frame.step] {
                 Step::Op(ref op, dest, ty) => {
                     registers[dest as usize] = match *op {
@@ -182,6 +179,11 @@ impl<'a> Executor<'a> {
                             machine.intrinsic(what, &scalars(routine, registers, operands))?
                         }
                     };
+                    frame.step += 1;
+                    continue;
+                }
+                Step::Vector(ref op, dest) => {
+                    vectors::execute(op, dest, &routine.types, registers, machine.memory())?;
                     frame.step += 1;
                     continue;
                 }
@@ -227,6 +229,15 @@ impl<'a> Executor<'a> {
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+pub(super) fn locate(registers: &[u64], at: Address<Register>) -> u64 {
+    let base = registers[at.base() as usize];
+    match at.index() {
+        Some((index, width)) => eval::element(base, registers[index as usize], width.into()),
+        None => base,
     }
 }
 

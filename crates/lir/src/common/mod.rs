@@ -8,6 +8,7 @@ mod check;
 mod execute;
 mod routine;
 mod text;
+mod vectors;
 
 use altitude_base::graph::Graph;
 use altitude_base::{IdVec, Name, Span, Type};
@@ -15,7 +16,7 @@ use altitude_base::{IdVec, Name, Span, Type};
 pub use check::Checker;
 pub use execute::execute;
 pub use routine::EdgeCopy;
-pub(crate) use text::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, with};
+pub(crate) use text::{ACCESSES, MODES, UNSIGNED, with, with_conversion};
 pub use text::{
     CallStyle, Header, Labels, Reader, Scope, Writer, cfg_summary, read_module,
     write_block_heading, write_module,

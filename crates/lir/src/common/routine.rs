@@ -46,6 +46,8 @@ pub(super) struct Routine {
 pub(super) enum Step {
     /// An operation, the register for its result, and the type of its first operand.
     Op(Op<Register>, Register, Type),
+    /// An operation that takes or gives a vector, and the register for its result.
+    Vector(Op<Register>, Register),
     /// Arithmetic that traps if it overflows: its operands, and the register for its result.
     Watched(BinOp, [Register; 2], Register),
     /// A terminator whose targets are positions in `edges`, and the type of its first operand.
@@ -86,8 +88,9 @@ impl Routine {
 
         let mut on_edge = FxHashMap::<_, Vec<_>>::default();
         for EdgeCopy { edge, register, value } in copies {
-            let copy = (frame.number(Source::Register(register)), frame.operand(value));
-            on_edge.entry(edge).or_default().push(copy);
+            let (dest, source) = (frame.number(Source::Register(register)), frame.operand(value));
+            let words = 0..frame.type_of(Some(dest)).size().div_ceil(8);
+            on_edge.entry(edge).or_default().extend(words.map(|at| (dest + at, source + at)));
         }
 
         let mut edges = vec![Edge { steps: steps[0].clone(), copies: 0..0 }];
@@ -95,10 +98,15 @@ impl Routine {
         for block in blocks() {
             for (dest, op, span) in body.instructions(block) {
                 let op = op.map(|operand| frame.operand(operand));
-                let mut first = None;
-                op.for_each_operand(|operand| _ = first.get_or_insert(operand));
                 let dest = dest.map_or(0, |dest| frame.number(Source::Register(dest)));
+                let is_vector = |register| frame.type_of(Some(register)).is_vector();
+                let (mut first, mut has_vector) = (None, is_vector(dest));
+                op.for_each_operand(|operand| {
+                    first.get_or_insert(operand);
+                    has_vector |= is_vector(operand);
+                });
                 let step = match op {
+                    _ if has_vector => Step::Vector(op, dest),
                     Op::Binary(op, Mode::NoOverflow, a, b) if machine.traps_on_overflow() => {
                         Step::Watched(op, [a, b], dest)
                     }
@@ -170,9 +178,11 @@ impl<B: Body> Frame<'_, '_, B> {
     }
 
     fn push(&mut self, ty: Type, word: u64) -> Register {
-        self.routine.types.push(ty);
-        self.routine.template.push(word);
-        self.routine.template.len() as Register - 1
+        let register = self.routine.template.len();
+        let end = register + ty.size().div_ceil(8) as usize;
+        self.routine.types.resize(end, ty);
+        self.routine.template.resize(end, word);
+        register as Register
     }
 
     fn type_of(&self, register: Option<Register>) -> Type {

@@ -7,7 +7,7 @@ use altitude_base::{
     Access, BinOp, Comparison, Conversion, Intrinsic, Mode, Piece, Signature, Type, UnOp,
 };
 
-use crate::common::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, with};
+use crate::common::{ACCESSES, MODES, UNSIGNED, with, with_conversion};
 
 /// What a row does. The fields are given as a quadruple has them: `arg1 arg2 result`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -97,7 +97,7 @@ impl Display for Operator {
                 with(with(op.symbol().into(), UNSIGNED, op.is_unsigned()), MODES, mode)
             }
             Self::Compare(test) => comparison(test),
-            Self::Convert(how, to) => with(format!("({to})"), CONVERSIONS, how),
+            Self::Convert(how, to) => with_conversion(format!("({to})"), how),
             Self::Select => "select".into(),
             Self::Address(width) => scaled("&[]", width),
             Self::Load(_, access) => with("=*".into(), ACCESSES, access),

@@ -61,6 +61,12 @@ impl Lowering<'_> {
                 Op::Convert(how, self.repr(id).expect("verified"), self.value(operand))
             }
             Expr::And(..) | Expr::Or(..) => return self.choice(id, id, |_, holds| holds.into()),
+            Expr::Conditional { test, then, otherwise }
+                if self.types.is_vector(function.ty(test)) =>
+            {
+                let operands = self.values(&[test, then, otherwise]);
+                Op::Select(operands[0], operands[1], operands[2])
+            }
             Expr::Conditional { test, then, otherwise } => {
                 return self.choice(id, test, |this, holds| {
                     this.value(if holds { then } else { otherwise })

@@ -10,7 +10,7 @@ pub(crate) fn fold(op: &Op<Value>, known: impl Fn(Value) -> Option<Scalar>) -> O
         Op::Copy(a) => return known(a),
         Op::Select(test, a, b) => return known(if known(test)?.word() != 0 { a } else { b }),
         Op::Unary(op, a) => known(a).map(|a| (a.ty(), eval::unary(op, a.ty(), a.word())))?,
-        Op::Convert(how, to, a) => {
+        Op::Convert(how, to, a) if !to.is_vector() => {
             known(a).map(|a| (to, eval::convert(how, a.ty(), to, a.word())))?
         }
         Op::Binary(op, _, a, b) => {
@@ -52,6 +52,12 @@ pub(crate) fn simpler(function: &mut Function, op: &Op<Value>) -> Option<Op<Valu
     }
     let mut rules = Rules(function);
     match *op {
+        // The rules are for scalars: there are no constant vectors to give.
+        Op::Unary(_, a) | Op::Binary(_, _, a, _) | Op::Compare(_, a, _)
+            if rules.ty(a).is_vector() =>
+        {
+            None
+        }
         Op::Unary(op, a) => rules.unary(op, a),
         Op::Binary(op, mode, a, b) => rules.binary(op, mode, a, b),
         Op::Compare(test, a, b) => rules.compare(test, a, b),
@@ -117,18 +123,9 @@ impl Rules<'_> {
         })
     }
 
-    /// Dividing by a power of two is multiplying by its reciprocal, exactly.
     fn float_binary(&mut self, op: BinOp, a: Value, b: Value) -> Option<Op<Value>> {
-        let divisor = self.0.as_scalar(b).filter(|_| op == Div)?;
-        let is_power = divisor.to_f64().to_bits() << 12 == 0
-            && (1e-30..1e30).contains(&divisor.to_f64().abs());
-        is_power.then(|| {
-            Op::binary(
-                Mul,
-                a,
-                self.0.constant(Scalar::float(divisor.ty(), divisor.to_f64().recip())),
-            )
-        })
+        let reciprocal = self.0.as_scalar(b).filter(|_| op == Div)?.exact_reciprocal()?;
+        Some(Op::binary(Mul, a, self.0.constant(reciprocal)))
     }
 
     fn with_constant(&mut self, op: BinOp, mode: Mode, a: Value, c: i64) -> Option<Op<Value>> {

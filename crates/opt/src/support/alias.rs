@@ -118,7 +118,7 @@ impl Location {
     }
 }
 
-/// What `op` stores or loads, if it is an ordinary access of a scalar: the bytes, and its type.
+/// What `op` stores or loads, if it is an ordinary access: the bytes, and its type.
 pub(crate) fn plain_access(function: &Function, op: &Op<Value>) -> Option<(Location, Type)> {
     let (at, ty) = match *op {
         Op::Load(ty, Access::Plain, at) => (at, ty),

@@ -72,7 +72,7 @@ pub(crate) fn is_speculatable(function: &Function, op: &Op<Value>) -> bool {
     match *op {
         Op::Binary(op, _, _, divisor) if op.divides() => {
             let is_safe = |divisor: altitude_base::Scalar| !matches!(divisor.signed(), 0 | -1);
-            function.ty(divisor).is_some_and(|ty| ty.is_float())
+            function.ty(divisor).is_some_and(|ty| ty.lane().is_float())
                 || function.as_scalar(divisor).is_some_and(is_safe)
         }
         Op::Call(_) => false,

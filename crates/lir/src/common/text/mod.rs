@@ -13,8 +13,8 @@ pub use labels::Labels;
 pub use read_code::Scope;
 pub use read_declarations::{Header, read_module};
 pub use reader::Reader;
-pub(crate) use write_code::with;
 pub use write_code::{CallStyle, Writer, cfg_summary, write_block_heading};
+pub(crate) use write_code::{with, with_conversion};
 pub use write_declarations::write_module;
 
 use altitude_base::{Access, Conversion, Linkage, Mode, Purity};
@@ -24,8 +24,13 @@ pub(crate) const MODES: &[(Mode, &str)] =
     &[(Mode::NoOverflow, "nowrap"), (Mode::Checked, "checked")];
 pub(crate) const ACCESSES: &[(Access, &str)] =
     &[(Access::Volatile, "volatile"), (Access::Atomic, "atomic")];
-pub(crate) const CONVERSIONS: &[(Conversion, &str)] =
-    &[(Conversion::Unsigned, "unsigned"), (Conversion::Bits, "bits")];
+const CONVERSIONS: &[(Conversion, &str)] = &[
+    (Conversion::Unsigned, "unsigned"),
+    (Conversion::Bits, "bits"),
+    (Conversion::Splat, "splat"),
+    (Conversion::Ramp, "ramp"),
+    (Conversion::Signs, "signs"),
+];
 const LINKAGES: &[(Linkage, &str)] =
     &[(Linkage::Internal, "internal"), (Linkage::Import, "import")];
 const PURITIES: &[(Purity, &str)] =

@@ -171,11 +171,11 @@ impl Reader<'_> {
             let to = self.ty()?;
             self.expect(")")?;
             let operand = self.operand(scope)?;
-            return Ok(Op::Convert(
-                self.one_of(CONVERSIONS).unwrap_or(Conversion::Signed),
-                to,
-                operand,
-            ));
+            let how = match self.eat("lane") {
+                true => Conversion::Lane(self.integer()?),
+                false => self.one_of(CONVERSIONS).unwrap_or(Conversion::Signed),
+            };
+            return Ok(Op::Convert(how, to, operand));
         }
         let is_next =
             |op: &&UnOp| op.symbol(ty) == self.peek(0) && op.is_named() == (self.peek(1) == "(");

@@ -176,7 +176,7 @@ impl<'a> Reader<'a> {
     pub(super) fn literal(&mut self) -> Read<Scalar> {
         self.number("a number", |text| {
             let suffixed =
-                Type::ALL.iter().find_map(|&ty| Some((text.strip_suffix(ty.name())?, ty)));
+                Type::SCALARS.iter().find_map(|&ty| Some((text.strip_suffix(ty.name())?, ty)));
             let plain = (text, if integer(text).is_some() { Type::I32 } else { Type::F64 });
             match suffixed
                 .filter(|&(_, ty)| ty.is_integer() || !text.contains('x'))

@@ -5,7 +5,8 @@ use std::fmt::{self, Display, Formatter};
 
 use altitude_base::graph::FlowGraph;
 use altitude_base::{
-    Comparison, Declarations, FuncId, Id, Intrinsic, Piece, Scalar, Symbol, Type, counted,
+    Comparison, Conversion, Declarations, FuncId, Id, Intrinsic, Piece, Scalar, Symbol, Type,
+    counted,
 };
 
 use super::names::{choose, spell};
@@ -117,7 +118,7 @@ impl<'a, B: Body> Writer<'a, B> {
                 with(with(text, UNSIGNED, op.is_unsigned()), MODES, mode)
             }
             Op::Compare(test, a, b) => self.comparison(test, a, b),
-            Op::Convert(how, to, a) => with(format!("({to}) {}", name(a)), CONVERSIONS, how),
+            Op::Convert(how, to, a) => with_conversion(format!("({to}) {}", name(a)), how),
             Op::Select(test, a, b) => format!("select({})", self.list(&[test, a, b])),
             Op::Address(at) => {
                 format!("{} + {}", name(at.base()), self.offset(at).unwrap_or_default())
@@ -225,6 +226,14 @@ impl<'a, B: Body> Writer<'a, B> {
 /// `text`, followed by the word for `value` if it has one.
 pub(crate) fn with<T: PartialEq>(text: String, words: &[(T, &'static str)], value: T) -> String {
     word_for(words, value).map_or_else(|| text.clone(), |word| format!("{text} {word}"))
+}
+
+/// `text`, followed by what tells `how` from the usual conversion.
+pub(crate) fn with_conversion(text: String, how: Conversion) -> String {
+    match how {
+        Conversion::Lane(at) => format!("{text} lane {at}"),
+        _ => with(text, CONVERSIONS, how),
+    }
 }
 
 /// A number has a type suffix unless it is an `i32` or an `f64`. What has no digits goes by its bits.

@@ -1,7 +1,9 @@
 //! The meaning of every operator. Interpreters and constant folders all call these functions.
 //!
 //! Operands and results are words (see [`Type::wrap`]), and an operator is given only types that
-//! it accepts.
+//! it accepts. These functions are for scalars, and [`vector`] has those for vectors.
+
+pub mod vector;
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -105,6 +107,9 @@ pub fn compare(test: Comparison, ty: Type, left: u64, right: u64) -> bool {
 pub fn convert(how: Conversion, from: Type, to: Type, operand: u64) -> u64 {
     let signed = match how {
         Conversion::Bits => return to.wrap(operand),
+        // A scalar is its own only lane.
+        Conversion::Splat | Conversion::Ramp | Conversion::Lane(_) => return to.wrap(operand),
+        Conversion::Signs => return operand >> 63,
         Conversion::Signed => true,
         Conversion::Unsigned => false,
     };
