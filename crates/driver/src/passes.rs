@@ -39,6 +39,7 @@ pub(crate) fn built_in() -> Vec<Pass> {
             loops::replace_scalars,
             "keep the elements that an inner loop reuses in variables",
         ),
+        on_loops("vectorize", loops::vectorize, "run innermost loops on vectors of 128 bits"),
         on_function(
             "dce",
             |function, _| ssa::eliminate_dead_code(function),
@@ -112,7 +113,8 @@ pub(crate) fn built_in() -> Vec<Pass> {
 const CHEAP: &[&[&str]] = &[&["sroa", "gvn", "forward-loads", "dce", "clean-cfg"]];
 
 /// Each prepares for the next. Only the tree still has the loops and subscripts that they need.
-const LOOP_NESTS: &[&str] = &["distribute", "interchange", "unroll-and-jam", "replace-scalars"];
+const LOOP_NESTS: &[&str] =
+    &["distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize"];
 
 const EVERYTHING: &[&[&str]] = &[
     // The inliner should weigh functions as they will be.

@@ -40,6 +40,7 @@ mod scan;
 mod survey;
 mod system;
 mod values;
+mod vectorize;
 mod verdict;
 
 pub use dependence::{Component, Dependence, DependenceId, Direction, Kind};
@@ -48,3 +49,4 @@ pub use loops::{Collision, Induction, Loop, LoopId, Obstacle, Verdict};
 pub use passes::{distribute, interchange, replace_scalars, unroll_and_jam};
 pub use reorder::Legality;
 pub use rewrite::Context;
+pub use vectorize::vectorize;

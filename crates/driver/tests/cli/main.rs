@@ -18,6 +18,7 @@ mod native;
 mod pass_manager;
 mod running;
 mod validate;
+mod vectorize;
 mod vectors;
 
 use std::path::{Path, PathBuf};

@@ -1,0 +1,177 @@
+//! From a plan to statements. The loop becomes:
+//!
+//! ```text
+//! if (test) {
+//!     count = the iterations that are left, or fewer if a bound or a stop says so
+//!     if (count is worth it, and the other conditions hold) {
+//!         pointers, invariant vectors, partial results
+//!         while (several vectors are left) the steps, several times
+//!         while (one is left) the steps
+//!         fold the partial results, and advance the counters
+//!     }
+//! }
+//! the loop as it was, for the rest
+//! ```
+
+mod guard;
+mod partials;
+mod steps;
+
+use altitude_base::{BinOp, Comparison, Conversion, Scalar, Type, recurse};
+use altitude_hir::{Expr, ExprId, Stmt, StmtId};
+use rustc_hash::FxHashMap;
+
+use super::plan::StepId;
+use super::{Decision, Parts};
+use crate::Loop;
+use crate::rewrite::Editor;
+
+struct Emitter<'a, 'e> {
+    code: &'a mut Editor<'e>,
+    analysis: &'a Loop,
+    decision: &'a Decision,
+    /// The statements of the block being built.
+    block: Vec<StmtId>,
+    /// The variable that holds each hoisted expression, and a pointer to each hoisted place.
+    values: FxHashMap<ExprId, ExprId>,
+    addresses: FxHashMap<ExprId, ExprId>,
+    /// The variables for the steps whose vectors outlive an iteration.
+    lasting: FxHashMap<StepId, ExprId>,
+}
+
+/// Puts a vector loop before the loop of `analysis`.
+pub(super) fn rewrite(editor: &mut Editor<'_>, analysis: &Loop, decision: &Decision) {
+    let mut emitter = Emitter {
+        code: editor.at(analysis.span()),
+        analysis,
+        decision,
+        block: Vec::new(),
+        values: FxHashMap::default(),
+        addresses: FxHashMap::default(),
+        lasting: FxHashMap::default(),
+    };
+    let count = emitter.count();
+    // What the last iteration leaves in a private variable may be read, so that one stays scalar.
+    let kept = i64::from(analysis.privates().iter().any(|it| !analysis.scratch.contains(it)));
+    let guard = emitter.guard(count, kept);
+    let then = emitter.nested(|this| {
+        let done = this.vector_loops(count, kept);
+        this.advance(done);
+        this.update(count, BinOp::Sub, done);
+    });
+    emitter.run(Stmt::If { test: guard, then, otherwise: None });
+
+    let Parts { test, step, body } = decision.parts;
+    let whole = if decision.conditions.resumes {
+        let body = emitter.nested(|this| this.past_the_stop(count));
+        emitter.run(Stmt::While { test, step: None, body });
+        let body = emitter.code.block(emitter.block);
+        vec![editor.stmt(Stmt::While { test, step: None, body })]
+    } else {
+        vec![emitter.code.when(test, emitter.block), editor.stmt(Stmt::While { test, step, body })]
+    };
+    editor.replace(analysis.stmt(), whole);
+}
+
+impl Emitter<'_, '_> {
+    /// The body of a scalar loop that does the `count` iterations before a stop, and that one.
+    fn past_the_stop(&mut self, count: ExprId) {
+        let Parts { step, body, .. } = self.decision.parts;
+        self.block.push(body);
+        step.into_iter().for_each(|step| self.run(Stmt::Expr(step)));
+        let [zero, one] = [0, 1].map(|value| self.code.long(value));
+        let test = self.code.compare(Comparison::Eq, count, zero);
+        let then = self.code.stmt(Stmt::Break);
+        self.run(Stmt::If { test, then, otherwise: None });
+        self.update(count, BinOp::Sub, one);
+    }
+
+    /// Moves the induction variables on by `done` iterations.
+    fn advance(&mut self, done: ExprId) {
+        for induction in self.analysis.inductions() {
+            let (variable, step) = (self.code.var(induction.variable()), induction.step());
+            let step = self.code.long(step);
+            let distance = self.code.binary(BinOp::Mul, done, step);
+            let distance =
+                self.code.convert(Conversion::Signed, distance, self.code.repr(variable));
+            self.update(variable, BinOp::Add, distance);
+        }
+    }
+
+    /// What holds the value of the hoisted `id`. An aggregate stays a place.
+    fn value(&mut self, id: ExprId) -> ExprId {
+        if let Some(&known) = self.values.get(&id) {
+            return known;
+        }
+        let ty = self.code.function().ty(id);
+        let value = match *self.code.function().expr(id) {
+            Expr::Const(_) => id,
+            _ if self.code.types().repr(ty).is_none() => self.with_operands(id),
+            Expr::AddressOf(place) => {
+                let place = self.with_operands(place);
+                let address = self.code.expr(Expr::AddressOf(place), ty);
+                self.define(address)
+            }
+            _ => {
+                let value = self.with_operands(id);
+                self.define(value)
+            }
+        };
+        self.values.insert(id, value);
+        value
+    }
+
+    /// The hoisted `id`, on the values of its operands.
+    fn with_operands(&mut self, id: ExprId) -> ExprId {
+        let function = self.code.function();
+        let (expr, ty, span) = (function.expr(id).clone(), function.ty(id), function.span(id));
+        let expr = expr.map_operands(|operand| recurse(|| self.value(operand)));
+        let copy = self.code.at(span).expr(expr, ty);
+        self.code.at(self.analysis.span());
+        copy
+    }
+
+    /// What holds a pointer to the hoisted `place`.
+    fn address(&mut self, place: ExprId) -> ExprId {
+        if let Some(&known) = self.addresses.get(&place) {
+            return known;
+        }
+        let found = self.with_operands(place);
+        let ty = self.code.types().plain_pointer(self.code.repr(place));
+        let address = self.code.expr(Expr::AddressOf(found), ty);
+        let address = self.define(address);
+        self.addresses.insert(place, address);
+        address
+    }
+
+    fn int(&mut self, value: i64, ty: Type) -> ExprId {
+        self.code.expr(Expr::Const(Scalar::int(ty, value)), self.code.types().plain(ty))
+    }
+
+    /// A new variable that starts as `value`.
+    fn define(&mut self, value: ExprId) -> ExprId {
+        self.code.save(value, &mut self.block)
+    }
+
+    fn assign(&mut self, target: ExprId, value: ExprId) {
+        self.block.push(self.code.assign(target, value));
+    }
+
+    /// `target = target op operand`.
+    fn update(&mut self, target: ExprId, op: BinOp, operand: ExprId) {
+        let value = self.code.binary(op, target, operand);
+        self.assign(target, value);
+    }
+
+    fn run(&mut self, stmt: Stmt) {
+        self.block.push(self.code.stmt(stmt));
+    }
+
+    /// The block of the statements that `fill` adds.
+    fn nested(&mut self, fill: impl FnOnce(&mut Self)) -> StmtId {
+        let outer = std::mem::take(&mut self.block);
+        fill(self);
+        let inner = std::mem::replace(&mut self.block, outer);
+        self.code.block(inner)
+    }
+}
