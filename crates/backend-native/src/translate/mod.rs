@@ -11,7 +11,8 @@ mod references;
 mod vectors;
 
 use altitude_base::{
-    Declarations, Diagnostic, Id, IdVec, Intrinsic, Prototype, Scalar, Span, Symbol, Type,
+    Comparison, Declarations, Diagnostic, Id, IdVec, Intrinsic, Prototype, Scalar, Span, Symbol,
+    Type,
 };
 use altitude_ssa::{Block, Call, Constant, Function, Op, SlotId, Terminator, Value};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -167,6 +168,10 @@ impl<'a> Translator<'a> {
                 self.vector_binary(op, a, b)?
             }
             Op::Binary(op, mode, a, b) => self.binary(op, mode, a, b)?,
+            // Cranelift finds a minimum or a maximum of vectors only in a `<`.
+            Op::Compare(Comparison::Gt, a, b) if self.type_of(a).is_vector() => {
+                self.compare(Comparison::Lt, b, a, true)
+            }
             Op::Compare(test, a, b) => self.compare(test, a, b, true),
             Op::Convert(how, to, a) if to.is_vector() || self.type_of(a).is_vector() => {
                 self.vector_convert(how, to, a)?
@@ -181,6 +186,7 @@ impl<'a> Translator<'a> {
                 let pointer = self.address(at);
                 self.materialize(pointer)
             }
+            Op::Load(ty, _, at) if ty.is_vector() => self.load_vector(ty, at),
             Op::Load(ty, access, at) => self.read(ty, access, at)?,
             Op::Store(access, at, value) => return self.write(access, at, value).map(|()| None),
             Op::Call(ref call) => return self.call(call),

@@ -2,7 +2,7 @@
 //! is done a lane at a time.
 
 use altitude_base::{BinOp, Conversion, Diagnostic, Type, eval};
-use altitude_ssa::{Op, Value};
+use altitude_ssa::{Address, Op, Value};
 use cranelift_codegen::ir::{self, InstBuilder};
 
 use super::{Translator, machine_type};
@@ -12,6 +12,14 @@ impl Translator<'_> {
     pub(super) fn vector(&mut self, ty: ir::Type, bits: u128) -> ir::Value {
         let constant = self.cursor.func.dfg.constants.insert(bits.to_le_bytes().as_slice().into());
         self.ins().vconst(ty, constant)
+    }
+
+    /// Floats are loaded as integers. Cranelift 0.135 folds a load into `cmpps` and `cmppd` even if
+    /// it is not aligned, and they then fault.
+    pub(super) fn load_vector(&mut self, ty: Type, at: Address<Value>) -> ir::Value {
+        let from = self.address(at);
+        let bits = self.load(machine_type(ty.truth()), from);
+        self.reinterpret(machine_type(ty), bits)
     }
 
     pub(super) fn vector_binary(

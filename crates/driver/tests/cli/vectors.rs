@@ -47,9 +47,10 @@ impl Cases {
         }
     }
 
+    /// They start one byte into their global, so that no vector is aligned.
     fn data(&mut self, ty: &str, bytes: impl Iterator<Item = u8>) {
         let text: String = bytes.map(|byte| format!("\\x{byte:02x}")).collect();
-        writeln!(self.globals, "global {ty}.data size {} align 1 = \"{text}\"", 32 * ROUNDS)
+        writeln!(self.globals, "global {ty}.data size {} align 16 = \" {text}\"", 1 + 32 * ROUNDS)
             .unwrap();
     }
 
@@ -59,10 +60,11 @@ impl Cases {
             "{globals}{functions}
             function each(f: ptr, data: ptr) {{
             start:
+                first: ptr = data + 1
                 goto again
             again:
                 i: i32 = phi(start: 0, again: next)
-                p: ptr = data + i * 32
+                p: ptr = first + i * 32
                 call f(p) as (ptr)
                 next: i32 = i + 1
                 if next < {ROUNDS} goto again else done

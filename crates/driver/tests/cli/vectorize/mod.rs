@@ -182,7 +182,7 @@ fn reductions_and_other_recurrences() {
             // vectorized `i` with 4 lanes, 4 vectors a turn, reducing a[1 % n], after 2 tests for overlap
         double: for (i = 0; i < n; i++) s += a[i];
             // not vectorized: s would round differently in another order; it carries RAW from s to s, direction (<), distance (1)
-        signed char: int sum = 9; for (i = 0; i < n; i++) if (b[i] > 0) sum += a[i]; return sum;
+        signed char: int sum = 9; for (i = 0; i < n; i++) if (b[i] > a[i]) sum += a[i]; return sum;
             // not vectorized: a[i] is read only under a condition, and may not exist otherwise
         unsigned char: long sum = 9; for (i = 0; i < n; i++) sum = a[i] + sum; return sum;
             // vectorized `i` with 16 lanes, 4 vectors a turn, reducing sum
@@ -276,5 +276,5 @@ fn random_loops() {
         let kernels: Vec<_> = kernels.iter().map(|(ty, text)| (*ty, text.as_str())).collect();
         vectorized += remarks(&kernels).iter().filter(|it| it.starts_with("vectorized")).count();
     }
-    assert!(vectorized >= seeds.len() / 4, "only {vectorized} of {} were vectorized", seeds.len());
+    assert!(vectorized >= seeds.len() / 3, "only {vectorized} of {} were vectorized", seeds.len());
 }

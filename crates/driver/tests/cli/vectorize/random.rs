@@ -23,11 +23,16 @@ const HEADERS: &[&str] = &[
     "for (unsigned i = n < 4 ? 1 : n - 3; i > 1; i--)",
 ];
 
+const OTHER_PLACES: &[&str] =
+    &["a[i - 1]", "a[i + 2]", "b[i + 1]", "b[i - 2]", "c[1 + i]", "a[3]", "b[n / 2]"];
+
 struct Generator {
     random: Rng,
     ty: &'static str,
     /// How `s` accumulates.
     reduction: &'static str,
+    /// What it reads and writes.
+    places: Vec<&'static str>,
 }
 
 /// The type of the elements, and the loop.
@@ -35,9 +40,12 @@ pub(super) fn kernel(seed: u64) -> (&'static str, String) {
     let mut random = Rng::with_seed(seed);
     let (ty, header) = (random.choice(TYPES).unwrap(), random.choice(HEADERS).unwrap());
     let reduction = random.choice(["+", "-", "^", "|", "&", "<", ">"]).unwrap();
-    let mut generator = Generator { random, ty, reduction };
-    let (first, rest) = (generator.value(1), generator.block(2));
-    let body = format!("t = a[i] < b[i] ? {first} : c[i]; {rest}");
+    let mut places = ["a[i]", "b[i]", "c[i]"].repeat(2);
+    places.extend((0..random.u32(..3)).map(|_| *random.choice(OTHER_PLACES).unwrap()));
+    let mut generator = Generator { random, ty, reduction, places };
+    // Each is read first, so that it may then be read under a condition.
+    let all = generator.places[3..].join(if generator.is_float() { " - " } else { " ^ " });
+    let body = format!("t = {all}; {}", generator.block(2));
     (ty, format!("unsigned long sum = 0; {header} {{ {body} }} i ^= sum ^ sum >> 32;"))
 }
 
@@ -79,9 +87,7 @@ impl Generator {
     }
 
     fn element(&mut self) -> String {
-        let offset =
-            if self.random.u32(..8) == 0 { self.pick(&["-2", "-1", "+1", "+2"]) } else { "" };
-        format!("{}[i{offset}]", self.pick(&["a", "b", "c"]))
+        self.places[self.random.usize(..self.places.len())].into()
     }
 
     fn test(&mut self, depth: u32) -> String {
@@ -104,7 +110,7 @@ impl Generator {
                 0 => self
                     .pick(&["(T)3", "(T)-1", "(T)100", "(T)n", "(T)i", "(T)(7 - 3 * (int)i)"])
                     .into(),
-                1 if self.random.bool() => self.pick(&["a[3]", "b[n / 2]"]).into(),
+                1 => "t".into(),
                 _ => self.element(),
             };
         };
