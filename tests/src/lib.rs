@@ -5,12 +5,14 @@
 
 mod behaviour;
 mod graphs;
+mod nests;
 mod trees;
 
 use std::ops::Range;
 
 pub use behaviour::{Behaviour, Ending};
 pub use graphs::{random_graph, random_unbounded_graph};
+pub use nests::{Dialect, random_nest};
 pub use trees::random_tree;
 
 /// Runs `test` on the first `count` seeds, or on those of `ALTITUDE_SEEDS`. A panic names its seed.

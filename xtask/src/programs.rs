@@ -63,6 +63,10 @@ impl Compiler {
         self
     }
 
+    pub(crate) fn named(self, name: &str) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
     pub(crate) fn is_peer(&self) -> bool {
         self.version.is_some()
     }

@@ -1,4 +1,4 @@
-//! The data dependence graph of a function, on the typed tree.
+//! The data dependence graph of a function, on the typed tree, and the loop passes that it licenses.
 //!
 //! [`Graph::new`] finds which statements must keep their order and which loops carry that order,
 //! and gives each loop a [`Verdict`]. It may report a dependence that never arises, but it misses
@@ -22,6 +22,22 @@
 //! let (_, only) = graph.dependences().find(|(_, it)| graph[it.source()].is_in_memory()).unwrap();
 //! assert_eq!((only.kind(), only.vector()[0].distance()), (Kind::Raw, Some(2)));
 //! assert!(graph.loops().all(|(_, it)| matches!(it.verdict(), Verdict::Serial(_))));
+//! ```
+//!
+//! Each pass is a function of a tree and a [`Context`]. `rewrite` has what they share, and
+//! `docs/loops.md` says when each acts.
+//!
+//! ```
+//! use altitude_base::Remarks;
+//! use altitude_loops::{Context, interchange};
+//!
+//! let text = "int a[50][50]; for (j = 0; j < 50; j++) for (i = 0; i < 50; i++) a[i][j] = 1";
+//! let (mut module, _) = altitude_frontend::compile(text, None).unwrap().into_parts();
+//! let (remarks, (types, declarations, bodies)) = (Remarks::new(true), module.split_mut());
+//! for (_, function) in bodies {
+//!     interchange(function, &Context::new(types, declarations, &remarks));
+//! }
+//! assert!(remarks.take()[0].1.starts_with("interchanged with `i`"));
 //! ```
 
 mod address;

@@ -189,6 +189,12 @@ impl<'a> Pair<'a> {
         Component { id, direction, distance }
     }
 
+    /// Whether the counter of the sink's loop `id` may be at most `limit`, as the source sees that.
+    pub(crate) fn may_end_within(&self, id: LoopId, limit: &Affine) -> bool {
+        let room = limit.minus(&self.later(&self.scan.spaces[id].position.into()));
+        room.is_none_or(|room| self.system.with(Fact::NotNegative(room)).is_some())
+    }
+
     /// The vectors over the carrier and the loops `inner` to it. Each system solved costs `fuel`.
     pub(crate) fn vectors(
         &self,

@@ -116,11 +116,13 @@ impl Graph {
 
     /// A dependence that forbids running some iterations of the loop `id` side by side, each with
     /// its own private variables: in step through each of the `inner` loops, which come with their
-    /// statements, and one after another through what lies between those.
+    /// statements, and one after another through what lies between those. A sink that
+    /// `is_late` is known to wait for all of the earlier iterations.
     pub(crate) fn against_jamming(
         &self,
         id: LoopId,
         inner: &[(LoopId, Range<usize>)],
+        is_late: impl Fn(&Dependence) -> bool,
     ) -> Option<DependenceId> {
         let cuts = Vec::from_iter(inner.iter().flat_map(|(_, it)| [it.start, it.end]));
         self.first_of(id, |it| {
@@ -130,7 +132,10 @@ impl Graph {
                     Some(variable) => {
                         !self.counts(id, variable) && !self[id].privates.contains(&variable)
                     }
-                    None => from > to || inner_direction(it, id).admits(Direction::Greater),
+                    None => {
+                        (from > to || inner_direction(it, id).admits(Direction::Greater))
+                            && !is_late(it)
+                    }
                 }
         })
     }

@@ -1,7 +1,7 @@
 //! Machine integers as affine expressions, with wrap-around accounted for.
 
 use altitude_base::{BinOp, Mode};
-use altitude_hir::VarId;
+use altitude_hir::{ExprId, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::LoopId;
@@ -62,6 +62,8 @@ pub(crate) enum Opaque {
 pub(crate) enum Meaning {
     /// What this variable holds when the scan starts.
     Entry(VarId),
+    /// What this global holds, as read outside all loops.
+    Global(ExprId),
     /// It counts a loop, and stays within these bounds.
     Counter {
         low: Affine,

@@ -4,6 +4,7 @@ mod dataflow;
 mod descent;
 mod encodings;
 mod figures;
+mod nests;
 mod optimizer;
 mod sharing;
 mod text;

@@ -2,6 +2,7 @@
 //!
 //! Machines differ and drift, so a figure is set against a peer measured in the same run.
 
+mod arrays;
 mod c;
 mod dependences;
 mod interpreter;
@@ -32,6 +33,7 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { name: "optimizer", run: optimizer::cost },
     Group { name: "real", run: optimizer::real },
     Group { name: "kernels", run: optimizer::kernels },
+    Group { name: "arrays", run: arrays::run },
     Group { name: "interpreter", run: interpreter::run },
     Group { name: "dependences", run: dependences::run },
 ];

@@ -15,6 +15,7 @@ mod flags;
 mod formats;
 #[cfg(feature = "native")]
 mod native;
+mod nests;
 mod pass_manager;
 mod running;
 mod validate;

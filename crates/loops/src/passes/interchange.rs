@@ -2,7 +2,7 @@
 
 use altitude_hir::{Function, StmtId};
 
-use super::locality::{Hindrance, plan, surroundings};
+use super::locality::{Hindrance, leaps, outward, plan, surroundings};
 use super::triangle::Triangle;
 use crate::rewrite::{Counted, Editor, Goal, Nest, Substitution, rewrite_nests};
 use crate::{Context, Legality, LoopId};
@@ -11,26 +11,40 @@ use crate::{Context, Legality, LoopId};
 pub fn interchange(function: &mut Function, context: &Context<'_>) {
     let goal = Goal { refusal: Some("not interchanged"), ..Goal::NESTS };
     rewrite_nests(function, context, goal, |editor, nest| {
-        let mut changed = false;
-        for id in nest.innermost() {
-            changed |= reorder(editor, nest, id);
+        let (mut changed, mut considered) = (false, Vec::new());
+        for (chain, hindrance) in
+            Vec::from_iter(nest.innermost().filter_map(|id| plan(editor, nest, id)))
+        {
+            considered.push(chain[0].id);
+            changed |= reorder(editor, nest, &chain, hindrance);
+        }
+        for (id, it) in nest.graph.loops().filter(|(id, _)| !considered.contains(id)) {
+            if nest.children(id).next().is_some() {
+                editor.remark(it.span(), || {
+                    format!("not moved inward: {}", indifference(editor, nest, id))
+                });
+            }
         }
         changed
     });
 }
 
-fn reorder(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> bool {
-    let Some((chain, hindrance)) = plan(editor, nest, id) else { return false };
+fn reorder(
+    editor: &mut Editor<'_>,
+    nest: &Nest,
+    chain: &[&Counted],
+    hindrance: Option<Hindrance>,
+) -> bool {
     let (moved, innermost) = (chain[0], chain[chain.len() - 1]);
     let order = Vec::from_iter(chain[1..].iter().chain([&moved]).map(|it| it.id));
     let refusal = match (hindrance, nest.graph.permutation(&order)) {
-        (None, Legality::Legal(_)) if is_perfect(editor, &chain) => None,
-        (Some(hindrance), _) => Some(Some(hindrance)),
-        (_, Legality::Illegal(id)) => Some(Some(Hindrance::Reverses(id))),
-        _ => Some(None),
+        (None, Legality::Legal(_)) if is_perfect(editor, chain) => None,
+        (Some(hindrance), _) => Some(hindrance),
+        (_, Legality::Illegal(id)) => Some(Hindrance::Reverses(id)),
+        _ => Some(Hindrance::Imperfect),
     };
     editor.remark(moved.span, || {
-        let name = nest.name(editor, id);
+        let name = nest.name(editor, innermost.id);
         match &refusal {
             None => format!("interchanged with {name}, for shorter strides in the innermost loop"),
             Some(why) => format!("not interchanged with {name}: {}", reason(editor, nest, why)),
@@ -54,7 +68,7 @@ fn reorder(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> bool {
             .chain(chain[1..].iter().rev())
             .fold(body, |body, it| vec![it.substituted(editor, &renaming).around(editor, body)]),
     };
-    statements.extend(final_values(editor, nest, &chain));
+    statements.extend(final_values(editor, nest, chain));
     moved.replace(editor, statements);
     true
 }
@@ -72,15 +86,32 @@ fn final_values(editor: &mut Editor<'_>, nest: &Nest, chain: &[&Counted]) -> Vec
     needed.iter().rev().fold(Vec::new(), |inner, it| it.skip(editor, inner))
 }
 
-fn reason(editor: &Editor<'_>, nest: &Nest, hindrance: &Option<Hindrance>) -> String {
+fn reason(editor: &Editor<'_>, nest: &Nest, hindrance: &Hindrance) -> String {
     match *hindrance {
-        Some(Hindrance::Reverses(id)) => format!("it may reverse {}", nest.cite(editor, id)),
-        Some(Hindrance::Inseparable(outer, id)) => {
+        Hindrance::Reverses(id) => format!("it may reverse {}", nest.cite(editor, id)),
+        Hindrance::Inseparable(outer, id) => {
             let (outer, dependence) = (nest.name(editor, outer), nest.cite(editor, id));
             format!("the nest is not perfect, and splitting {outer} would break {dependence}")
         }
-        Some(Hindrance::Bounds) => "the bounds of an inner loop depend on it".into(),
-        Some(Hindrance::Short) => "it has too few iterations".into(),
-        None => "the nest is not perfect".into(),
+        Hindrance::Bounds => "the bounds of an inner loop depend on it".into(),
+        Hindrance::Short => "it has too few iterations".into(),
+        Hindrance::Imperfect => "the nest is not perfect".into(),
+    }
+}
+
+/// Why no plan is about the loop `id`.
+fn indifference(editor: &Editor<'_>, nest: &Nest, id: LoopId) -> String {
+    let reaches = |&inner: &LoopId| outward(nest, inner).iter().any(|it| it.id == id);
+    let gains = Vec::from_iter(
+        nest.innermost().filter(reaches).map(|it| leaps(nest, it, id) < leaps(nest, it, it)),
+    );
+    match nest.counted(id) {
+        None => nest.irregularity(editor, id),
+        Some(it) if it.start.is_none() => {
+            "the statement before it does not start its counter".into()
+        }
+        _ if gains.is_empty() => "the loops in it are conditional, or not simply counted".into(),
+        _ if gains.contains(&true) => "another loop of the nest was preferred".into(),
+        _ => "its strides are no shorter than those of the innermost loop".into(),
     }
 }

@@ -3,8 +3,11 @@
 //!
 //! The copies then load what they have in common once, and their recurrences run side by side.
 //! Each sum keeps the order of its terms.
+//!
+//! In a *triangle*, the one inner loop gets longer each time. Only the iterations that all copies
+//! have are fused. Each copy then runs the rest of its own, and all that follows the loop.
 
-use altitude_hir::{Function, Stmt, VarId};
+use altitude_hir::{Function, Stmt, StmtId, VarId};
 
 use super::FEWEST_TURNS;
 use crate::rewrite::{Counted, Editor, Goal, Nest, Substitution, rewrite_nests};
@@ -44,11 +47,13 @@ fn try_jam(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> Option<()> {
         editor.remark(outer.span, || format!("not unrolled and jammed: {}", why()));
         None
     };
-    if inner.iter().any(|it| it.depends_on(editor, nest.assigned(id))) {
+    let is_triangle = matches!(inner[..], [only] if is_triangle(editor, nest, outer, only));
+    if !is_triangle && inner.iter().any(|it| it.depends_on(editor, nest.assigned(id))) {
         return refuse(editor, &|| "the bounds of an inner loop depend on it".into());
     }
     let fused = Vec::from_iter(inner.iter().map(|it| (it.id, it.statements.clone())));
-    if let Some(blocking) = nest.graph.against_jamming(id, &fused) {
+    let is_late = |it: &_| is_triangle && nest.ends_beyond(it, id, inner[0].id);
+    if let Some(blocking) = nest.graph.against_jamming(id, &fused, is_late) {
         return refuse(editor, &|| format!("it may reverse {}", nest.cite(editor, blocking)));
     }
     (!inner.iter().any(|it| would_serialize(nest, id, it.id))).then_some(())?;
@@ -64,8 +69,15 @@ fn try_jam(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> Option<()> {
         format!("unrolled {copies} times, and jammed into {}", names.join(" and "))
     });
     let privates = nest.assigned(id).iter().copied().filter(|it| !counters.contains(it));
-    jam(editor, outer, &inner, &Vec::from_iter(privates), copies);
+    jam(editor, outer, &inner, &Vec::from_iter(privates), copies, is_triangle);
     Some(())
+}
+
+fn is_triangle(editor: &Editor<'_>, nest: &Nest, outer: &Counted, inner: &Counted) -> bool {
+    let changing = |end| editor.variables(end).filter(|it| nest.assigned(outer.id).contains(it));
+    nest.lengthens(inner.id, outer.id)
+        && changing(inner.bound).all(|it| it == outer.counter)
+        && inner.start.is_some_and(|start| changing(start).next().is_none())
 }
 
 /// Whether `inner` goes over the same elements in each iteration of `outer`, or has a recurrence.
@@ -104,6 +116,7 @@ fn jam(
     inner: &[&Counted],
     privates: &[VarId],
     copies: u32,
+    is_triangle: bool,
 ) {
     let substitutions = Vec::from_iter((0..copies).map(|copy| {
         let mut by = Substitution::from_iter([(outer.counter, outer.ahead(editor, copy))]);
@@ -126,8 +139,30 @@ fn jam(
         body.push(it.around(editor, fused));
         rest = &rest[position + 1..];
     }
-    body.extend(unrolled(editor, rest));
+    match is_triangle {
+        true => finish_rows(editor, inner[0], rest, &substitutions, &mut body),
+        false => body.extend(unrolled(editor, rest)),
+    }
     let opening = outer.begin(editor);
     let loops = [outer.strip(editor, copies, body), outer.resume(editor, outer.body.clone())];
     outer.replace(editor, opening.into_iter().chain(loops).collect());
+}
+
+/// Adds to `body`, for each copy of a triangle's row, what is left of `inner` and then `rest`.
+fn finish_rows(
+    editor: &mut Editor<'_>,
+    inner: &Counted,
+    rest: &[StmtId],
+    copies: &[Substitution],
+    body: &mut Vec<StmtId>,
+) {
+    let counter = editor.var(inner.counter);
+    let reached = editor.save(counter, body);
+    for (copy, by) in copies.iter().enumerate() {
+        if copy > 0 {
+            let (header, own) = (inner.substituted(editor, by), editor.copy_all(&inner.body, by));
+            body.extend([editor.assign(counter, reached), header.resume(editor, own)]);
+        }
+        body.extend(editor.copy_all(rest, by));
+    }
 }

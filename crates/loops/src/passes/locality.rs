@@ -15,6 +15,7 @@ pub(super) enum Hindrance {
     Reverses(DependenceId),
     /// This loop cannot be split round the next.
     Inseparable(LoopId, DependenceId),
+    Imperfect,
     Bounds,
     Short,
 }
@@ -26,17 +27,8 @@ pub(super) fn plan<'n>(
     nest: &'n Nest,
     id: LoopId,
 ) -> Option<(Chain<'n>, Option<Hindrance>)> {
-    let whole = |id| nest.counted(id).filter(|it| it.start.is_some());
-    let outward = std::iter::successors(whole(id), |inner| {
-        whole(nest.graph[inner.id].parent?).filter(|outer| outer.body.contains(&inner.stmt))
-    });
-    let outward = Vec::from_iter(outward);
-    let leaps = |along: &Counted| {
-        let accesses = nest.accesses(id).filter(|&it| nest.graph[it].is_in_memory());
-        let is_unit = |it, stride: i64| stride.unsigned_abs() <= nest.size(it);
-        accesses.filter(|&it| !nest.stride(it, along.id).is_some_and(|by| is_unit(it, by))).count()
-    };
-    let leaps = Vec::from_iter(outward.iter().map(|it| leaps(it)));
+    let outward = outward(nest, id);
+    let leaps = Vec::from_iter(outward.iter().map(|it| leaps(nest, id, it.id)));
     let mut better = Vec::from_iter((1..outward.len()).filter(|&level| leaps[level] < leaps[0]));
     better.sort_by_key(|&level| leaps[level]);
     let moves = better.into_iter().map(|level| {
@@ -47,23 +39,39 @@ pub(super) fn plan<'n>(
     moves.min_by_key(|(_, hindrance)| hindrance.is_some())
 }
 
+/// The loop `id` and those around it, as far as each is counted and directly in the next.
+pub(super) fn outward(nest: &Nest, id: LoopId) -> Vec<&Counted> {
+    let whole = |id| nest.counted(id).filter(|it| it.start.is_some());
+    Vec::from_iter(std::iter::successors(whole(id), |inner| {
+        whole(nest.graph[inner.id].parent?).filter(|outer| outer.body.contains(&inner.stmt))
+    }))
+}
+
+/// How many accesses of the loop `id` move further than to the next element, along the loop `along`.
+pub(super) fn leaps(nest: &Nest, id: LoopId, along: LoopId) -> usize {
+    let accesses = nest.accesses(id).filter(|&it| nest.graph[it].is_in_memory());
+    let is_near = |it| nest.stride(it, along).is_some_and(|by| by.unsigned_abs() <= nest.size(it));
+    accesses.filter(|&it| !is_near(it)).count()
+}
+
 fn hindrance(editor: &Editor<'_>, nest: &Nest, chain: &[&Counted]) -> Option<Hindrance> {
     let (moved, others) = chain.split_first()?;
     let ids = Vec::from_iter(others.iter().map(|it| it.id));
     if let Some(id) = nest.graph.against_sinking(moved.id, &ids) {
         return Some(Hindrance::Reverses(id));
     }
-    for [outer, inner] in chain.array_windows() {
-        if let Some(id) = nest.graph.against_splitting(outer.id, &inner.statements) {
-            return Some(Hindrance::Inseparable(outer.id, id));
-        }
-    }
     let is_triangle =
         matches!(chain, [outer, inner] if Triangle::new(editor, nest, outer, inner).is_some());
     if !is_triangle && others.iter().any(|it| it.depends_on(editor, nest.assigned(moved.id))) {
         return Some(Hindrance::Bounds);
     }
-    nest.turns(moved.id).is_some_and(|it| it < FEWEST_TURNS).then_some(Hindrance::Short)
+    if nest.turns(moved.id).is_some_and(|it| it < FEWEST_TURNS) {
+        return Some(Hindrance::Short);
+    }
+    chain.array_windows().find_map(|[outer, inner]| {
+        let blocking = nest.graph.against_splitting(outer.id, &inner.statements)?;
+        Some(Hindrance::Inseparable(outer.id, blocking))
+    })
 }
 
 /// What `outer` does before the loop `inner`, and what it does after it.

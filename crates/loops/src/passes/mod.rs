@@ -1,6 +1,7 @@
 //! The loop passes, in the order that they run. Each prepares for the next.
 
 mod distribute;
+mod expansion;
 mod interchange;
 mod jam;
 mod locality;

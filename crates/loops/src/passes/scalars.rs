@@ -136,7 +136,10 @@ fn replace(editor: &mut Editor<'_>, nest: &Nest, it: &Counted, cells: &[Cell]) {
         variables.extend(uses.iter().map(|it| ((scope(it), it.place), variable)));
     }
     editor.remark(it.span, || {
-        let names = Vec::from_iter(cells.iter().map(|it| nest.quote(editor, it.uses[0].access)));
+        // The copies that jamming has made of an access go by the first.
+        let (mut seen, firsts) = (FxHashSet::default(), cells.iter().map(|it| it.uses[0].access));
+        let written = firsts.filter(|&it| seen.insert(nest.graph[it].span));
+        let names = Vec::from_iter(written.map(|it| nest.quote(editor, it)));
         format!("kept in registers: {}", names.join(", "))
     });
 

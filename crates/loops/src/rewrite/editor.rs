@@ -1,12 +1,12 @@
 //! Adding nodes to a finished function, and copying its statements.
 
-use altitude_base::{BinOp, Comparison, Conversion, Mode, Scalar, Span, Type, recurse};
+use altitude_base::{BinOp, Comparison, Conversion, Mode, Name, Scalar, Span, Type, recurse};
 use altitude_hir::{Expr, ExprId, Function, Node, Stmt, StmtId, TypeId, Types, VarId, Version};
 use rustc_hash::FxHashMap;
 
 use super::{Context, screen};
 
-/// What stands for each of some variables. For one that is assigned, it must be another variable.
+/// What stands for each of some variables. For one that is assigned, it must be a place.
 pub(crate) type Substitution = FxHashMap<VarId, ExprId>;
 
 /// A function, and the place in the source that new nodes are said to come from.
@@ -123,7 +123,16 @@ impl<'a> Editor<'a> {
 
     /// A temporary that holds `value`, whose declaration is added to `statements`.
     pub(crate) fn save(&mut self, value: ExprId, statements: &mut Vec<StmtId>) -> ExprId {
-        let temporary = self.temporary(self.function.ty(value));
+        self.save_as(None, value, statements)
+    }
+
+    pub(super) fn save_as(
+        &mut self,
+        name: Option<Name>,
+        value: ExprId,
+        statements: &mut Vec<StmtId>,
+    ) -> ExprId {
+        let temporary = self.function.add_variable(name, self.function.ty(value), self.span);
         statements.push(self.stmt(Stmt::Declare(temporary, Some(value))));
         self.var(temporary)
     }
@@ -156,12 +165,9 @@ impl<'a> Editor<'a> {
         let mut stmt = self.function.stmt(id).clone();
         recurse(|| match &mut stmt {
             Stmt::Expr(value) => *value = self.rewrite(*value, change),
-            Stmt::Declare(variable, value) => {
-                *value = value.map(|value| self.rewrite(value, change));
-                let renamed = change(Part::Variable(*variable)).map(|it| self.function.expr(it));
-                if let Some(&Expr::Var(renamed)) = renamed {
-                    *variable = renamed;
-                }
+            &mut Stmt::Declare(variable, value) => {
+                let value = value.map(|value| self.rewrite(value, change));
+                stmt = self.declaration(variable, change(Part::Variable(variable)), value);
             }
             Stmt::Block(all) => all.iter_mut().for_each(|it| *it = self.copy_with(*it, change)),
             Stmt::If { test, then, otherwise } => {
@@ -175,6 +181,21 @@ impl<'a> Editor<'a> {
             _ => unreachable!("a nest has no other statements"),
         });
         self.function.add_stmt(stmt, self.function.span(id))
+    }
+
+    /// What declares `variable`, or gives its first value to the `place` that stands for it.
+    fn declaration(
+        &mut self,
+        variable: VarId,
+        place: Option<ExprId>,
+        value: Option<ExprId>,
+    ) -> Stmt {
+        let Some(place) = place else { return Stmt::Declare(variable, value) };
+        match (self.function.expr(place), value) {
+            (&Expr::Var(renamed), _) => Stmt::Declare(renamed, value),
+            (_, Some(value)) => Stmt::Expr(self.assignment(place, value)),
+            (_, None) => Stmt::Block(Vec::new()),
+        }
     }
 
     /// The expression `id`, with the parts that `change` gives a value replaced. The rest is shared.

@@ -5,7 +5,7 @@
 //! no bound overflows. A failed check counts as an overlap.
 
 use altitude_base::{BinOp, GlobalId, Name, recurse};
-use altitude_hir::VarId;
+use altitude_hir::{ExprId, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::address::{Address, Alias, Base, Location, Step};
@@ -34,6 +34,7 @@ pub(super) struct Footprints {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) enum Quantity {
     Variable(VarId),
+    Global(ExprId),
     /// The operation in 64 bits, on the operands as they are.
     Binary(BinOp, Affine, Affine),
     Least(Affine, Affine),
@@ -50,6 +51,7 @@ pub(super) struct Array {
 #[derive(Clone, Copy)]
 pub(super) enum Origin {
     Pointer(VarId),
+    GlobalPointer(ExprId),
     Local(VarId),
     Global(GlobalId),
 }
@@ -112,6 +114,7 @@ impl Bounder<'_> {
             Base::Parameter { variable, .. } => Origin::Pointer(variable),
             Base::Pointer(symbol, _) => match scan.symbols.meanings.get(&symbol)? {
                 &Meaning::Entry(variable) => Origin::Pointer(variable),
+                &Meaning::Global(read) => Origin::GlobalPointer(read),
                 _ => return None,
             },
             Base::World | Base::Anything => return None,
@@ -174,6 +177,9 @@ impl Bounder<'_> {
         match symbols.meanings.get(&symbol)? {
             &Meaning::Entry(variable) => {
                 Some(Bounds::exactly(self.small(Quantity::Variable(variable), range)))
+            }
+            &Meaning::Global(read) => {
+                Some(Bounds::exactly(self.small(Quantity::Global(read), range)))
             }
             Meaning::Counter { low, high } => {
                 Some(Bounds { low: self.affine(low)?.low, high: self.affine(high)?.high })

@@ -7,6 +7,7 @@
 mod counted;
 mod editor;
 mod footprint;
+mod globals;
 mod liveness;
 mod nest;
 mod overlap;
@@ -133,11 +134,8 @@ impl<P: FnMut(&mut Editor<'_>, &Nest) -> bool> Rewriter<'_, P> {
             self.transform(root, id, Scan { apart: false, ..self.scan(root, id) });
             return Ok(());
         }
-        let copy = |editor: &mut Editor<'_>| {
-            let copies = editor.copy_all(&parts, &Substitution::default());
-            editor.at(span).block(copies)
-        };
-        let draft = copy(&mut self.editor);
+        let draft = self.editor.copy_with_globals_read(&parts);
+        let draft = self.editor.at(span).block(draft);
         let scan = self.scan(draft, id);
         let footprints = Footprints::new(&scan).ok_or(Flaw::Untestable)?;
         if !self.transform(draft, id, scan) {
@@ -149,7 +147,8 @@ impl<P: FnMut(&mut Editor<'_>, &Nest) -> bool> Rewriter<'_, P> {
         let mut statements = vec![draft];
         if !footprints.pairs.is_empty() {
             editor.remark(span, || format!("versioned on {}", footprints.proviso()));
-            let fallback = copy(editor);
+            let fallback = editor.copy_all(&parts, &Substitution::default());
+            let fallback = editor.at(span).block(fallback);
             editor.mark(fallback, Version::Fallback);
             let test;
             (statements, test) = overlap::test(editor, &footprints);

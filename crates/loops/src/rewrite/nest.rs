@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::{Counted, Editor};
 use crate::address::{Location, Step};
 use crate::affine::{Affine, Symbol};
+use crate::pair::Pair;
 use crate::scan::Scan;
 use crate::survey::flatten;
 use crate::values::{Meaning, Opaque};
-use crate::{AccessId, Graph, LoopId};
+use crate::{AccessId, Dependence, Graph, LoopId};
 
 /// How many systems may be solved for any nest, however small.
 const FUEL: usize = 10_000;
@@ -111,12 +112,42 @@ impl Nest {
 
     /// How many iterations the loop `id` has, if that is a constant.
     pub(crate) fn turns(&self, id: LoopId) -> Option<u64> {
-        let space = &self.scan.spaces[id];
-        let Meaning::Counter { low, high } = self.scan.symbols.meanings.get(&space.position)?
-        else {
-            return None;
-        };
-        (high.minus(low)?.as_constant()?.div_euclid(space.step.abs()) + 1).max(0).try_into().ok()
+        let ((low, high), step) = (self.range(id)?, self.scan.spaces[id].step);
+        (high.minus(low)?.as_constant()?.div_euclid(step.abs()) + 1).max(0).try_into().ok()
+    }
+
+    /// Whether the loop `inner` counts up to a bound that rises with each iteration of `outer`.
+    pub(crate) fn lengthens(&self, inner: LoopId, outer: LoopId) -> bool {
+        let rise = self.highest(inner).and_then(|high| self.slope(high, outer));
+        self.scan.spaces[inner].step > 0 && rise.is_some_and(|rise| rise > 0)
+    }
+
+    /// Whether the sink of `dependence`, which `outer` carries, is in an iteration of `inner` beyond
+    /// all those that `inner` had when the source ran.
+    pub(crate) fn ends_beyond(
+        &self,
+        dependence: &Dependence,
+        outer: LoopId,
+        inner: LoopId,
+    ) -> bool {
+        let Dependence { source, sink, .. } = *dependence;
+        self.scan.sites[sink].scope == Some(inner)
+            && self.highest(inner).is_some_and(|high| {
+                let pair = Pair::new(&self.scan, source, sink, Some(outer));
+                !pair.is_some_and(|pair| pair.may_end_within(inner, high))
+            })
+    }
+
+    /// The least and the greatest value that the counter of the loop `id` can have in its body.
+    fn range(&self, id: LoopId) -> Option<(&Affine, &Affine)> {
+        match self.scan.symbols.meanings.get(&self.scan.spaces[id].position)? {
+            Meaning::Counter { low, high } => Some((low, high)),
+            _ => None,
+        }
+    }
+
+    fn highest(&self, id: LoopId) -> Option<&Affine> {
+        self.range(id).map(|(_, high)| high)
     }
 
     /// How many bytes the address of `access` moves in each iteration of the loop `id`, if that is

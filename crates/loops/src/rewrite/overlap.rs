@@ -61,6 +61,7 @@ impl Writer<'_, '_> {
                 let value = self.editor.var(variable);
                 return self.editor.convert(Conversion::Signed, value, Type::I64);
             }
+            &Quantity::Global(read) => self.editor.convert(Conversion::Signed, read, Type::I64),
             Quantity::Binary(op, a, b) => {
                 let [a, b] = [a, b].map(|it| self.affine(it));
                 self.editor.binary(*op, a, b)
@@ -92,13 +93,20 @@ impl Writer<'_, '_> {
     /// The address that an array's offsets count from, as a number.
     fn origin(&mut self, origin: Origin) -> ExprId {
         let (types, editor) = (self.editor.types(), &mut *self.editor);
-        let place = match origin {
-            Origin::Pointer(variable) | Origin::Local(variable) => editor.var(variable),
-            Origin::Global(id) => editor.expr(Expr::Global(id), types.plain(Type::I8)),
+        let address_of = |editor: &mut Editor<'_>, place| {
+            editor.expr(Expr::AddressOf(place), types.plain(Type::Ptr))
         };
         let pointer = match origin {
-            Origin::Pointer(_) => place,
-            _ => editor.expr(Expr::AddressOf(place), types.plain(Type::Ptr)),
+            Origin::Pointer(variable) => editor.var(variable),
+            Origin::GlobalPointer(read) => read,
+            Origin::Local(variable) => {
+                let object = editor.var(variable);
+                address_of(editor, object)
+            }
+            Origin::Global(id) => {
+                let object = editor.expr(Expr::Global(id), types.plain(Type::I8));
+                address_of(editor, object)
+            }
         };
         editor.convert(Conversion::Bits, pointer, Type::I64)
     }

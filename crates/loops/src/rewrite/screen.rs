@@ -108,7 +108,10 @@ pub(super) fn starts(
 ) -> bool {
     let Stmt::While { test, .. } = *function.stmt(repetition) else { return false };
     assignment(function, first).is_some_and(|(counter, value)| {
-        is_arithmetic(function, types, value)
+        let is_global =
+            |node| matches!(node, Node::Expr(id) if matches!(function.expr(id), Expr::Global(_)));
+        !function.has_effects(value)
+            && function.descendants(value).all(|it| is_global(it) || computes(function, types, it))
             && !function.variable(counter).is_in_memory(types)
             && variables(function, test).any(|it| it == counter)
     })
@@ -129,18 +132,20 @@ pub(super) fn assignment(function: &Function, id: StmtId) -> Option<(VarId, Expr
 /// Whether `root` can be evaluated anywhere and any number of times: it reads no memory, changes
 /// nothing, and cannot trap.
 pub(super) fn is_arithmetic(function: &Function, types: &Types, root: ExprId) -> bool {
-    function.descendants(root).all(|node| {
-        let Node::Expr(id) = node else { return false };
-        match *function.expr(id) {
-            Expr::Var(variable) => !function.variable(variable).is_in_memory(types),
-            Expr::Binary(op, _, _, divisor) if op.divides() => {
-                matches!(function.expr(divisor), Expr::Const(value) if value.signed() > 0)
-            }
-            Expr::Const(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Convert(..) => true,
-            Expr::Compare(..) | Expr::Conditional { .. } => true,
-            _ => false,
+    function.descendants(root).all(|node| computes(function, types, node))
+}
+
+fn computes(function: &Function, types: &Types, node: Node) -> bool {
+    let Node::Expr(id) = node else { return false };
+    match *function.expr(id) {
+        Expr::Var(variable) => !function.variable(variable).is_in_memory(types),
+        Expr::Binary(op, _, _, divisor) if op.divides() => {
+            matches!(function.expr(divisor), Expr::Const(value) if value.signed() > 0)
         }
-    })
+        Expr::Const(_) | Expr::Unary(..) | Expr::Binary(..) | Expr::Convert(..) => true,
+        Expr::Compare(..) | Expr::Conditional { .. } => true,
+        _ => false,
+    }
 }
 
 /// The variables that the expressions under `root` name.

@@ -9,7 +9,7 @@ use super::{Place, Scanner, Value};
 use crate::AccessId;
 use crate::address::{Address, Base, Location};
 use crate::affine::Fact;
-use crate::values::Integer;
+use crate::values::{Integer, Meaning};
 
 /// The most facts that one condition is remembered by.
 const MOST_CONJUNCTS: usize = 8;
@@ -159,7 +159,15 @@ impl Scanner<'_> {
         let Location::Scalar(variable) = place.location else {
             self.record(place, false);
             self.order(place);
-            return self.unknown(place.ty, self.scope());
+            return match place.node {
+                Node::Expr(id)
+                    if self.nest.is_empty()
+                        && matches!(self.function.expr(id), Expr::Global(_)) =>
+                {
+                    self.named(place.ty, Meaning::Global(id))
+                }
+                _ => self.unknown(place.ty, self.scope()),
+            };
         };
         if self.survey.assigned.contains(&variable) {
             self.record(place, false);

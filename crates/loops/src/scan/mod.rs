@@ -265,13 +265,18 @@ impl<'a> Scanner<'a> {
 
     /// A new symbol for what `variable` holds at the start.
     fn on_entry(&mut self, variable: VarId) -> Value {
-        let value = self.unknown(self.function.variable(variable).ty(), None);
+        self.named(self.function.variable(variable).ty(), Meaning::Entry(variable))
+    }
+
+    /// A value of type `ty` that no loop changes.
+    fn named(&mut self, ty: TypeId, meaning: Meaning) -> Value {
+        let value = self.unknown(ty, None);
         let symbol = match &value {
             Value::Integer(value) => value.affine.symbols().next(),
             &Value::Pointer(Address { base: Base::Pointer(symbol, _), .. }) => Some(symbol),
             _ => None,
         };
-        self.scan.symbols.meanings.extend(symbol.map(|it| (it, Meaning::Entry(variable))));
+        self.scan.symbols.meanings.extend(symbol.map(|it| (it, meaning)));
         value
     }
 

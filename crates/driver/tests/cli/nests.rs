@@ -1,0 +1,114 @@
+//! What the loop passes decide, as their remarks tell it. Each program is validated too.
+
+use expect_test::{Expect, expect};
+
+use crate::outcome;
+
+const ALL: &str = "distribute,interchange,unroll-and-jam,replace-scalars";
+
+/// Compares the remarks of `passes` on the C function `f`, which takes `n` and then `params`.
+///
+/// Each parameter is given an array of its own, and then all are given the same one.
+#[track_caller]
+fn check(passes: &str, params: &[&str], body: &str, expected: Expect) {
+    let call = |distance: usize| {
+        let arrays =
+            (0..params.len()).map(|position| format!(", (void *)pool[{}]", position * distance));
+        format!("f(11{});", String::from_iter(arrays))
+    };
+    let calls = if params.concat().contains("restrict") { call(1) } else { call(1) + &call(0) };
+    let program = format!(
+        "int size = 11, pool[3][400], g[20][20]; void f(int n{}) {{ {body} }}
+         int printf(const char *, ...);
+         void each(int *all, int n) {{ if (n) all[n] = n * n % 7, each(all, n - 1); }}
+         unsigned hash(int *all, int n) {{ return n ? hash(all, n - 1) * 31 + all[n - 1] : 0; }}
+         int main(void) {{ each(*pool, 1199); {calls} printf(\"%u %u\", hash(*pool, 1200), hash(*g, 400)); }}",
+        String::from_iter(params.iter().map(|param| format!(", {param}")))
+    );
+    let transcript = outcome(&format!("validate a.c --passes {passes} --remarks"), program);
+    assert!(!transcript.contains("[exit"), "{transcript}");
+    let remarks = transcript.lines().filter_map(|line| line.strip_prefix("a.c:"));
+    expected.assert_eq(&String::from_iter(remarks.map(|it| it.replace(" remark:", "") + "\n")));
+}
+
+const MATRICES: &[&str] = &["unsigned a[n][n]", "unsigned b[n][n]", "unsigned c[n][n]"];
+
+#[test]
+fn a_product_is_tested_for_overlap_once() {
+    let body = "
+for (int i = 0; i < n; i++)
+  for (int j = 0; j < n; j++) {
+    c[i][j] = 0;
+    for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
+  }";
+    check(ALL, MATRICES, body, expect![[]]);
+}
+
+#[test]
+fn restrict_and_distinct_objects_need_no_test() {
+    let body = "
+for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] = b[i][j] + g[i][j];
+for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) g[i][j] = pool[1][i * 20 + j];";
+    check("interchange", &["int a[restrict n][n]", "int b[n][n]"], body, expect![[]]);
+}
+
+#[test]
+fn a_sum_moves_into_its_element_unless_that_is_still_needed() {
+    let body = "
+for (int j = 0; j < n; j++) { unsigned s = c[0][j]; for (int k = 0; k < n; k++) s += b[k][j]; c[0][j] = s / 2; }
+for (int j = 0; j < n; j++) { unsigned s = 0; for (int k = 0; k < n; k++) s += b[k][j]; c[0][j] += s; }";
+    check("distribute,interchange", MATRICES, body, expect![[]]);
+}
+
+#[test]
+fn a_global_size_is_read_once_and_tested_too() {
+    let body = "
+for (int j = 0; j < size; j++) for (int i = 0; i < size; i++) a[i][j] = 1;";
+    check("interchange", &["int a[][20]"], body, expect![[]]);
+}
+
+#[test]
+fn triangles_are_interchanged_and_counters_keep_their_last_values() {
+    let body = "int i, j;
+for (j = 0; j < n; j++) for (i = j + 1; i < n; i++) g[i][j] += i - j;
+g[19][0] = i; g[19][1] = j;
+for (j = 2; j <= n; j++) for (i = 0; i <= j; i++) g[i][j] *= 3;
+g[19][2] = i; g[19][3] = j;
+for (j = 0; j < n; j++) for (i = 0; i < j / 2; i++) g[i][j]++;";
+    check("interchange", &[], body, expect![[]]);
+}
+
+#[test]
+fn each_refusal_has_its_reason() {
+    let body = "
+for (int j = 1; j < n; j++) for (int i = 0; i < n; i++) g[i][j] = g[i + 1][j - 1] + 1;
+for (int j = 1; j < n; j++) { g[19][j] = g[0][j - 1]; for (int i = 0; i < n; i++) g[i][j] += g[19][j]; }
+for (int j = 0; j < 3; j++) for (int i = 0; i < n; i++) g[i][j] = 1;
+for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[g[i][j] & 7][j] = 1;
+for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) if (g[i][j]++ > 5) break;
+for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) ((volatile int *)g[i])[j] = 1;
+for (int j = 1; j < n; j *= 2) for (int i = 0; i < n; i++) g[i][j] = 2;
+for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) g[i][j]++;";
+    check("distribute,interchange", &["int a[][20]"], body, expect![[]]);
+}
+
+#[test]
+fn jamming_keeps_dependences_and_needs_fixed_bounds() {
+    let body = "
+for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) g[i][j] = g[i][j - 1] ^ g[i - 1][j];
+for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) g[i][j] = g[i][j - 1] ^ g[i - 1][j + 1];
+for (int i = 1; i < n; i++) for (int j = 0; j < i; j++) g[0][i] += g[i][j];
+for (int i = 1; i < n; i++) { for (int j = 0; j < i; j++) g[0][i] ^= g[i][j] & g[0][j]; g[0][i] /= 2; }
+for (int i = 1; i < n; i++) { for (int j = 0; j <= i; j++) g[1][i] ^= g[0][j]; g[0][i] /= 2; }
+for (int i = 1; i < n; i++) for (int j = i; j < n; j++) g[0][i] ^= g[i][j];";
+    check("unroll-and-jam", &[], body, expect![[]]);
+}
+
+#[test]
+fn an_element_stays_in_memory_if_another_access_may_meet_it() {
+    let body = "
+for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) g[0][i] += g[0][j];
+for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) g[1][i] ^= g[1][j] + 1;
+for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) if (j > 99) g[i + 99][0] += j;";
+    check("replace-scalars", &[], body, expect![[]]);
+}

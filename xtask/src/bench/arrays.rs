@@ -1,0 +1,54 @@
+//! What the loop passes gain on array code, and what they cost on other code.
+
+use super::kernels::Race;
+use super::table::{Table, milliseconds, ratio};
+use super::{Bench, measure};
+use crate::programs::{Compiler, printed};
+use crate::{Result, sources};
+
+/// How often SQLite is compiled each way. The two take turns.
+const ROUNDS: usize = 3;
+
+pub(super) fn run(bench: &Bench) -> Result<()> {
+    let mut compilers = vec![Compiler::peer("gcc", "2")?];
+    compilers.extend(with_and_without(bench)?);
+    compilers.push(Compiler::peer("gcc", "3")?);
+    if let Some(clang) = measure::installed(&["clang-19", "clang"]) {
+        compilers.push(Compiler::peer(clang, "2")?);
+    }
+    let mut race = Race::new(&compilers);
+    race.enter_folder("arrays")?;
+    println!("{}", race.table());
+    cost(bench)
+}
+
+fn cost(bench: &Bench) -> Result<()> {
+    eprintln!("measuring sqlite3.c");
+    let (compilers, source) = (with_and_without(bench)?, sources::sqlite()?);
+    let mut best = [f64::INFINITY; 2];
+    for _ in 0..ROUNDS {
+        for (best, compiler) in best.iter_mut().zip(&compilers) {
+            let mut compile = compiler.command();
+            compile.arg("-c").arg(&source).arg("-o").arg(bench.scratch.join("sqlite3.o"));
+            *best = best.min(measure::single(&compile)?.seconds);
+        }
+    }
+    let mut table = Table::new(["-c sqlite3.c", "CPU time", "÷ without"]);
+    for (compiler, seconds) in compilers.iter().zip(best) {
+        table.row([compiler.to_string(), milliseconds(seconds), ratio(seconds, best[1])]);
+    }
+    println!("{table}");
+    Ok(())
+}
+
+/// Altitude at `-O2`, and the same without the passes on the tree.
+fn with_and_without(bench: &Bench) -> Result<[Compiler; 2]> {
+    let listing = String::from_utf8(printed(&mut bench.altitude("passes"))?)?;
+    let is_on_tree =
+        |name: &str| listing.lines().any(|line| line.split_whitespace().take(2).eq([name, "hir"]));
+    let order = listing.lines().find_map(|line| line.strip_prefix("-O2: "));
+    let order = order.ok_or("`altitude passes` does not list -O2")?.split(',');
+    let others = Vec::from_iter(order.filter(|name| !is_on_tree(name))).join(",");
+    let altitude = || Compiler::altitude(&bench.altitude, "2");
+    Ok([altitude(), altitude().with_flags(&["--passes", &others]).named("no loop passes")])
+}
