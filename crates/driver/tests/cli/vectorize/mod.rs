@@ -183,7 +183,7 @@ fn reductions_and_other_recurrences() {
         double: for (i = 0; i < n; i++) s += a[i];
             // not vectorized: s would round differently in another order; it carries RAW from s to s, direction (<), distance (1)
         signed char: int sum = 9; for (i = 0; i < n; i++) if (b[i] > a[i]) sum += a[i]; return sum;
-            // not vectorized: a[i] is read only under a condition, and may not exist otherwise
+            // vectorized `i` with 16 lanes, 4 vectors a turn, reducing sum
         unsigned char: long sum = 9; for (i = 0; i < n; i++) sum = a[i] + sum; return sum;
             // vectorized `i` with 16 lanes, 4 vectors a turn, reducing sum
         unsigned char: int count = 0; for (i = 0; i < n; i++) count += a[i] < b[i]; return count;

@@ -45,7 +45,8 @@ pub(super) fn kernel(seed: u64) -> (&'static str, String) {
     let mut generator = Generator { random, ty, reduction, places };
     // Each is read first, so that it may then be read under a condition.
     let all = generator.places[3..].join(if generator.is_float() { " - " } else { " ^ " });
-    let body = format!("t = {all}; {}", generator.block(2));
+    let scale = if generator.is_float() { " / 8" } else { "" };
+    let body = format!("t = ({all}){scale}; {}", generator.block(2));
     (ty, format!("unsigned long sum = 0; {header} {{ {body} }} i ^= sum ^ sum >> 32;"))
 }
 
