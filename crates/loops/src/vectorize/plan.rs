@@ -24,6 +24,9 @@ pub(super) struct Plan {
     /// The loop's own test, and then the ends of ranges that a number must not wrap around.
     pub(super) bounds: Vec<Bound>,
     pub(super) recurrences: Vec<Recurrence>,
+    /// The invariant floats that have changed sides in a sum or a product. They must not be NaNs,
+    /// since of two NaNs the processor gives the left.
+    pub(super) commuted: Vec<ExprId>,
 }
 
 /// A place that an iteration leaves a value in for the next.

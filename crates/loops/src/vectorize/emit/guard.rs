@@ -58,6 +58,10 @@ impl Emitter<'_, '_> {
             let (a, b) = (self.cell(a), self.cell(b));
             tests.push(self.apart(a, b));
         }
+        for &float in &plan.commuted {
+            let float = self.value(float);
+            tests.push(self.code.compare(Comparison::Eq, float, float));
+        }
         let both = |a, b| self.code.expr(Expr::And(a, b), self.code.types().plain(Type::Bool));
         tests.into_iter().reduce(both).expect("the count is tested")
     }

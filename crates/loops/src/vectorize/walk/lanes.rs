@@ -140,11 +140,16 @@ impl Walker<'_, '_> {
             _ => matches!(op, BinOp::And | BinOp::Or | BinOp::Xor),
         };
         let extension = self.common_extension(&[a, b]).filter(|_| never_carries);
-        // An instruction overwrites its left operand, which would have to be copied if it is needed
-        // again. Between two NaNs, the order may choose the result.
-        let is_number =
-            self.as_constant(a).is_some_and(|it| !ty.is_float() || !it.to_f64().is_nan());
-        let (a, b) = if op.is_commutative() && is_number { (b, a) } else { (a, b) };
+        // An instruction overwrites its left operand, and an invariant would have to be copied first.
+        let (a, b) = match a {
+            Value::Linear(Linear { first, stride: 0 }) if op.is_commutative() => {
+                if ty.is_float() && !self.plan.commuted.contains(&first) {
+                    self.plan.commuted.push(first);
+                }
+                (b, a)
+            }
+            _ => (a, b),
+        };
         let (a, b) = self.pair(a, b, ty)?;
         self.varying(Work::Binary(op, a, b), ty, extension)
     }

@@ -85,6 +85,7 @@ pub(super) fn plan(editor: &mut Editor<'_>, nest: &Nest, id: LoopId, parts: Part
         touches: Vec::new(),
         bounds: Vec::new(),
         recurrences: Vec::new(),
+        commuted: Vec::new(),
     };
     let walker = Walker {
         types: editor.types(),
