@@ -41,7 +41,7 @@ for (int i = 0; i < n; i++)
     c[i][j] = 0;
     for (int k = 0; k < n; k++) c[i][j] += a[i][k] * b[k][j];
   }";
-    check(ALL, MATRICES, body, expect![[]]);
+    check(ALL, MATRICES, body, expect![[""]]);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn restrict_and_distinct_objects_need_no_test() {
     let body = "
 for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i][j] = b[i][j] + g[i][j];
 for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) g[i][j] = pool[1][i * 20 + j];";
-    check("interchange", &["int a[restrict n][n]", "int b[n][n]"], body, expect![[]]);
+    check("interchange", &["int a[restrict n][n]", "int b[n][n]"], body, expect![[""]]);
 }
 
 #[test]
@@ -57,14 +57,14 @@ fn a_sum_moves_into_its_element_unless_that_is_still_needed() {
     let body = "
 for (int j = 0; j < n; j++) { unsigned s = c[0][j]; for (int k = 0; k < n; k++) s += b[k][j]; c[0][j] = s / 2; }
 for (int j = 0; j < n; j++) { unsigned s = 0; for (int k = 0; k < n; k++) s += b[k][j]; c[0][j] += s; }";
-    check("distribute,interchange", MATRICES, body, expect![[]]);
+    check("distribute,interchange", MATRICES, body, expect![[""]]);
 }
 
 #[test]
 fn a_global_size_is_read_once_and_tested_too() {
     let body = "
 for (int j = 0; j < size; j++) for (int i = 0; i < size; i++) a[i][j] = 1;";
-    check("interchange", &["int a[][20]"], body, expect![[]]);
+    check("interchange", &["int a[][20]"], body, expect![[""]]);
 }
 
 #[test]
@@ -75,7 +75,7 @@ g[19][0] = i; g[19][1] = j;
 for (j = 2; j <= n; j++) for (i = 0; i <= j; i++) g[i][j] *= 3;
 g[19][2] = i; g[19][3] = j;
 for (j = 0; j < n; j++) for (i = 0; i < j / 2; i++) g[i][j]++;";
-    check("interchange", &[], body, expect![[]]);
+    check("interchange", &[], body, expect![[""]]);
 }
 
 #[test]
@@ -89,7 +89,7 @@ for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) if (g[i][j]++ > 5) break
 for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) ((volatile int *)g[i])[j] = 1;
 for (int j = 1; j < n; j *= 2) for (int i = 0; i < n; i++) g[i][j] = 2;
 for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) g[i][j]++;";
-    check("distribute,interchange", &["int a[][20]"], body, expect![[]]);
+    check("distribute,interchange", &["int a[][20]"], body, expect![[""]]);
 }
 
 #[test]
@@ -101,7 +101,7 @@ for (int i = 1; i < n; i++) for (int j = 0; j < i; j++) g[0][i] += g[i][j];
 for (int i = 1; i < n; i++) { for (int j = 0; j < i; j++) g[0][i] ^= g[i][j] & g[0][j]; g[0][i] /= 2; }
 for (int i = 1; i < n; i++) { for (int j = 0; j <= i; j++) g[1][i] ^= g[0][j]; g[0][i] /= 2; }
 for (int i = 1; i < n; i++) for (int j = i; j < n; j++) g[0][i] ^= g[i][j];";
-    check("unroll-and-jam", &[], body, expect![[]]);
+    check("unroll-and-jam", &[], body, expect![[""]]);
 }
 
 #[test]
@@ -110,5 +110,5 @@ fn an_element_stays_in_memory_if_another_access_may_meet_it() {
 for (int i = 0; i < n; i++) for (int j = 0; j < i; j++) g[0][i] += g[0][j];
 for (int i = 0; i < n; i++) for (int j = 0; j <= i; j++) g[1][i] ^= g[1][j] + 1;
 for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) if (j > 99) g[i + 99][0] += j;";
-    check("replace-scalars", &[], body, expect![[]]);
+    check("replace-scalars", &[], body, expect![[""]]);
 }

@@ -246,13 +246,26 @@ impl Bounder<'_> {
         let limits = limits.meet(Interval::of_type(BOUND, true));
         for end in [&bounds.low, &bounds.high] {
             self.ranges.stays_within(end, Interval::of_type(BOUND, true)).then_some(())?;
-            let is_checked =
-                self.found.checks.iter().any(|it| it.0 == *end && limits.contains(it.1));
-            if !is_checked && !self.ranges.stays_within(end, limits) {
-                self.found.checks.push((end.clone(), limits));
+            if !self.ranges.stays_within(end, limits) {
+                self.check(end, limits)?;
             }
         }
         Some(bounds)
+    }
+
+    /// Values that differ by a constant share one check. Fails if that could never pass.
+    fn check(&mut self, value: &Affine, limits: Interval) -> Option<()> {
+        let (constant, checks) = (value.constant(), &mut self.found.checks);
+        let value = value.plus(-constant)?;
+        let mut limits = Interval { low: limits.low - constant, high: limits.high - constant };
+        match checks.iter_mut().find(|it| it.0 == value) {
+            Some((_, known)) => {
+                limits = limits.meet(*known);
+                *known = limits;
+            }
+            None => checks.push((value, limits)),
+        }
+        (limits.low <= limits.high).then_some(())
     }
 
     /// `quantity`, which lies in `range`, and is checked to be small if that does not show it.
