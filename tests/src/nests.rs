@@ -11,6 +11,8 @@ use crate::pick;
 const SIDE: usize = 21;
 /// Numbers of iterations around the multiples of vector widths and unrolling factors.
 const SIZES: &[i128] = &[0, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 18];
+/// The pool is filled with copies of so many elements. It has twice as many rows.
+const CHUNK: usize = 53;
 const COUNTERS: [&str; 3] = ["i", "j", "k"];
 
 /// A language to write a nest in.
@@ -43,6 +45,7 @@ pub fn random_nest(seed: u64, dialect: Dialect) -> String {
         counter,
         is_shifted,
         is_summing: false,
+        contiguous: "i",
         open: Vec::new(),
         text,
     }
@@ -59,6 +62,8 @@ struct Writer {
     is_shifted: bool,
     /// Whether the loop being written is between `s = 1` and a store of `s`.
     is_summing: bool,
+    /// The counter that most accesses of this nest have in their last subscript.
+    contiguous: &'static str,
     open: Vec<&'static str>,
     text: String,
 }
@@ -73,14 +78,14 @@ impl Writer {
     }
 
     fn program(mut self) -> String {
-        let (element, counter, rows) = (self.element, self.counter.0, 5 * SIDE);
+        let (element, counter, rows) = (self.element, self.counter.0, CHUNK * 2);
         let width = pick(&mut self.random, &["w", "21"]);
         if self.dialect == Dialect::C {
             self.line("int printf(const char *, ...);");
             self.line("void print(long value) { printf(\"%ld\\n\", value); }");
         }
-        self.line(&format!("{element} pool[{rows}][{SIDE}];\n{element} g[{SIDE}][{SIDE}];"));
-        self.line(&format!("{counter} global;"));
+        self.line(&format!("{element} pool[{rows}][{SIDE}];\n{element} g[{SIDE} + 1][{SIDE}];"));
+        self.line(&format!("{counter} global;\nstruct chunk {{ {element} all[{CHUNK}]; }};"));
         let arrays = ["a", "b", "c"].map(|name| format!("{element} {name}[][{width}]")).join(", ");
         self.line(&format!(
             "void kernel({counter} base, {counter} n, {counter} m, int w, {arrays}, \
@@ -88,7 +93,9 @@ impl Writer {
              {counter} i = 1, j = 2, k = 3; {element} s = 1, t = 2;"
         ));
         for _ in 0..self.random.u8(1..3) {
-            let depth = pick(&mut self.random, &[1, 2, 2, 2, 3, 3]);
+            let depth = pick(&mut self.random, &[1, 2, 2, 2, 2, 3]);
+            self.contiguous =
+                pick(&mut self.random, &["i", COUNTERS[depth / 2], COUNTERS[depth - 1]]);
             self.repetition(depth);
         }
         for variable in COUNTERS {
@@ -102,15 +109,16 @@ impl Writer {
         self.line("}\nlong hash(void *memory, int count) {");
         let wrapping = if self.dialect == Dialect::C { "unsigned long" } else { "long" };
         self.line(&format!(
-            "int *words = memory; {wrapping} sum = 0;\n\
-             for (int i = 0; i < count; i++) sum = sum * 1000003 + words[i];\nreturn sum;\n}}"
+            "long *words = memory; {wrapping} sum = 0;\n\
+             for (int i = 0; i < count; i++) sum = (sum ^ sum >> 29) * 1000003 + words[i];\nreturn sum;\n}}"
         ));
         self.line(&format!(
-            "int main() {{\nfor (int i = 0; i < {rows}; i++) for (int j = 0; j < {SIDE}; j++) \
-             pool[i][j] = (i * 37 + j * 11) % 17 - 8;"
+            "int main() {{\nvoid *memory = pool; struct chunk *chunks = memory;\n\
+             for (int i = 0; i < {CHUNK}; i++) chunks[0].all[i] = i * i % 19 - 8;\n\
+             for (int i = 1; i < 2 * {SIDE}; i++) chunks[i] = chunks[0];"
         ));
         (0..3).for_each(|_| self.call());
-        self.line("print(hash(pool, sizeof(pool) / 4)); print(hash(g, sizeof(g) / 4));\n}");
+        self.line("print(hash(pool, sizeof(pool) / 8)); print(hash(g, sizeof(g) / 8));\n}");
         self.text
     }
 
@@ -223,11 +231,15 @@ impl Writer {
     fn place(&mut self, is_written: bool) -> String {
         let mut counters = self.open.clone();
         self.random.shuffle(&mut counters);
+        if !self.one_in(6) {
+            counters.sort_by_key(|&it| it == self.contiguous);
+        }
         let [row, column] =
             [counters[0], counters[counters.len() - 1]].map(|it| self.subscript(it));
         let (matrix, vector) = if is_written == self.one_in(6) { ("b", "y") } else { ("c", "x") };
         match self.random.u8(..12) {
-            0..3 => format!("{vector}[{row}]"),
+            0 => format!("{vector}[{row}]"),
+            1 | 2 => format!("{vector}[{column}]"),
             3 => format!("{vector}[({row}) * w + ({column})]"),
             4 => format!("g[{row}][{column}]"),
             5 | 6 if !is_written => format!("a[{row}][{column}]"),

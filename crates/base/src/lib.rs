@@ -1,21 +1,17 @@
-//! What every altitude shares.
-//!
-//! - **Semantics**: the [`Type`]s, the operators, and their one evaluation in [`eval`].
-//! - **Declarations**: a [`Module`] is [`Declarations`] and one body per function. Only the bodies
-//!   change from one altitude to the next, so a [`FuncId`] means the same at all of them.
-//! - **Places in the source**: [`Span`], [`Sources`], and [`Diagnostic`]s as plain data.
-//! - **Flow graphs**: [`graph`] has dominators and their kin, for any graph type.
+#![doc = include_str!("../README.md")]
 
 mod bit_set;
 mod declarations;
 mod diagnostic;
 mod entry;
+mod errors;
 pub mod eval;
 mod global;
 pub mod graph;
 mod id;
 mod intrinsic;
 mod module;
+mod names;
 mod operators;
 mod remarks;
 mod scalar;
@@ -27,10 +23,12 @@ pub use bit_set::BitSet;
 pub use declarations::{Declarations, FuncId, GlobalId, Linkage, Prototype, Symbol};
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use entry::{Arguments, Entry, Outcome};
+pub use errors::Errors;
 pub use global::{Global, Relocation};
 pub use id::{Id, IdVec};
 pub use intrinsic::{Format, Intrinsic, Piece};
 pub use module::Module;
+pub use names::UniqueNames;
 pub use operators::{Access, BinOp, Comparison, Conversion, Mode, UnOp};
 pub use remarks::Remarks;
 pub use scalar::{Scalar, Type};

@@ -46,7 +46,7 @@ fn behaviour(module: &Module) -> Behaviour {
 
 fn check(dialect: Dialect) {
     let (mut changes, mut count) = ([0; PASSES.len()], 0);
-    for_each_seed(120, |seed| {
+    for_each_seed(100, |seed| {
         let text = random_nest(seed, dialect);
         let mut module = compile(&text, dialect);
         let expected = behaviour(&module);

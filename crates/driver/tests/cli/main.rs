@@ -13,11 +13,13 @@ mod ddg;
 mod docs;
 mod flags;
 mod formats;
+mod limits;
 #[cfg(feature = "native")]
 mod native;
 mod nests;
 mod pass_manager;
 mod running;
+mod saved_files;
 mod validate;
 mod vectors;
 
