@@ -16,6 +16,7 @@ mod scan;
 mod survey;
 mod system;
 mod values;
+mod vectorize;
 mod verdict;
 
 pub use {altitude_base as base, altitude_hir as hir};
@@ -26,3 +27,4 @@ pub use loops::{Collision, Induction, Loop, LoopId, Obstacle, Verdict};
 pub use passes::{distribute, interchange, replace_scalars, unroll_and_jam};
 pub use reorder::Legality;
 pub use rewrite::Context;
+pub use vectorize::vectorize;

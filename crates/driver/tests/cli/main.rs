@@ -21,6 +21,7 @@ mod pass_manager;
 mod running;
 mod saved_files;
 mod validate;
+mod vectorize;
 mod vectors;
 
 use std::path::{Path, PathBuf};
