@@ -26,7 +26,7 @@ static void accumulate(int n, int *a) {
 int main(void) {
     float x[100], y[100];
     int a[100];
-    for (int i = 0; i < 100; i++) x[i] = y[i] = a[i] = 50 - i;
+    for (int i = 0; i < 100; i++) a[i] = 50 - i, x[i] = y[i] = a[i];
     scale_and_add(100, 0.5f, x, y);
     accumulate(100, a);
     printf("%g %d\n", sum(100, y), largest(100, a));

@@ -113,8 +113,10 @@ pub(crate) fn built_in() -> Vec<Pass> {
 const CHEAP: &[&[&str]] = &[&["sroa", "gvn", "forward-loads", "dce", "clean-cfg"]];
 
 /// Each prepares for the next. Only the tree still has the loops and subscripts that they need.
-const LOOP_NESTS: &[&str] =
-    &["distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize"];
+const LOOP_NESTS: &[&str] = &["distribute", "interchange", "unroll-and-jam", "replace-scalars"];
+
+/// For targets that have vectors. It comes after the nests, which choose the innermost loops.
+const VECTORS: &[&str] = &["vectorize"];
 
 const EVERYTHING: &[&[&str]] = &[
     // The inliner should weigh functions as they will be.
@@ -184,7 +186,7 @@ pub(crate) fn order(level: Level, target: Target) -> Vec<&'static str> {
     match (level, target) {
         (Level::O0, _) => Vec::new(),
         (Level::O1, _) => CHEAP.concat(),
-        (Level::O2, Target::Machine) => [LOOP_NESTS, &EVERYTHING.concat()].concat(),
+        (Level::O2, Target::Machine) => [LOOP_NESTS, VECTORS, &EVERYTHING.concat()].concat(),
         (Level::O2, Target::Bril) => FOR_BRIL.concat(),
     }
 }

@@ -71,6 +71,7 @@ fn elementwise_work() {
         double: for (i = 0; i < n; i++) a[i] += 0.3 * b[i];
             // vectorized `i` with 2 lanes, 4 vectors a turn, after 1 test for overlap
         double: T x = -__builtin_nan(""); for (i = 0; i < n; i++) { a[i] = __builtin_nan(""); b[i] = x * a[i]; }
+            // vectorized `i` with 2 lanes, 4 vectors a turn, after 1 test for overlap
         float: for (i = 1; i < n - 1; i++) a[i] = (b[i - 1] + b[i] + b[i + 1]) / 3 - c[i] / 4;
             // vectorized `i` with 4 lanes, 4 vectors a turn, after 2 tests for overlap
         float: for (i = 0; i < n; i++) a[i] = -(float)(i * 3 - n);

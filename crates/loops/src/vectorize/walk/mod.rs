@@ -113,9 +113,8 @@ impl Walker<'_, '_> {
         let mut inductions = Vec::new();
         for induction in self.analysis.inductions() {
             let first = self.variable(induction.variable());
-            self.path
-                .values
-                .insert(first, Value::Linear(Linear { first, stride: induction.step() }));
+            let value = Linear { first, stride: induction.step() };
+            self.path.values.insert(first, Value::Linear(value));
             inductions.push(first);
         }
         self.test(test)?;
@@ -126,10 +125,9 @@ impl Walker<'_, '_> {
         for (place, value) in std::mem::take(&mut self.path.values) {
             if !inductions.contains(&place) && !self.is_private(place) {
                 let ty = self.repr(place);
-                let last = self.lanes(value, ty).ok();
-                let Lanes { step: last, extension } = (last
-                    .filter(|it| it.extension.is_some() || !self.is_wide(ty)))
-                .ok_or(Refusal::Recurrence(place))?;
+                let lanes = self.lanes(value, ty).ok();
+                let whole = lanes.filter(|it| it.extension.is_some() || !self.is_wide(ty));
+                let Lanes { step: last, extension } = whole.ok_or(Refusal::Recurrence(place))?;
                 self.plan.recurrences.push(Recurrence { place, last, extension });
             }
         }
