@@ -15,6 +15,7 @@ const PASSES: &[(&str, Pass, usize)] = &[
     ("interchange", loops::interchange, 10),
     ("unroll-and-jam", loops::unroll_and_jam, 10),
     ("replace-scalars", loops::replace_scalars, 25),
+    ("vectorize", loops::vectorize, 10),
 ];
 
 fn compile(text: &str, dialect: Dialect) -> Module {
