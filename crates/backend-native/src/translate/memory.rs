@@ -1,7 +1,7 @@
 //! The frame, addresses, and accesses to memory.
 
 use altitude_base::{Access, Diagnostic, Scalar, Type};
-use altitude_ssa::{Address, Value};
+use altitude_ssa::{Address, Op, Value};
 use cranelift_codegen::ir::types::{I8X16, I32, I64};
 use cranelift_codegen::ir::{
     self, AbiParam, InstBuilder, LibCall, MemFlagsData, StackSlotData, StackSlotKind,
@@ -69,6 +69,15 @@ impl Translator<'_> {
     }
 
     pub(super) fn address(&mut self, at: Address<Value>) -> Pointer {
+        // Cranelift folds only one constant into an access, unless it is given as the displacement.
+        let at = match (at.index(), self.body.op(at.base())) {
+            (None, Some(&Op::Address(inner)))
+                if inner.index().is_some_and(|(index, _)| self.body.as_scalar(index).is_some()) =>
+            {
+                inner
+            }
+            _ => at,
+        };
         let base = self.operand(at.base());
         let Some((index, width)) = at.index() else { return Pointer::new(base, 0) };
         let constant =
