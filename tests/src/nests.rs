@@ -93,9 +93,11 @@ impl Writer {
              {counter} i = 1, j = 2, k = 3; {element} s = 1, t = 2;"
         ));
         for _ in 0..self.random.u8(1..3) {
-            let depth = pick(&mut self.random, &[1, 2, 2, 2, 2, 3]);
-            self.contiguous =
-                pick(&mut self.random, &["i", COUNTERS[depth / 2], COUNTERS[depth - 1]]);
+            let depth: usize = pick(&mut self.random, &[1, 2, 2, 2, 2, 3]);
+            self.contiguous = pick(
+                &mut self.random,
+                &["i", "i", COUNTERS[depth.saturating_sub(2)], COUNTERS[depth - 1]],
+            );
             self.repetition(depth);
         }
         for variable in COUNTERS {

@@ -66,7 +66,13 @@ impl Finder<'_> {
         match (&self.scan.sites[a].location, &self.scan.sites[b].location) {
             (Location::Scalar(a), Location::Scalar(b)) if a == b => Alias::Same,
             (Location::Memory(a), Location::Memory(b)) => match a.base.alias(b.base) {
-                Alias::IfOverlapping if self.scan.apart => Alias::Never,
+                Alias::IfOverlapping
+                    if self.scan.apart
+                        && self.scan.is_given(a.base)
+                        && self.scan.is_given(b.base) =>
+                {
+                    Alias::Never
+                }
                 alias => alias,
             },
             _ => Alias::Never,

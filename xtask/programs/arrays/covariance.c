@@ -22,6 +22,6 @@ void covariance(int n, int m, double data[n][m], double mean[m], double cov[m][m
 int main(void) {
     int n = size(600), m = size(500);
     void *data = doubles(n * m), *mean = doubles(m), *cov = doubles(m * m);
-    for (int round = 0; round < 2; round++) covariance(n, m, data, mean, cov);
+    covariance(n, m, data, mean, cov);
     report(cov, m * m * sizeof(double));
 }

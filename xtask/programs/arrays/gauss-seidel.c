@@ -1,4 +1,4 @@
-/* Relaxation in place. Each point waits for the one before, so no loop is parallel. */
+/* Relaxation in place. Each point waits for the one before it. */
 #include "common.h"
 
 void relax(int steps, int n, double a[n][n]) {
@@ -11,6 +11,6 @@ void relax(int steps, int n, double a[n][n]) {
 int main(void) {
     int n = size(300);
     void *a = doubles(n * n);
-    relax(size(400), n, a);
+    relax(size(300), n, a);
     report(a, n * n * sizeof(double));
 }

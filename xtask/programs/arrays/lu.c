@@ -13,6 +13,6 @@ int main(void) {
     int n = size(500);
     double *a = doubles(n * n);
     for (int i = 0; i < n; i++) a[i * n + i] += n;
-    for (int round = 0; round < 8; round++) decompose(n, (void *)a);
+    for (int round = 0; round < 5; round++) decompose(n, (void *)a);
     report(a, n * n * sizeof(double));
 }

@@ -12,7 +12,7 @@ void apply(int n, double a[n][n], const double *x, double *y) {
 int main(void) {
     int n = size(600);
     void *a = doubles(n * n), *x = doubles(n), *y = doubles(n);
-    for (int round = 0; round < 250; round++) {
+    for (int round = 0; round < 150; round++) {
         apply(n, a, x, y);
         apply(n, a, y, x);
     }

@@ -14,6 +14,5 @@ int main(void) {
     int n = size(500);
     void *a = floats(n * n), *b = floats(n * n), *c = floats(n * n);
     multiply(n, a, b, c);
-    multiply(n, c, b, a);
-    report(a, n * n * sizeof(float));
+    report(c, n * n * sizeof(float));
 }

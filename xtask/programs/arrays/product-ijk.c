@@ -13,6 +13,5 @@ int main(void) {
     int n = size(500);
     void *a = doubles(n * n), *b = doubles(n * n), *c = doubles(n * n);
     multiply(n, a, b, c);
-    multiply(n, c, b, a);
-    report(a, n * n * sizeof(double));
+    report(c, n * n * sizeof(double));
 }

@@ -17,7 +17,7 @@ void gemm(int rows, int columns, int depth, double alpha, double beta, double c[
 
 int main(void) {
     void *a = doubles(ROWS * DEPTH), *b = doubles(DEPTH * COLUMNS), *c = doubles(ROWS * COLUMNS);
-    for (int round = 0; round < 5; round++)
+    for (int round = 0; round < 2; round++)
         gemm(size(ROWS), size(COLUMNS), size(DEPTH), 1.5, 0.5, c, a, b);
     report(c, ROWS * COLUMNS * sizeof(double));
 }

@@ -11,6 +11,5 @@ int main(void) {
     int n = size(500);
     void *a = ints(n * n), *b = ints(n * n), *c = ints(n * n);
     multiply(n, a, b, c);
-    multiply(n, c, b, a);
-    report(a, n * n * sizeof(int));
+    report(c, n * n * sizeof(int));
 }

@@ -10,6 +10,6 @@ void update(int n, int m, double c[n][n], double a[n][m]) {
 int main(void) {
     int n = size(500), m = size(400);
     void *a = doubles(n * m), *c = doubles(n * n);
-    for (int round = 0; round < 4; round++) update(n, m, c, a);
+    for (int round = 0; round < 2; round++) update(n, m, c, a);
     report(c, n * n * sizeof(double));
 }

@@ -13,6 +13,6 @@ int main(void) {
     int n = size(500), m = size(420);
     double *u = doubles(n * n), *b = doubles(n * m);
     for (int i = 0; i < n; i++) u[i * n + i] += n;
-    for (int round = 0; round < 4; round++) solve(n, m, (void *)u, (void *)b);
+    for (int round = 0; round < 2; round++) solve(n, m, (void *)u, (void *)b);
     report(b, n * m * sizeof(double));
 }

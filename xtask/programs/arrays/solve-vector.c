@@ -13,6 +13,6 @@ int main(void) {
     int n = size(600);
     double *l = doubles(n * n), *b = doubles(n), *x = doubles(n);
     for (int i = 0; i < n; i++) l[i * n + i] += n;
-    for (int round = 0; round < 800; round++) solve(n, (void *)l, b, x);
+    for (int round = 0; round < 500; round++) solve(n, (void *)l, b, x);
     report(x, n * sizeof(double));
 }

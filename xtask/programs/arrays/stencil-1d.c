@@ -11,6 +11,6 @@ void diffuse(int steps, int n, double *a, double *b) {
 int main(void) {
     int n = size(4000);
     void *a = doubles(n), *b = doubles(n);
-    diffuse(size(25000), n, a, b);
+    diffuse(size(16000), n, a, b);
     report(a, n * sizeof(double));
 }

@@ -11,7 +11,7 @@ static void sweep(int n, float from[n][n], float to[n][n], float source[n][n]) {
 int main(void) {
     int n = size(300);
     void *a = floats(n * n), *b = floats(n * n), *source = floats(n * n);
-    for (int round = 0; round < 800; round++) {
+    for (int round = 0; round < 600; round++) {
         sweep(n, a, b, source);
         sweep(n, b, a, source);
     }

@@ -14,7 +14,7 @@ static void step(int n, double from[N][N][N], double to[N][N][N]) {
 
 int main(void) {
     void *a = doubles(N * N * N), *b = doubles(N * N * N);
-    for (int round = 0; round < 400; round++) {
+    for (int round = 0; round < 300; round++) {
         step(size(N), a, b);
         step(size(N), b, a);
     }

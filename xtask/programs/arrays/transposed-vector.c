@@ -10,6 +10,6 @@ void apply(double a[N][N], double x[N], double y[N]) {
 
 int main(void) {
     void *a = doubles(N * N), *x = doubles(N), *y = doubles(N);
-    for (int round = 0; round < 400; round++) apply(a, x, y);
+    for (int round = 0; round < 200; round++) apply(a, x, y);
     report(y, N * sizeof(double));
 }

@@ -9,8 +9,7 @@
 
 use altitude_hir::{Function, Stmt, StmtId, VarId};
 
-use super::FEWEST_TURNS;
-use crate::rewrite::{Counted, Editor, Goal, Nest, Substitution, rewrite_nests};
+use crate::rewrite::{Counted, Editor, FEWEST_TURNS, Goal, Nest, Substitution, rewrite_nests};
 use crate::{Context, Direction, Kind, LoopId, Verdict};
 
 /// The most copies, and the most accesses to memory that they may have together: in an inner loop,

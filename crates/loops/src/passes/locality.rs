@@ -2,9 +2,8 @@
 
 use altitude_hir::{Stmt, StmtId};
 
-use super::FEWEST_TURNS;
 use super::triangle::Triangle;
-use crate::rewrite::{Counted, Editor, Nest};
+use crate::rewrite::{Counted, Editor, FEWEST_TURNS, Nest};
 use crate::{DependenceId, LoopId};
 
 /// Some loops, each directly in the one before. The first is to go inside all the others.

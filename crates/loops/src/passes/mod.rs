@@ -12,6 +12,3 @@ pub use distribute::distribute;
 pub use interchange::interchange;
 pub use jam::unroll_and_jam;
 pub use scalars::replace_scalars;
-
-/// A loop that is known to have fewer iterations is best left to be unrolled completely.
-const FEWEST_TURNS: u64 = 8;

@@ -124,7 +124,8 @@ fn replace(editor: &mut Editor<'_>, nest: &Nest, it: &Counted, cells: &[Cell]) {
     for Cell { uses, is_fixed } in cells {
         let (first, scope) = (uses[0], |it: &Use| it.statement.filter(|_| !is_fixed));
         let (span, ty) = (editor.function().span(first.place), editor.function().ty(first.place));
-        let temporary = editor.at(span).temporary(ty);
+        let name = format!("{}_element", nest.graph[first.access].name);
+        let temporary = editor.at(span).variable(Some(name.into()), ty);
         let is_overwritten = first.writes && nest.is_certain(first.access);
         let load =
             editor.stmt(Stmt::Declare(temporary, Some(first.place).filter(|_| !is_overwritten)));

@@ -117,8 +117,12 @@ impl<'a> Editor<'a> {
         self.stmt(Stmt::If { test, then, otherwise: None })
     }
 
+    pub(crate) fn variable(&mut self, name: Option<Name>, ty: TypeId) -> VarId {
+        self.function.add_variable(name, ty, self.span)
+    }
+
     pub(crate) fn temporary(&mut self, ty: TypeId) -> VarId {
-        self.function.add_variable(None, ty, self.span)
+        self.variable(None, ty)
     }
 
     /// A temporary that holds `value`, whose declaration is added to `statements`.
@@ -132,7 +136,7 @@ impl<'a> Editor<'a> {
         value: ExprId,
         statements: &mut Vec<StmtId>,
     ) -> ExprId {
-        let temporary = self.function.add_variable(name, self.function.ty(value), self.span);
+        let temporary = self.variable(name, self.function.ty(value));
         statements.push(self.stmt(Stmt::Declare(temporary, Some(value))));
         self.var(temporary)
     }

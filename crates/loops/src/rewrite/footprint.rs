@@ -8,6 +8,7 @@ use altitude_base::{BinOp, GlobalId, Name, recurse};
 use altitude_hir::{ExprId, VarId};
 use rustc_hash::FxHashMap;
 
+use super::FEWEST_TURNS;
 use crate::address::{Address, Alias, Base, Location, Step};
 use crate::affine::{Affine, Symbol};
 use crate::scan::Scan;
@@ -83,11 +84,14 @@ impl Footprints {
 
         let (found, ranges, named, bounded) = Default::default();
         let mut bounder = Bounder { scan, found, ranges, named, bounded };
+        if !pairs.is_empty() {
+            bounder.require_long_loop();
+        }
         let arrays = bases.iter().map(|it| bounder.array(it.0)).collect::<Option<_>>()?;
         Some(Self { arrays, pairs, ..bounder.found })
     }
 
-    /// `a test that c overlaps neither a nor b`, or the like.
+    /// `a test for overlap of c and a, c and b`.
     pub(super) fn proviso(&self) -> String {
         let name = |position: usize| &self.arrays[position].name;
         let pairs = self.pairs.iter().map(|&(a, b)| format!("{} and {}", name(a), name(b)));
@@ -106,6 +110,21 @@ struct Bounder<'a> {
 }
 
 impl Bounder<'_> {
+    /// A nest of only short loops is better run as written, and need not wait for the other tests.
+    fn require_long_loop(&mut self) -> Option<()> {
+        let lengths = self.scan.spaces.values().map(|space| {
+            let Bounds { low, high } = self.affine(&space.position.into())?;
+            high.minus(&low)?.plus(1)
+        });
+        let lengths: Vec<_> = lengths.collect::<Option<_>>()?;
+        let long = Interval { low: FEWEST_TURNS.into(), ..Interval::of_type(BOUND, true) };
+        if lengths.iter().all(|it| it.as_constant().is_none_or(|it| it < long.low)) {
+            let longest = self.extreme(lengths, true).filter(|it| it.as_constant().is_none())?;
+            self.found.checks.insert(0, (longest, long));
+        }
+        Some(())
+    }
+
     fn array(&mut self, base: Base) -> Option<Array> {
         let scan = self.scan;
         let origin = match base {

@@ -28,6 +28,9 @@ use self::screen::{Flaw, screen};
 use crate::scan::{Scan, Subject};
 use crate::survey::Survey;
 
+/// A loop with fewer iterations has too little to gain.
+pub(crate) const FEWEST_TURNS: u64 = 8;
+
 /// What a loop pass may know beyond its function.
 #[derive(Clone, Copy, Debug)]
 pub struct Context<'a> {
@@ -100,7 +103,7 @@ impl<P: FnMut(&mut Editor<'_>, &Nest) -> bool> Rewriter<'_, P> {
         let function = self.editor.function();
         let outcome = match (function.version(id), function.stmt(id)) {
             (Some(Version::Apart), _) => {
-                if screen::depth(function, id) >= self.goal.depth {
+                if screen(function, self.editor.types(), id).is_ok_and(|it| it >= self.goal.depth) {
                     self.transform(id, id, self.scan(id, id));
                 }
                 Ok(())

@@ -5,8 +5,9 @@ use std::fmt;
 use altitude_base::Access;
 use altitude_hir::{Expr, ExprId, Function, Node, Stmt, StmtId, Types, VarId};
 
-/// The most nodes in a nest. It is copied a bounded number of times, so this bounds its growth.
+/// The most nodes in a nest, and how many times as many it may have once it has been rewritten.
 const MOST_NODES: usize = 1500;
+const MOST_GROWTH: usize = 16;
 /// The most loops in a nest, one inside another.
 const DEEPEST: usize = 6;
 
@@ -29,7 +30,8 @@ pub(super) enum Flaw {
 pub(super) fn screen(function: &Function, types: &Types, root: StmtId) -> Result<usize, Flaw> {
     let (mut pending, mut deepest) = (vec![(Node::Stmt(root), 0)], 0);
     let (mut declared, mut subscripted) = (Vec::new(), Vec::new());
-    for _ in 0..MOST_NODES {
+    let most = if function.version(root).is_some() { MOST_NODES * MOST_GROWTH } else { MOST_NODES };
+    for _ in 0..most {
         let Some((node, mut depth)) = pending.pop() else {
             // The types of a nest would go on naming an extent that a copy has renamed.
             let strides = subscripted.iter().flat_map(|&ty| types.strides(ty)).flatten();
@@ -43,7 +45,9 @@ pub(super) fn screen(function: &Function, types: &Types, root: StmtId) -> Result
             };
         };
         match node {
-            Node::Stmt(id) if function.version(id).is_some() => return Err(Flaw::Versioned),
+            Node::Stmt(id) if id != root && function.version(id).is_some() => {
+                return Err(Flaw::Versioned);
+            }
             Node::Stmt(id) => match *function.stmt(id) {
                 Stmt::Expr(_) | Stmt::Block(_) | Stmt::If { .. } => {}
                 Stmt::Declare(variable, _) if function.variable(variable).is_in_memory(types) => {
@@ -69,26 +73,11 @@ pub(super) fn screen(function: &Function, types: &Types, root: StmtId) -> Result
         }
         deepest = deepest.max(depth);
         function.for_each_child(node, |child| pending.push((child, depth)));
-        if deepest > DEEPEST || pending.len() > MOST_NODES {
+        if deepest > DEEPEST || pending.len() > most {
             break;
         }
     }
     Err(Flaw::TooLarge)
-}
-
-/// How many loops deep the statement `root` is.
-pub(super) fn depth(function: &Function, root: StmtId) -> usize {
-    let (mut pending, mut deepest) = (vec![(root, 0)], 0);
-    while let Some((id, outer)) = pending.pop() {
-        let depth = outer + usize::from(is_loop(function, id.into()));
-        deepest = deepest.max(depth);
-        function.for_each_child(id, |child| {
-            if let Node::Stmt(child) = child {
-                pending.push((child, depth));
-            }
-        });
-    }
-    deepest
 }
 
 pub(super) fn is_innermost(function: &Function, id: StmtId) -> bool {

@@ -12,7 +12,7 @@ mod statements;
 use std::ops::Range;
 use std::rc::Rc;
 
-use altitude_base::{BinOp, Declarations, IdVec, Name, Span, Type};
+use altitude_base::{BinOp, Declarations, Id, IdVec, Name, Span, Type};
 use altitude_hir::{Function, Label, Node, StmtId, TypeId, TypeKind, Types, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -44,7 +44,7 @@ pub(crate) struct Scan {
     pub(crate) tangle: Option<Range<Point>>,
     /// The variables that may be read after the end.
     pub(crate) outliving: Vec<VarId>,
-    /// Whether two arrays that might overlap are taken not to.
+    /// Whether two [given](Self::is_given) arrays that might overlap are taken not to.
     pub(crate) apart: bool,
 }
 
@@ -155,6 +155,12 @@ impl Scan {
         if wrapping.is_empty() { scan } else { walk(&wrapping).0 }
     }
 
+    /// Whether `base` is an object or a pointer that the code starts with, and not one that it makes.
+    pub(crate) fn is_given(&self, base: Base) -> bool {
+        let Base::Pointer(symbol, _) = base else { return true };
+        self.symbols.meanings.contains_key(&symbol)
+    }
+
     pub(crate) fn is_tangled(&self, access: AccessId) -> bool {
         self.tangle.as_ref().is_some_and(|tangle| tangle.contains(&self.sites[access].point))
     }
@@ -195,17 +201,10 @@ impl<'a> Scanner<'a> {
 
     /// The scan, and the loops that it was wrong to take as counted.
     fn run(mut self, root: StmtId) -> (Scan, FxHashSet<StmtId>) {
-        let is_whole = root == self.function.body();
-        for &variable in self.function.params() {
-            let ty = self.function.variable(variable).ty();
-            let value = match *self.types.kind(ty) {
-                TypeKind::Pointer { restrict, .. }
-                    if is_whole || !self.whole.assigned.contains(&variable) =>
-                {
-                    Value::Pointer(Address::new(Base::Parameter { variable, restrict }, None))
-                }
-                _ => self.on_entry(variable),
-            };
+        // Only at the start of the function is every parameter sure to hold its argument.
+        let params = if root == self.function.body() { self.function.params() } else { &[] };
+        for &variable in params {
+            let value = self.argument(variable);
             match self.survey.assigned.contains(&variable) {
                 true => self.variables.insert(variable, value),
                 false => self.constants.insert(variable, value),
@@ -255,12 +254,28 @@ impl<'a> Scanner<'a> {
         if let Some(value) = self.constants.get(&variable).or(self.variables.get(&variable)) {
             return value.clone();
         }
+        let is_parameter = self.function.params().get(variable.index()) == Some(&variable);
+        if is_parameter && !self.whole.assigned.contains(&variable) {
+            let value = self.argument(variable);
+            self.constants.insert(variable, value.clone());
+            return value;
+        }
         let value = match self.amnesia {
             Some(scope) => self.unknown(self.function.variable(variable).ty(), scope),
             None => self.on_entry(variable),
         };
         self.variables.insert(variable, value.clone());
         value
+    }
+
+    /// What the parameter `variable` is called with.
+    fn argument(&mut self, variable: VarId) -> Value {
+        match *self.types.kind(self.function.variable(variable).ty()) {
+            TypeKind::Pointer { restrict, .. } => {
+                Value::Pointer(Address::new(Base::Parameter { variable, restrict }, None))
+            }
+            _ => self.on_entry(variable),
+        }
     }
 
     /// A new symbol for what `variable` holds at the start.
