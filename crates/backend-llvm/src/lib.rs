@@ -7,6 +7,7 @@ mod globals;
 mod instructions;
 mod names;
 mod syntax;
+mod vectors;
 
 pub use {altitude_base as base, altitude_ssa as ssa};
 

@@ -8,9 +8,11 @@ mod arithmetic;
 mod control;
 mod memory;
 mod references;
+mod vectors;
 
 use altitude_base::{
-    Declarations, Diagnostic, Id, IdVec, Intrinsic, Prototype, Scalar, Span, Symbol, Type,
+    Comparison, Declarations, Diagnostic, Id, IdVec, Intrinsic, Prototype, Scalar, Span, Symbol,
+    Type,
 };
 use altitude_ssa::{Block, Call, Constant, Function, Op, SlotId, Terminator, Value};
 use cranelift_codegen::cursor::{Cursor, FuncCursor};
@@ -77,6 +79,7 @@ pub(crate) fn machine_type(ty: Type) -> ir::Type {
     match ty {
         Type::F32 => types::F32,
         Type::F64 => types::F64,
+        _ if ty.is_vector() => machine_type(ty.lane()).by(ty.lanes()).expect("it has 128 bits"),
         _ => ir::Type::int(ty.bits() as u16).expect("every other scalar is as wide as an integer"),
     }
 }
@@ -161,9 +164,20 @@ impl<'a> Translator<'a> {
         Ok(Some(match *op {
             Op::Copy(a) => self.operand(a),
             Op::Unary(op, a) => self.unary(op, a)?,
+            Op::Binary(op, _, a, b) if self.type_of(a).is_vector() => {
+                self.vector_binary(op, a, b)?
+            }
             Op::Binary(op, mode, a, b) => self.binary(op, mode, a, b)?,
+            // Cranelift finds a minimum or a maximum of vectors only in a `<`.
+            Op::Compare(Comparison::Gt, a, b) if self.type_of(a).is_vector() => {
+                self.compare(Comparison::Lt, b, a, true)
+            }
             Op::Compare(test, a, b) => self.compare(test, a, b, true),
+            Op::Convert(how, to, a) if to.is_vector() || self.type_of(a).is_vector() => {
+                self.vector_convert(how, to, a)?
+            }
             Op::Convert(how, to, a) => self.convert(how, to, a)?,
+            Op::Select(mask, a, b) if self.type_of(mask).is_vector() => self.blend(mask, a, b),
             Op::Select(test, a, b) => {
                 let [test, a, b] = [test, a, b].map(|value| self.operand(value));
                 self.ins().select(test, a, b)
@@ -172,6 +186,7 @@ impl<'a> Translator<'a> {
                 let pointer = self.address(at);
                 self.materialize(pointer)
             }
+            Op::Load(ty, _, at) if ty.is_vector() => self.load_vector(ty, at),
             Op::Load(ty, access, at) => self.read(ty, access, at)?,
             Op::Store(access, at, value) => return self.write(access, at, value).map(|()| None),
             Op::Call(ref call) => return self.call(call),
@@ -199,7 +214,9 @@ impl<'a> Translator<'a> {
     /// Records that `value` is `result`.
     pub(crate) fn define(&mut self, value: Value, result: ir::Value) {
         self.homes[value] = Some(if self.reentered {
-            let (slot, ty) = (self.stack_slot(8, 8), self.cursor.func.dfg.value_type(result));
+            let ty = self.cursor.func.dfg.value_type(result);
+            let size = ty.bytes().max(8);
+            let slot = self.stack_slot(size, size);
             self.ins().stack_store(types::I64, result, slot, 0);
             Home::Frame(slot, ty)
         } else {
@@ -213,6 +230,7 @@ impl<'a> Translator<'a> {
             (Some(Home::Register(result)), _) => result,
             (Some(Home::Frame(slot, ty)), _) => self.ins().stack_load(types::I64, ty, slot, 0),
             (None, Some(Constant::Scalar(scalar))) => self.scalar(scalar),
+            (None, Some(Constant::Undef(ty))) if ty.is_vector() => self.vector(machine_type(ty), 0),
             (None, Some(Constant::Undef(ty))) => self.scalar(Scalar::zero(ty)),
             (None, Some(Constant::Symbol(symbol))) => self.symbol_address(symbol),
             (None, Some(Constant::Slot(slot))) => {

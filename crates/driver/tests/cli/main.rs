@@ -17,10 +17,13 @@ mod formats;
 mod limits;
 #[cfg(feature = "native")]
 mod native;
+mod nests;
 mod pass_manager;
 mod running;
 mod saved_files;
 mod validate;
+mod vectorize;
+mod vectors;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
