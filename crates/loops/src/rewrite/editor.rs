@@ -121,10 +121,6 @@ impl<'a> Editor<'a> {
         self.function.add_variable(name, ty, self.span)
     }
 
-    pub(crate) fn temporary(&mut self, ty: TypeId) -> VarId {
-        self.variable(None, ty)
-    }
-
     /// A temporary that holds `value`, whose declaration is added to `statements`.
     pub(crate) fn save(&mut self, value: ExprId, statements: &mut Vec<StmtId>) -> ExprId {
         self.save_as(None, value, statements)
