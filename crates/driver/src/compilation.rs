@@ -3,15 +3,16 @@
 use std::io::Write;
 use std::time::{Duration, Instant};
 
-use altitude_base::{Diagnostic, FuncId, Module, Remarks, Span};
+use altitude_base::{Diagnostic, FuncId, Module, Remarks, Signature, Span};
 use altitude_hir::SymbolTable;
 use {altitude_lir as lir, altitude_ssa as ssa};
 
 use crate::parallel::each_function;
 use crate::{Altitude, Error, Ir, Pipeline, Program};
 
-/// The names of the fixed steps between altitudes: HIR to LIR, into SSA form, and out again.
-pub(crate) const LOWERINGS: [&str; 3] = ["lower", "construct", "destruct"];
+/// The names of the fixed steps between altitudes: HIR to LIR, into SSA form, out again, and to
+/// expression graphs.
+pub(crate) const LOWERINGS: [&str; 4] = ["lower", "construct", "destruct", "structure"];
 
 /// Is shown the program after each step, with that step's name, and may stop the compilation.
 type Watch<'a> = &'a mut dyn FnMut(&str, &Ir) -> Result<(), Error>;
@@ -30,6 +31,8 @@ pub enum Stage {
     Optimized,
     /// That, taken back out of SSA form.
     OptimizedTac,
+    /// That, as expression graphs.
+    Stack,
 }
 
 /// After which steps a [`Compilation`] prints the program.
@@ -64,6 +67,7 @@ impl<'a> Compilation<'a> {
             Altitude::Hir => Stage::Tree,
             Altitude::Lir => Stage::Tac,
             Altitude::Ssa => Stage::Ssa,
+            Altitude::Stack => Stage::Stack,
         };
         Self {
             ir,
@@ -127,6 +131,7 @@ impl<'a> Compilation<'a> {
             Altitude::Lir if is_optimized => Stage::OptimizedTac,
             Altitude::Lir => Stage::Tac,
             Altitude::Ssa => Stage::Optimized,
+            Altitude::Stack => Stage::Stack,
         }
     }
 
@@ -164,7 +169,8 @@ impl<'a> Compilation<'a> {
                 self.verify("read")?;
             }
         }
-        for stage in [Stage::Tree, Stage::Tac, Stage::Ssa, Stage::Optimized, Stage::OptimizedTac] {
+        use Stage::*;
+        for stage in [Tree, Tac, Ssa, Optimized, OptimizedTac, Stack] {
             if (self.first..=goal).contains(&stage) && self.reached < Some(stage) {
                 self.reach(stage, watch)?;
                 self.reached = Some(stage);
@@ -174,13 +180,14 @@ impl<'a> Compilation<'a> {
     }
 
     fn reach(&mut self, stage: Stage, watch: Watch<'_>) -> Result<(), Error> {
-        let [lower, construct, destruct] = LOWERINGS;
+        let [lower, construct, destruct, structure] = LOWERINGS;
         let (lowering, passes) = match stage {
             Stage::Tree => (None, Some(Altitude::Hir)),
             Stage::Tac => (Some(lower), Some(Altitude::Lir)),
             Stage::Ssa => (Some(construct), None),
             Stage::Optimized => (None, Some(Altitude::Ssa)),
             Stage::OptimizedTac => (Some(destruct), None),
+            Stage::Stack => (Some(structure), None),
         };
         if let Some(name) = lowering.filter(|_| stage != self.first) {
             self.step(name, |ir| {
@@ -253,27 +260,35 @@ fn texts(ir: &Ir, only: Option<&str>) -> impl Iterator<Item = (FuncId, String)> 
     chosen.filter_map(|(id, _)| Some((id, ir.function_text(id)?)))
 }
 
-/// `ir` at its next altitude. Each function's old form is freed as soon as it has its new one.
+/// `ir` after the lowering `name`. Each function's old form is freed as soon as it has its new one.
 pub(crate) fn translate(name: &str, ir: Ir) -> Result<Ir, Error> {
     fn each<F: Send, G: Send>(
         name: &str,
         (declarations, bodies): (altitude_base::Declarations, Vec<(FuncId, F)>),
-        translate: impl Fn(&F) -> Result<G, Diagnostic> + Sync,
+        translate: impl Fn(&F, &Signature) -> Result<G, Diagnostic> + Sync,
     ) -> Result<Module<G>, Error> {
-        let bodies = each_function(name, &declarations, bodies, |_, body| translate(&body))?;
+        let one = |id, body| translate(&body, declarations.function(id).signature());
+        let bodies = each_function(name, &declarations, bodies, one)?;
         Ok(Module::from_parts(declarations, bodies))
     }
 
+    let [.., structure] = LOWERINGS;
     Ok(match ir {
         Ir::Hir(module) => {
             let (types, declarations, bodies) = module.into_parts();
-            Ir::Lir(each(name, (declarations, bodies), |tree| lir::lower_function(&types, tree))?)
+            Ir::Lir(each(name, (declarations, bodies), |tree, _| {
+                lir::lower_function(&types, tree)
+            })?)
         }
+        Ir::Lir(module) if name == structure => {
+            Ir::Stack(each(name, module.into_parts(), altitude_stack::structure)?)
+        }
+        Ir::Stack(_) => ir,
         Ir::Lir(module) => {
-            Ir::Ssa(each(name, module.into_parts(), |code| Ok(ssa::construct(code)))?)
+            Ir::Ssa(each(name, module.into_parts(), |code, _| Ok(ssa::construct(code)))?)
         }
         Ir::Ssa(module) => {
-            Ir::Lir(each(name, module.into_parts(), |code| Ok(ssa::destruct(code)))?)
+            Ir::Lir(each(name, module.into_parts(), |code, _| Ok(ssa::destruct(code)))?)
         }
     })
 }

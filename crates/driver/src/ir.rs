@@ -4,11 +4,14 @@ use std::fmt;
 
 use altitude_base::{Declarations, Diagnostic, FuncId};
 use altitude_machine::{Exit, Host, Stop};
-use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa};
+use {altitude_hir as hir, altitude_lir as lir, altitude_ssa as ssa, altitude_stack as stack};
 
 use crate::Error;
 
-/// An intermediate representation that passes work on, from the highest down.
+/// The machine that the stack altitude is shown and interpreted for.
+pub(crate) const STACK_MACHINE: stack::Target = stack::Target::with_reach(16);
+
+/// An intermediate representation, from the highest down.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Altitude {
@@ -18,6 +21,8 @@ pub enum Altitude {
     Lir,
     /// SSA form.
     Ssa,
+    /// Expression graphs with `if` and `while`, for stack machines.
+    Stack,
 }
 
 /// A module at one of the altitudes.
@@ -30,6 +35,8 @@ pub enum Ir {
     Lir(lir::Module),
     /// SSA form.
     Ssa(ssa::Module),
+    /// Expression graphs.
+    Stack(stack::Module),
 }
 
 impl Ir {
@@ -39,6 +46,7 @@ impl Ir {
             Self::Hir(_) => Altitude::Hir,
             Self::Lir(_) => Altitude::Lir,
             Self::Ssa(_) => Altitude::Ssa,
+            Self::Stack(_) => Altitude::Stack,
         }
     }
 
@@ -48,6 +56,7 @@ impl Ir {
             Self::Hir(module) => module.declarations(),
             Self::Lir(module) => module.declarations(),
             Self::Ssa(module) => module.declarations(),
+            Self::Stack(module) => module.declarations(),
         }
     }
 
@@ -57,6 +66,7 @@ impl Ir {
             Self::Hir(module) => hir::verify(module),
             Self::Lir(module) => lir::verify(module),
             Self::Ssa(module) => ssa::verify(module),
+            Self::Stack(module) => stack::verify(module),
         }
     }
 
@@ -70,6 +80,7 @@ impl Ir {
             Self::Hir(module) => hir::run(module, host),
             Self::Lir(module) => lir::run(module, host),
             Self::Ssa(module) => ssa::run(module, host),
+            Self::Stack(module) => stack::run(module, STACK_MACHINE, host),
         }
     }
 
@@ -79,6 +90,7 @@ impl Ir {
             Self::Hir(module) => hir::Printer::new(module, id)?.to_string(),
             Self::Lir(module) => lir::Printer::new(module, id)?.tac().to_string(),
             Self::Ssa(module) => ssa::Printer::new(module, id)?.to_string(),
+            Self::Stack(module) => stack::Printer::new(module, id)?.to_string(),
         })
     }
 }
@@ -89,6 +101,7 @@ impl fmt::Display for Altitude {
             Self::Hir => "hir",
             Self::Lir => "lir",
             Self::Ssa => "ssa",
+            Self::Stack => "stack",
         })
     }
 }

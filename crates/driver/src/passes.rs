@@ -155,7 +155,7 @@ pub(crate) fn order(level: Level, target: Target) -> Vec<&'static str> {
     match (level, target) {
         (Level::O0, _) => Vec::new(),
         (Level::O1, _) => CHEAP.concat(),
-        (Level::O2, Target::Machine) => EVERYTHING.concat(),
+        (Level::O2, Target::Machine | Target::Stack) => EVERYTHING.concat(),
         (Level::O2, Target::Bril) => FOR_BRIL.concat(),
     }
 }

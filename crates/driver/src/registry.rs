@@ -26,6 +26,8 @@ pub enum Target {
     Machine,
     /// Bril, which has no selects and no conversions, and where every instruction costs the same.
     Bril,
+    /// A stack machine, which has no vectors.
+    Stack,
 }
 
 /// Passes by name: Altitude's own, and any that are registered.

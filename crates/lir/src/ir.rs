@@ -3,7 +3,7 @@
 use altitude_base::graph::Graph;
 use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
 
-use crate::common::{Body, Source};
+use crate::common::{Body, Operands, Source};
 use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
 
 /// A module of three-address code.
@@ -168,7 +168,7 @@ impl Graph for Function {
     }
 }
 
-impl Body for Function {
+impl Operands for Function {
     type Operand = Operand;
 
     fn registers(&self) -> usize {
@@ -194,7 +194,9 @@ impl Body for Function {
             Operand::Const(constant) => Source::Constant(constant),
         }
     }
+}
 
+impl Body for Function {
     fn instructions(
         &self,
         block: Block,

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use altitude_base::graph::{Dominators, FlowGraph, Graph, LoopForest};
 use altitude_base::{Id, IdVec, Name, Scalar, Span, Type, define_id};
-use altitude_lir::common::{Body, Source};
+use altitude_lir::common::{Body, Operands, Source};
 use rustc_hash::FxHashMap;
 
 use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
@@ -216,7 +216,7 @@ impl Graph for Function {
     }
 }
 
-impl Body for Function {
+impl Operands for Function {
     type Operand = Value;
 
     fn registers(&self) -> usize {
@@ -241,7 +241,9 @@ impl Body for Function {
             _ => Source::Register(value.index()),
         }
     }
+}
 
+impl Body for Function {
     fn instructions(
         &self,
         block: Block,

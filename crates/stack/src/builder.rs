@@ -1,6 +1,8 @@
 //! Writing a graph, without a thought for the stack.
 
-use altitude_base::{BinOp, Comparison, Diagnostic, IdVec, Scalar, Span, Type, recurse};
+use altitude_base::{
+    BinOp, Comparison, Diagnostic, Id, IdVec, Name, Scalar, Span, Symbol, Type, recurse,
+};
 use rustc_hash::FxHashMap;
 
 use crate::ir::{Kind, Node, NodeId, Origin, Region, RegionId};
@@ -25,9 +27,9 @@ pub struct Builder<O = Operator> {
 impl<O: Operation> Builder<O> {
     /// A builder of a function that has nothing in it.
     pub fn new() -> Self {
-        let (values, nodes, regions, slots) = Default::default();
+        let (values, nodes, regions, slots, names) = Default::default();
         let (constants, open, is_open, misuse) = Default::default();
-        let graph = Graph { values, nodes, regions, slots };
+        let graph = Graph { values, nodes, regions, slots, names };
         let mut builder = Self { graph, constants, open, is_open, span: Span::NONE, misuse };
         builder.open();
         builder
@@ -65,6 +67,12 @@ impl<O: Operation> Builder<O> {
         }
         let add = || self.graph.values.push((Origin::Constant(constant), constant.ty()));
         *self.constants.entry(constant).or_insert_with(add)
+    }
+
+    /// Gives `value` a name for the printer, unless it has one.
+    pub fn name(&mut self, value: Value, name: impl Into<Name>) -> Value {
+        self.graph.names.entry(value).or_insert_with(|| name.into());
+        value
     }
 
     /// The type of `value`, if it is one of this builder's.
@@ -138,7 +146,8 @@ impl<O: Operation> Builder<O> {
     ) -> [Value; N] {
         let initial = self.checked(&initial);
         let region = self.open();
-        let params = std::array::from_fn(|at| self.region_param(region, self.graph.ty(initial[at])));
+        let params =
+            std::array::from_fn(|at| self.region_param(region, self.graph.ty(initial[at])));
         let (next, condition) = recurse(|| body(self, params));
         let results = self.close_loop(initial, &next, condition);
         self.exactly(results)
@@ -182,6 +191,10 @@ impl<O: Operation> Builder<O> {
         region
     }
 
+    pub(crate) fn is_empty(&self, region: RegionId) -> bool {
+        self.graph.regions[region].nodes.is_empty()
+    }
+
     fn region<R>(&mut self, fill: impl FnOnce(&mut Self) -> R) -> (RegionId, R) {
         self.open();
         let result = recurse(|| fill(self));
@@ -217,7 +230,7 @@ impl<O: Operation> Builder<O> {
             }
             known.push(result);
         }
-        let is_empty = arms.iter().all(|&arm| self.graph.regions[arm].nodes.is_empty());
+        let is_empty = arms.iter().all(|&arm| self.is_empty(arm));
         let outputs = match is_empty && types.is_empty() {
             true => Vec::new(),
             false => self.add(Kind::If { condition, arms }, types),
@@ -260,14 +273,15 @@ impl<O: Operation> Builder<O> {
     fn add(&mut self, kind: Kind<O>, types: Vec<Type>) -> Vec<Value> {
         let graph = &mut self.graph;
         let region = *self.open.last().expect("the function's own region stays open");
-        let id: NodeId = altitude_base::Id::new(graph.nodes.len());
+        let id = NodeId::new(graph.nodes.len());
         let owned = match &kind {
             Kind::Apply(..) => &[],
             Kind::If { arms, .. } => arms.as_slice(),
             Kind::While { body, .. } => std::slice::from_ref(body),
         };
         owned.iter().for_each(|&inner| graph.regions[inner].owner = Some(id));
-        let outputs = (0..).zip(types).map(|(at, ty)| graph.values.push((Origin::Output(id, at), ty)));
+        let outputs =
+            (0..).zip(types).map(|(at, ty)| graph.values.push((Origin::Output(id, at), ty)));
         let outputs: Vec<_> = outputs.collect();
         graph.nodes.push(Node { kind, outputs: outputs.clone(), region, span: self.span });
         graph.regions[region].nodes.push(id);
@@ -328,7 +342,7 @@ impl Builder {
             Op::Call(call) => {
                 operands.extend(call.args());
                 match self.as_constant(call.callee()) {
-                    Some(Constant::Symbol(altitude_base::Symbol::Function(id))) => {
+                    Some(Constant::Symbol(Symbol::Function(id))) => {
                         Operator::Call(id, call.signature().clone())
                     }
                     _ => {

@@ -63,7 +63,7 @@ impl<O> Code<O> {
         &self.spans
     }
 
-    /// The type of each local. One that is read before it is set stands for an undefined value.
+    /// The type of each local.
     pub fn locals(&self) -> &IdVec<Local, Type> {
         &self.locals
     }

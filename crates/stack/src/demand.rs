@@ -1,14 +1,32 @@
 //! What a graph's results and effects need. Nothing else is ever compiled.
 
-use altitude_base::BitSet;
+use altitude_base::{BitSet, Span};
 
 use crate::ir::{Kind, NodeId, Origin};
-use crate::{Effect, Graph, Operation, Value};
+use crate::{Constant, Effect, Graph, Operation, Value};
 
 /// The needed nodes and values of a graph. Each output of an `if` or a `while` counts by itself.
 pub(crate) struct Demand {
     nodes: BitSet<NodeId>,
     values: BitSet<Value>,
+}
+
+impl<O: Operation> Graph<O> {
+    /// The operation of each node that is needed, and where it comes from.
+    pub fn operations(&self) -> impl Iterator<Item = (&O, Span)> {
+        let demand = Demand::new(self);
+        self.nodes.iter().filter_map(move |(id, node)| match &node.kind {
+            Kind::Apply(operation, _) if demand.needs_node(id) => Some((operation, node.span)),
+            _ => None,
+        })
+    }
+
+    /// The constants that are needed.
+    pub fn constants(&self) -> impl Iterator<Item = Constant> {
+        let demand = Demand::new(self);
+        let needed = self.values.ids().filter(move |&value| demand.needs(value));
+        needed.filter_map(|value| self.as_constant(value))
+    }
 }
 
 impl Demand {

@@ -1,6 +1,7 @@
 //! The expression graph.
 
-use altitude_base::{IdVec, Span, Type, define_id};
+use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
+use rustc_hash::FxHashMap;
 
 use crate::{Constant, Operator, Slot, SlotId};
 
@@ -32,6 +33,7 @@ pub struct Graph<O = Operator> {
     /// The first is the function's own.
     pub(crate) regions: IdVec<RegionId, Region>,
     pub(crate) slots: IdVec<SlotId, Slot>,
+    pub(crate) names: FxHashMap<Value, Name>,
 }
 
 /// Where a value comes from.
@@ -66,10 +68,17 @@ pub(crate) struct Node<O> {
 pub(crate) enum Kind<O> {
     Apply(O, Vec<Value>),
     /// The outputs are the results of the first arm if `condition` holds, else of the second.
-    If { condition: Value, arms: [RegionId; 2] },
+    If {
+        condition: Value,
+        arms: [RegionId; 2],
+    },
     /// `body` runs on `initial`, and then on its own results while `condition`, which it computes,
     /// holds. The outputs are its last results.
-    While { initial: Vec<Value>, body: RegionId, condition: Value },
+    While {
+        initial: Vec<Value>,
+        body: RegionId,
+        condition: Value,
+    },
 }
 
 impl<O> Graph<O> {
@@ -89,7 +98,7 @@ impl<O> Graph<O> {
     }
 
     pub(crate) fn root(&self) -> RegionId {
-        altitude_base::Id::new(0)
+        RegionId::new(0)
     }
 
     pub(crate) fn body(&self) -> &Region {

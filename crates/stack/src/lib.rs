@@ -17,7 +17,7 @@ pub use builder::Builder;
 pub use code::{Code, Instruction, Local};
 pub use interpreter::run;
 pub use ir::{Graph, Module, Value};
-pub use lower::lower;
+pub use lower::{lower, structure};
 pub use operator::{Effect, Operation, Operator};
 pub use printer::{Printer, print};
 pub use schedule::{Target, schedule};

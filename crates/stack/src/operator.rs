@@ -49,23 +49,33 @@ pub enum Operator {
     Trap(Box<str>),
 }
 
+impl Operator {
+    /// The types of its operands.
+    pub fn operands(&self) -> Vec<Type> {
+        let mut types = Vec::new();
+        match self {
+            Self::Op(op) => op.for_each_operand(|ty| types.push(ty)),
+            Self::Call(_, signature) => types.extend(signature.params().iter().map(Param::ty)),
+            Self::CallIndirect(signature) => {
+                types.extend(signature.params().iter().map(Param::ty).chain([Type::Ptr]));
+            }
+            Self::Trap(_) => {}
+        }
+        types
+    }
+}
+
 impl Operation for Operator {
     fn results(&self, operands: &[Type]) -> Option<Vec<Type>> {
-        let call = |signature: &Signature, args: &[Type]| {
-            let fits = signature.params().iter().map(Param::ty).eq(args.iter().copied());
-            (fits && signature.is_consistent()).then(|| Vec::from_iter(signature.result_type()))
-        };
-        match self {
-            Self::Op(Op::Copy(_) | Op::Call(_)) => None,
-            Self::Op(op) => {
-                let (mut given, mut fits) = (operands.iter(), op.is_well_typed());
-                op.for_each_operand(|ty| fits &= given.next() == Some(&ty));
-                (fits && given.len() == 0).then(|| Vec::from_iter(op.result_type(|ty| ty)))
+        let (is_sound, result) = match self {
+            Self::Op(Op::Copy(_) | Op::Call(_)) => return None,
+            Self::Op(op) => (op.is_well_typed(), op.result_type(|ty| ty)),
+            Self::Call(_, signature) | Self::CallIndirect(signature) => {
+                (signature.is_consistent(), signature.result_type())
             }
-            Self::Call(_, signature) => call(signature, operands),
-            Self::CallIndirect(signature) => call(signature, operands.strip_suffix(&[Type::Ptr])?),
-            Self::Trap(_) => operands.is_empty().then(Vec::new),
-        }
+            Self::Trap(_) => (true, None),
+        };
+        (is_sound && self.operands() == operands).then(|| Vec::from_iter(result))
     }
 
     fn effect(&self) -> Effect {

@@ -6,6 +6,7 @@ mod encodings;
 mod figures;
 mod optimizer;
 mod sharing;
+mod stack;
 mod text;
 
 use altitude_lir as lir;

@@ -13,6 +13,8 @@ use crate::{Error, Ir};
 const SLOWDOWN: u64 = 16;
 /// …and this many more.
 const SPARE_STEPS: u64 = 100_000;
+/// A step becomes up to this many on a stack machine, with its operands and the flags it tests.
+const STACK_SLOWDOWN: u64 = 64;
 /// A run is cut short when it has written this many bytes…
 const MOST_OUTPUT: usize = 64 << 20;
 /// …or this many more than the reference.
@@ -88,9 +90,10 @@ impl<'a> Bench<'a> {
         reference: &Behaviour,
         adjust: impl FnOnce(Host<'_>) -> Host<'_>,
     ) -> Behaviour {
+        let slowdown = SLOWDOWN * if let Ir::Stack(_) = ir { STACK_SLOWDOWN } else { 1 };
         let fuel = match reference.cause() {
             Some(Cause::OutOfFuel) => reference.steps,
-            _ => reference.steps.saturating_mul(SLOWDOWN).saturating_add(SPARE_STEPS),
+            _ => reference.steps.saturating_mul(slowdown).saturating_add(SPARE_STEPS),
         };
         self.run(ir, fuel, reference.output.len() + SPARE_OUTPUT, adjust)
     }

@@ -50,7 +50,7 @@ impl Symptom {
 }
 
 impl Fault {
-    /// The name of the pass, or of the lowering: `lower`, `construct` or `destruct`.
+    /// The name of the pass, or of the lowering: `lower`, `construct`, `destruct` or `structure`.
     pub fn pass(&self) -> &str {
         &self.name
     }

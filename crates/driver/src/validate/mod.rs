@@ -103,8 +103,9 @@ impl<'a> Guard<'a> {
         Self { fuel: steps, ..self }
     }
 
-    /// Takes `compilation`, which must not have been advanced, through its passes and back out of
-    /// SSA form, as far as its first fault. It is an error if the program cannot be run at all.
+    /// Takes `compilation`, which must not have been advanced, through its passes, back out of
+    /// SSA form and on to the stack altitude, as far as its first fault. It is an error if the
+    /// program cannot be run at all.
     pub fn validate(&self, compilation: &mut Compilation<'_>) -> Result<Verdict, Error> {
         if compilation.stage().is_some() {
             return Err(Error::Usage("the guard needs the program as it was read".into()));
@@ -121,7 +122,7 @@ impl<'a> Guard<'a> {
         let mut before = original.clone();
         let mut text = text_of(&before);
         let (mut passed, mut runs, mut found) = (Vec::<String>::new(), 0, None);
-        let outcome = compilation.advance_watched(Stage::OptimizedTac, &mut |name, after| {
+        let outcome = compilation.advance_watched(Stage::Stack, &mut |name, after| {
             // The printers need a sound module.
             let fresh = after.verify().is_ok().then(|| text_of(after));
             if fresh.as_ref() != Some(&text) {
@@ -138,6 +139,10 @@ impl<'a> Guard<'a> {
         });
 
         let (name, crash) = match outcome {
+            // Vectors stop short of the stack altitude.
+            Err(Error::Input(_)) if compilation.stage() == Some(Stage::OptimizedTac) => {
+                return Ok(Verdict::Sound { behaviour: reference, steps: passed.len(), runs });
+            }
             Ok(()) => {
                 return Ok(Verdict::Sound { behaviour: reference, steps: passed.len(), runs });
             }
@@ -177,5 +182,6 @@ fn text_of(ir: &Ir) -> String {
         Ir::Hir(module) => format!("hir\n{}", altitude_hir::print(module)),
         Ir::Lir(module) => format!("lir\n{}", altitude_lir::print(module)),
         Ir::Ssa(module) => format!("ssa\n{}", altitude_ssa::print(module)),
+        Ir::Stack(module) => format!("stack\n{}", altitude_stack::print(module)),
     }
 }

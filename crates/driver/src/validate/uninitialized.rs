@@ -14,12 +14,13 @@ use crate::compilation::{LOWERINGS, translate};
 
 /// The first use of an undefined value by `ir`, whose run `reference` meets no invalid operation.
 pub(super) fn first_use(bench: &Bench<'_>, ir: &Ir, reference: &Behaviour) -> Option<Stop> {
-    let ([lower, construct, _], mut ir) = (LOWERINGS, ir.clone());
+    let ([lower, construct, ..], mut ir) = (LOWERINGS, ir.clone());
     let mut module = loop {
         ir = match ir {
             Ir::Hir(_) => translate(lower, ir).ok()?,
             Ir::Lir(_) => translate(construct, ir).ok()?,
             Ir::Ssa(module) => break module,
+            Ir::Stack(_) => return None,
         };
     };
     module.split_mut().1.into_iter().for_each(|(_, function)| instrument(function));

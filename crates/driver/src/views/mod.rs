@@ -15,6 +15,7 @@ mod dominators;
 mod encodings;
 mod llvm;
 mod loops;
+mod stack;
 mod subject;
 mod symbols;
 mod table;
@@ -48,6 +49,7 @@ const VIEWS: &[View] = &[
     View::new("ssa", Stage::Ssa, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt", Stage::Optimized, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt-tac", Stage::OptimizedTac, code::stream, code::stream_json).drawn(code::graphs),
+    View::new("stack", Stage::Stack, stack::text, stack::json).aimed_at(Target::Stack),
     View {
         stage: Stage::OptimizedTac,
         target: Some(Target::Bril),
@@ -138,6 +140,10 @@ impl View {
 
     const fn limited(self, limit: Show<Result<(), Error>>) -> Self {
         Self { limit, ..self }
+    }
+
+    const fn aimed_at(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
     }
 
     const fn on_tour(self) -> Self {

@@ -49,6 +49,12 @@ impl<'a> Subject<'a> {
         module
     }
 
+    /// The program, for a view of expression graphs.
+    pub(super) fn stack(&self) -> &'a altitude_stack::Module {
+        let Ir::Stack(module) = self.ir else { unreachable!("the view's stage is the stack") };
+        module
+    }
+
     /// The program, for a back end's view: as it is, and as a back end needs it. The second is a
     /// copy, since other views may follow.
     #[cfg(any(feature = "llvm", feature = "native"))]

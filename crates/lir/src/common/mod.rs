@@ -23,8 +23,8 @@ pub use text::{
 
 use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
 
-/// The body of a function, as blocks of operations on numbered registers.
-pub trait Body: Graph<Node = Block> {
+/// What the operands of a function refer to: numbered registers, constants and slots.
+pub trait Operands {
     /// What its operations take as operands.
     type Operand: Copy;
 
@@ -42,7 +42,10 @@ pub trait Body: Graph<Node = Block> {
 
     /// Where `operand` gets its value. It must answer for an operand of another function too.
     fn resolve(&self, operand: Self::Operand) -> Source;
+}
 
+/// The body of a function, as blocks of operations.
+pub trait Body: Operands + Graph<Node = Block> {
     /// The operations of `block`, each with the register it writes and its span.
     fn instructions(
         &self,

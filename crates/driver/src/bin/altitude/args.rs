@@ -111,6 +111,8 @@ pub(crate) enum At {
     Lir,
     /// SSA form
     Ssa,
+    /// One-address code, on an interpreted stack machine
+    Stack,
     /// Machine code, with the system's C library
     Native,
 }

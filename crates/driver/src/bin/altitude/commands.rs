@@ -4,11 +4,13 @@ use std::fmt::Write as _;
 use std::io::{self, BufWriter, IsTerminal, Write};
 
 use altitude_base::{Sources, counted};
-use altitude_driver::{Altitude, Error, Level, Pass, Registry, Stage, ViewOptions, render};
-use altitude_machine::{Host, Stop};
+use altitude_driver::{
+    Altitude, Compilation, Error, Level, Pass, Registry, Stage, Target, ViewOptions, render,
+};
+use altitude_machine::{Exit, Host, Stop};
 
 use crate::args::{At, PipelineArgs, RunArgs};
-use crate::session::{compile, compile_for};
+use crate::session::compile_for;
 
 pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8, Error> {
     let views = args.emit.iter().map(|name| name.parse()).collect::<Result<_, _>>()?;
@@ -39,23 +41,42 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
 }
 
 pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
-    let (altitude, unit) = match args.at {
-        At::Hir => (Altitude::Hir, "node"),
-        At::Lir => (Altitude::Lir, "instruction"),
-        At::Ssa => (Altitude::Ssa, "instruction"),
-        At::Native => return run_native(args, sources),
+    let interpret = |altitude| {
+        move |compilation: &mut Compilation<'_>, _: &Sources, host: Host<'_>| {
+            compilation.advance(compilation.stage_at(altitude))?.run(host)
+        }
     };
-    let exit = compile(&args.input, &args.passes, None, sources, |compilation, _| {
+    let (machine, stack) = (Target::Machine, Target::Stack);
+    match args.at {
+        At::Hir => run_hosted(args, sources, machine, "node", interpret(Altitude::Hir)),
+        At::Lir => run_hosted(args, sources, machine, "instruction", interpret(Altitude::Lir)),
+        At::Ssa => run_hosted(args, sources, machine, "instruction", interpret(Altitude::Ssa)),
+        At::Stack => run_hosted(args, sources, stack, "instruction", interpret(Altitude::Stack)),
+        At::Native => run_native(args, sources),
+    }
+}
+
+/// Compiles for `target`, and has `run` run the program on this process's streams. `unit` is what
+/// it counts in.
+fn run_hosted(
+    args: &RunArgs,
+    sources: &mut Sources,
+    target: Target,
+    unit: &str,
+    run: impl FnOnce(&mut Compilation<'_>, &Sources, Host<'_>) -> Result<Exit, Error>,
+) -> Result<u8, Error> {
+    let (input, flags) = (&args.input, &args.passes);
+    let exit = compile_for(target, input, flags, None, sources, |compilation, sources| {
         let stdout = io::stdout().lock();
         let mut output: Box<dyn Write> =
             if stdout.is_terminal() { Box::new(stdout) } else { Box::new(BufWriter::new(stdout)) };
         let host = Host::new(&mut output)
             .with_input(io::stdin())
             .with_errors(io::stderr())
-            .with_name(args.input.file.to_string_lossy())
+            .with_name(input.file.to_string_lossy())
             .with_args(&args.args)
             .with_fuel(args.fuel.unwrap_or(u64::MAX));
-        compilation.advance(compilation.stage_at(altitude))?.run(host)
+        run(compilation, sources, host)
     })?;
     if args.count {
         _ = writeln!(io::stderr(), "{}", counted(exit.steps() as usize, unit));
@@ -69,9 +90,13 @@ fn run_native(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         return Err(Error::Usage("only the interpreters take `--count` and `--fuel`".into()));
     }
     let name = args.input.file.to_string_lossy();
-    let loaded = compile(&args.input, &args.passes, None, sources, |compilation, sources| {
-        compilation.load(sources, &name, &args.args)
-    })?;
+    let loaded = crate::session::compile(
+        &args.input,
+        &args.passes,
+        None,
+        sources,
+        |compilation, sources| compilation.load(sources, &name, &args.args),
+    )?;
     loaded.run()
 }
 

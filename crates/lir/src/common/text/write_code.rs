@@ -11,7 +11,7 @@ use altitude_base::{
 use super::names::{choose, spell};
 use super::write_declarations::{heading, param, signature};
 use super::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, word_for};
-use crate::common::{Body, Source};
+use crate::common::{Operands, Source};
 use crate::{Address, Block, Call, Constant, Op, Terminator};
 
 /// How a call shows its arguments.
@@ -34,7 +34,7 @@ pub struct Writer<'a, B> {
     slots: Vec<String>,
 }
 
-impl<'a, B: Body> Writer<'a, B> {
+impl<'a, B: Operands> Writer<'a, B> {
     /// A writer of `body`, which numbers the names of `registers` in that order, parameters first.
     pub fn new(
         declarations: &'a Declarations,
