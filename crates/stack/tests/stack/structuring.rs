@@ -29,7 +29,22 @@ fn check(body: &str, expected: Expect) {
 fn early_returns_need_no_flag() {
     check(
         "if x > 9 goto high\nif x < 0 goto low\nreturn x\nhigh:\nreturn 9\nlow:\nreturn 0",
-        expect![[""]],
+        expect![[r#"
+            function f(x: i32) -> i32 {
+                t1: bool = x > 9
+                t4: i32 = if t1 {
+                    yield 9
+                } else {
+                    t2: bool = x < 0
+                    t3: i32 = if t2 {
+                        yield 0
+                    } else {
+                        yield x
+                    }
+                    yield t3
+                }
+                return t4
+            }"#]],
     );
 }
 
@@ -37,7 +52,22 @@ fn early_returns_need_no_flag() {
 fn a_loop_goes_on_by_its_own_test() {
     check(
         "again:\nif x <= 0 goto done\ny = y + x\nx = x - 1\ngoto again\ndone:\nreturn y",
-        expect![[""]],
+        expect![[r#"
+            function f(x.0: i32) -> i32 {
+                x.4: i32, y.3: i32 = do (x.1: i32 = x.0, y.0: i32 = 0) {
+                    t1: bool = x.1 <= 0
+                    t2: bool = !t1
+                    x.3: i32, y.2: i32 = if t1 {
+                        yield x.1, y.0
+                    } else {
+                        y.1: i32 = y.0 + x.1
+                        x.2: i32 = x.1 - 1
+                        yield x.2, y.1
+                    }
+                    yield x.3, y.2
+                } while t2
+                return y.3
+            }"#]],
     );
 }
 
@@ -45,20 +75,80 @@ fn a_loop_goes_on_by_its_own_test() {
 fn a_shared_arm_is_not_copied() {
     check(
         "if x < 0 goto no\nif x > 9 goto no\ny = x * x\ngoto end\nno:\ny = x / 3\nend:\nreturn y",
-        expect![[""]],
+        expect![[r#"
+            function f(x: i32) -> i32 {
+                t1: bool = x < 0
+                t3: bool, y.2: i32 = if t1 {
+                    yield true, undef(i32)
+                } else {
+                    t2: bool = x > 9
+                    y.1: i32 = if t2 {
+                        yield undef(i32)
+                    } else {
+                        y.0: i32 = x * x
+                        yield y.0
+                    }
+                    yield t2, y.1
+                }
+                y.4: i32 = if t3 {
+                    y.3: i32 = x / 3
+                    yield y.3
+                } else {
+                    yield y.2
+                }
+                return y.4
+            }"#]],
     );
 }
 
 #[test]
 fn what_follows_a_check_stays_outside_it() {
-    check("if x != 0 goto fine\ntrap \"zero\"\nfine:\ny = 9 / x\nreturn y", expect![[""]]);
+    check(
+        "if x != 0 goto fine\ntrap \"zero\"\nfine:\ny = 9 / x\nreturn y",
+        expect![[r#"
+        function f(x: i32) -> i32 {
+            t1: bool = x != 0
+            if t1 {
+            } else {
+                trap "zero"
+            }
+            y: i32 = 9 / x
+            return y
+        }"#]],
+    );
 }
 
 #[test]
 fn a_loop_with_two_entries_gets_one() {
     check(
         "if x > 5 goto b\na:\ny = y + x\nb:\nx = x - 1\nif x > 0 goto a\nreturn y",
-        expect![[""]],
+        expect![[r#"
+            function f(x.0: i32) -> i32 {
+                t1: bool = x.0 > 5
+                t2: i32 = if t1 {
+                    yield 1
+                } else {
+                    yield 0
+                }
+                x.4: i32, y.3: i32, t9: i32 = do (x.1: i32 = x.0, y.0: i32 = 0, t3: i32 = t2) {
+                    t4: bool = t3 < 1
+                    y.2: i32, t7: i32, t8: bool, x.3: i32 = if t4 {
+                        y.1: i32 = y.0 + x.1
+                        yield y.1, 1, true, x.1
+                    } else {
+                        x.2: i32 = x.1 - 1
+                        t5: bool = x.2 > 0
+                        t6: i32 = if t5 {
+                            yield 0
+                        } else {
+                            yield t3
+                        }
+                        yield y.0, t6, t5, x.2
+                    }
+                    yield x.3, y.2, t7
+                } while t8
+                return y.3
+            }"#]],
     );
 }
 
