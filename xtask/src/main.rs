@@ -17,7 +17,8 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const WRONG_USAGE: u8 = 2;
 
 /// Each view that a back end provides, and that back end's feature of the driver.
-const BACK_ENDS: &[(&str, &str)] = &[("asm", "native"), ("llvm", "llvm")];
+const BACK_ENDS: &[(&str, &str)] =
+    &[("asm", "native"), ("llvm", "llvm"), ("wasm", "wasm"), ("wat", "wasm")];
 
 fn main() -> ExitCode {
     let args: Vec<OsString> = env::args_os().skip(1).collect();
@@ -122,6 +123,7 @@ mod tests {
             |line: &str| super::features(&line.split(' ').map(Into::into).collect::<Vec<_>>());
         assert_eq!(features("a.c --emit tac,asm"), ["native"]);
         assert_eq!(features("--emit=llvm a.c --emit asm"), ["native", "llvm"]);
+        assert_eq!(features("a.c --emit stack,wat"), ["wasm"]);
         assert!(features("asm --function asm --emit ssa").is_empty());
     }
 }

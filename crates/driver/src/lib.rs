@@ -31,6 +31,8 @@ mod registry;
 mod report;
 mod validate;
 mod views;
+#[cfg(feature = "wasmi")]
+mod wasm;
 
 pub use altitude_opt::Context;
 pub use compilation::{Compilation, Stage, Trace};

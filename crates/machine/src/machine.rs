@@ -7,7 +7,7 @@ use slotmap::SecondaryMap;
 
 use crate::library::Library;
 use crate::memory::Kind;
-use crate::{Cause, Host, Memory, Stop};
+use crate::{Cause, Host, Linear, Memory, Stop};
 
 /// How many calls may be in progress at once.
 pub const MAX_CALL_DEPTH: usize = 1_000_000;
@@ -45,25 +45,9 @@ struct Activation {
 impl<'a> Machine<'a> {
     /// A machine with the globals of `declarations`, which must have been verified.
     pub fn new<'h: 'a>(declarations: &'a Declarations, host: Host<'h>) -> Result<Self, Stop> {
-        let Host { output, input, errors, name, args, fuel, traps_on_overflow, filler } = host;
         let mut memory = Memory::new();
-        memory.set_filler(filler)?;
-        let mut machine = Self {
-            declarations,
-            output,
-            name,
-            args,
-            library: Library::new(&mut memory, input, errors)?,
-            memory,
-            functions: SecondaryMap::new(),
-            globals: SecondaryMap::new(),
-            calls: Vec::new(),
-            locals: Vec::new(),
-            stack_bytes: 0,
-            steps: 0,
-            fuel,
-            traps_on_overflow,
-        };
+        memory.set_filler(host.filler)?;
+        let mut machine = Self::empty(declarations, host, memory)?;
         for (id, _) in declarations.functions() {
             let address = machine.allocate(Kind::Function(id), 0)?;
             machine.functions.insert(id, address);
@@ -92,6 +76,52 @@ impl<'a> Machine<'a> {
             }
         }
         Ok(machine)
+    }
+
+    /// A machine that is only the library of a program that another engine executes. That program's
+    /// objects are in `linear` already, and the library may allocate from `heap` on.
+    pub fn over<'h: 'a>(
+        declarations: &'a Declarations,
+        host: Host<'h>,
+        linear: impl Linear,
+        heap: u64,
+    ) -> Result<Self, Stop> {
+        Self::empty(declarations, host, Memory::over(linear, heap))
+    }
+
+    fn empty<'h: 'a>(
+        declarations: &'a Declarations,
+        host: Host<'h>,
+        mut memory: Memory,
+    ) -> Result<Self, Stop> {
+        let Host { output, input, errors, name, args, fuel, traps_on_overflow, .. } = host;
+        Ok(Self {
+            declarations,
+            output,
+            name,
+            args,
+            library: Library::new(&mut memory, input, errors)?,
+            memory,
+            functions: SecondaryMap::new(),
+            globals: SecondaryMap::new(),
+            calls: Vec::new(),
+            locals: Vec::new(),
+            stack_bytes: 0,
+            steps: 0,
+            fuel,
+            traps_on_overflow,
+        })
+    }
+
+    /// Puts at `address` what the library's object for the imported `global` starts with.
+    pub fn copy_import(&mut self, global: GlobalId, address: u64) -> Result<(), Stop> {
+        let global = self.declarations.global(global);
+        let object = self.library.object(global.name()).ok_or_else(|| {
+            let message = format!("the external object `{}`", global.name());
+            Stop::new(Cause::Unsupported, message).at(global.span())
+        })?;
+        // All that it has are pointers.
+        self.memory.copy(address, object, Type::Ptr.size().into())
     }
 
     /// The memory.

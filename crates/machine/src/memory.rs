@@ -10,13 +10,18 @@
 //! The bias keeps a pointer that strays before its object with that object. Allocation numbers
 //! are used again, oldest first and after a delay, and the generation then tells a stale pointer
 //! from a fresh one.
+//!
+//! Over a [`Linear`] memory there are no such objects. Its addresses look like null pointers with an
+//! offset, so they are dealt with where an access would otherwise fail, at no cost to the others.
 
+use std::any::Any;
 use std::collections::VecDeque;
 
 use altitude_base::{FuncId, Name, Type, counted};
 use rustc_hash::FxHashMap;
 
-use crate::{Cause, Stop};
+use crate::linear::Heap;
+use crate::{Cause, Linear, Stop};
 
 const BIAS: u32 = 1 << 31;
 const NUMBER_BITS: u32 = 24;
@@ -35,6 +40,7 @@ pub struct Memory {
     filler: u8,
     /// The names of the imported objects that nothing defines, by tag.
     absent: FxHashMap<u32, Name>,
+    heap: Option<Heap>,
 }
 
 #[derive(Debug)]
@@ -69,7 +75,18 @@ impl Memory {
             live_bytes: 0,
             filler: 0,
             absent: FxHashMap::default(),
+            heap: None,
         }
+    }
+
+    /// The memory that is `linear`, and allocates from `start` on.
+    pub(crate) fn over(linear: impl Linear, start: u64) -> Self {
+        Self { heap: Some(Heap::new(Box::new(linear), start)), ..Self::new() }
+    }
+
+    /// What the machine was made [`over`](crate::Machine::over), if that is an `L`.
+    pub fn linear<L: Linear>(&mut self) -> Option<&mut L> {
+        (&mut *self.heap.as_mut()?.linear as &mut dyn Any).downcast_mut()
     }
 
     /// Fills the uninitialized objects to come with `filler`, and moves all by as many numbers.
@@ -129,11 +146,31 @@ impl Memory {
     pub fn bytes(&self, address: u64, size: u64) -> Result<&[u8], Stop> {
         let rest = self.find(address).and_then(|object| object.bytes.get(offset(address)..));
         let bytes = rest.and_then(|rest| rest.get(..size as usize));
+        bytes.map_or_else(|| self.linear_bytes(address, size), Ok)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn linear_bytes(&self, address: u64, size: u64) -> Result<&[u8], Stop> {
+        let heap = self.heap.as_ref();
+        let bytes = heap.and_then(|heap| Some(&heap.linear.bytes()[heap.range(address, size)?]));
         bytes.ok_or_else(|| self.fault("read", address, size))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn linear_bytes_mut(&mut self, address: u64, size: u64) -> Result<&mut [u8], Stop> {
+        let range = self.heap.as_ref().and_then(|heap| heap.range(address, size));
+        let range = range.ok_or_else(|| self.fault("write", address, size))?;
+        Ok(&mut self.heap.as_mut().expect("it has the range").linear.bytes_mut()[range])
     }
 
     /// The bytes from `address` to the end of its object, for a reader that finds its own end.
     pub(crate) fn rest(&self, address: u64) -> Result<&[u8], Stop> {
+        if let Some(heap) = &self.heap {
+            let size = (heap.linear.bytes().len() as u64).saturating_sub(address);
+            return self.linear_bytes(address, size);
+        }
         let object = self.find(address).filter(|object| object.live);
         let rest = object.and_then(|object| object.bytes.get(offset(address)..));
         rest.ok_or_else(|| self.fault("read", address, 1))
@@ -158,7 +195,7 @@ impl Memory {
             Some(object) if object.kind != Kind::Constant && range.end <= object.bytes.len() => {
                 Ok(&mut self.allocations[number(address)].bytes[range])
             }
-            _ => Err(self.fault("write", address, size)),
+            _ => self.linear_bytes_mut(address, size),
         }
     }
 
@@ -169,6 +206,9 @@ impl Memory {
 
     /// A new object of `size` zero bytes, if there is room for it.
     pub(crate) fn allocate(&mut self, kind: Kind, size: u64) -> Option<u64> {
+        if let Some(heap) = &mut self.heap {
+            return heap.allocate(size, 1);
+        }
         if size >= BIAS.into() || self.live_bytes + size > CAPACITY {
             return None;
         }
@@ -199,11 +239,22 @@ impl Memory {
         Some(address)
     }
 
+    /// A new, uninitialized heap object at a multiple of `align`, at most [`Self::ALIGNMENT`].
+    pub(crate) fn aligned(&mut self, size: u64, align: u64) -> Option<u64> {
+        match &mut self.heap {
+            Some(heap) => heap.allocate(size, align),
+            None => self.uninitialized(Kind::Heap, size),
+        }
+    }
+
     /// A new object that holds `bytes`, and that the program cannot do without.
     pub(crate) fn intern(&mut self, kind: Kind, bytes: &[u8]) -> Result<u64, Stop> {
         let size = bytes.len() as u64;
         let address = self.allocate(kind, size).ok_or_else(|| Stop::out_of_memory(size))?;
-        self.allocations[number(address)].bytes.copy_from_slice(bytes);
+        match self.heap {
+            Some(_) => self.write(address, bytes)?,
+            None => self.allocations[number(address)].bytes.copy_from_slice(bytes),
+        }
         Ok(address)
     }
 
@@ -216,6 +267,9 @@ impl Memory {
 
     /// Ends the life of the object that [`allocate`](Self::allocate) put at `address`.
     pub(crate) fn release(&mut self, address: u64) {
+        if let Some(heap) = &mut self.heap {
+            return heap.release(address);
+        }
         let object = &mut self.allocations[number(address)];
         self.live_bytes -= std::mem::take(&mut object.bytes).len() as u64;
         object.live = false;
@@ -224,6 +278,9 @@ impl Memory {
 
     /// The size of the heap object that starts at `address`.
     pub(crate) fn heap_size(&self, address: u64) -> Result<u64, Stop> {
+        if let Some(size) = self.heap.as_ref().and_then(|heap| heap.size(address)) {
+            return Ok(size);
+        }
         match self.find(address).filter(|_| offset(address) == 0) {
             Some(Allocation { kind: Kind::Heap, live: true, bytes, .. }) => Ok(bytes.len() as u64),
             Some(Allocation { kind: Kind::Heap, .. }) => {
@@ -252,7 +309,8 @@ impl Memory {
     pub fn function(&self, address: u64) -> Result<FuncId, Stop> {
         match self.find(address).map(|object| object.kind) {
             Some(Kind::Function(id)) if offset(address) == 0 => Ok(id),
-            Some(Kind::Null) => Err(Stop::undefined("call through a null pointer")),
+            Some(Kind::Null) => (self.heap.as_ref().and_then(|heap| heap.linear.function(address)))
+                .ok_or_else(|| Stop::undefined("call through a null pointer")),
             _ => Err(Stop::undefined("call through a pointer that is not to a function")),
         }
     }
@@ -260,7 +318,8 @@ impl Memory {
     #[cold]
     #[inline(never)]
     fn fault(&self, access: &str, address: u64, size: u64) -> Stop {
-        let Some(object) = self.find(address) else {
+        let Some(object) = self.find(address).filter(|_| self.heap.is_none() || address == 0)
+        else {
             return Stop::undefined(format!("{access} through a pointer to no live object"));
         };
         if let Some(name) = self.absent.get(&object.tag) {

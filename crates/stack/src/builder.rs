@@ -191,10 +191,6 @@ impl<O: Operation> Builder<O> {
         region
     }
 
-    pub(crate) fn is_empty(&self, region: RegionId) -> bool {
-        self.graph.regions[region].nodes.is_empty()
-    }
-
     fn region<R>(&mut self, fill: impl FnOnce(&mut Self) -> R) -> (RegionId, R) {
         self.open();
         let result = recurse(|| fill(self));
@@ -230,7 +226,7 @@ impl<O: Operation> Builder<O> {
             }
             known.push(result);
         }
-        let is_empty = arms.iter().all(|&arm| self.is_empty(arm));
+        let is_empty = arms.iter().all(|&arm| self.graph.regions[arm].nodes.is_empty());
         let outputs = match is_empty && types.is_empty() {
             true => Vec::new(),
             false => self.add(Kind::If { condition, arms }, types),

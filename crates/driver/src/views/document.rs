@@ -6,8 +6,8 @@ use altitude_base::Sources;
 use altitude_render::Graph;
 use serde_json::json;
 
-use super::View;
 use super::subject::{Subject, merged};
+use super::{Show, View};
 use crate::{Compilation, Error, Target};
 
 /// Goes up when a field of the JSON is removed or changes its meaning, not when one is added.
@@ -80,6 +80,18 @@ impl ViewOptions {
         self.views.iter().find_map(|view| view.target).unwrap_or_default()
     }
 
+    /// Whether the document is a binary file, and not text.
+    pub fn is_binary(&self) -> bool {
+        self.binary().is_some()
+    }
+
+    fn binary(&self) -> Option<Show<Result<Vec<u8>, Error>>> {
+        match (&self.views[..], self.format) {
+            ([alone], Format::Text) => alone.binary,
+            _ => None,
+        }
+    }
+
     /// The views to show of `compilation`.
     fn choose(&self, compilation: &Compilation<'_>) -> Result<Vec<View>, Error> {
         let exists = |view: &View| view.stage >= compilation.first_stage();
@@ -121,6 +133,9 @@ pub fn render(
         declarations.find_function(name).ok_or_else(|| Error::unknown("function", name, known))?;
     }
     let descent = Descent { compilation, sources, options, views };
+    if let Some(binary) = options.binary() {
+        return Ok(descent.take(|_, subject| binary(subject))?.concat());
+    }
     let document = match options.format {
         Format::Text => descent.text()?,
         Format::Json => descent.json()?,

@@ -19,6 +19,7 @@ mod stack;
 mod subject;
 mod symbols;
 mod table;
+mod wasm;
 
 use std::str::FromStr;
 
@@ -58,6 +59,11 @@ const VIEWS: &[View] = &[
     },
     View::generated("llvm", llvm::text, llvm::json),
     View::generated("asm", asm::text, asm::json),
+    View::generated("wat", wasm::text, wasm::json).aimed_at(Target::Stack),
+    View {
+        binary: Some(wasm::binary),
+        ..View::generated("wasm", wasm::dump, wasm::dump_json).aimed_at(Target::Stack)
+    },
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];
 
@@ -70,6 +76,8 @@ pub struct View {
     /// Gives an object, whose fields follow the view's name in the document.
     json: Part<Value>,
     graphs: Option<Show<Vec<Graph>>>,
+    /// What takes the place of its text when it stands alone.
+    binary: Option<Show<Result<Vec<u8>, Error>>>,
     /// Refuses a program that is too large for the view.
     limit: Show<Result<(), Error>>,
     /// Whether it is shown when no view is asked for.
@@ -127,6 +135,7 @@ impl View {
             text,
             json,
             graphs: None,
+            binary: None,
             limit: |_| Ok(()),
             is_on_tour: false,
             target: None,

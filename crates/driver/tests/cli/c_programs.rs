@@ -11,6 +11,11 @@ const WAYS: &[&str] = &[
     "--at ssa -O0",
     "--at lir -O1",
     "--at ssa -O2",
+    "--at stack -O0",
+    #[cfg(feature = "wasmi")]
+    "--at wasm -O0",
+    #[cfg(feature = "wasmi")]
+    "--at wasm -O2",
     #[cfg(feature = "native")]
     "--at native -O0",
     #[cfg(feature = "native")]

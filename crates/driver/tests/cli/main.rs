@@ -9,7 +9,7 @@ mod c_views;
 mod dag;
 mod ddg;
 // The manual shows what the default features print.
-#[cfg(all(feature = "llvm", feature = "native"))]
+#[cfg(all(feature = "llvm", feature = "native", feature = "wasmi"))]
 mod docs;
 mod flags;
 mod formats;
@@ -18,6 +18,8 @@ mod native;
 mod pass_manager;
 mod running;
 mod validate;
+#[cfg(feature = "wasmi")]
+mod wasm;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -66,6 +66,13 @@ impl Flow {
         Point::new(1)
     }
 
+    pub(super) fn ty(&self, operand: Operand) -> Type {
+        match operand {
+            Operand::Var(var) => self.vars[var],
+            Operand::Const(constant) => constant.ty(),
+        }
+    }
+
     pub(super) fn add(&mut self, code: Vec<Statement>, next: Next, span: Span) -> Point {
         self.nodes.push(Node { code, next, span })
     }
@@ -122,11 +129,7 @@ impl Flow {
                 (Comparison::Lt, pivot, below, above)
             }
         };
-        let ty = match value {
-            Operand::Var(var) => self.vars[var],
-            Operand::Const(constant) => constant.ty(),
-        };
-        let condition = Op::Compare(test, value, Scalar::int(ty, number).into());
+        let condition = Op::Compare(test, value, Scalar::int(self.ty(value), number).into());
         self.add(Vec::new(), Next::fork(condition, then, otherwise), span)
     }
 }

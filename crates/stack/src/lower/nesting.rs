@@ -143,17 +143,31 @@ impl Structurer<'_> {
 
         let choice = self.agree(&mut arms, span);
         let [then, otherwise] = arms;
-        outer.code.push(match condition {
-            Op::Unary(UnOp::Not, it) => {
-                Statement::If(Op::Copy(it), [otherwise.code, then.code], span)
-            }
-            _ => Statement::If(condition, [then.code, otherwise.code], span),
-        });
+        outer.code.push(self.choose(condition, [then.code, otherwise.code], span));
         let mut both = [then.pending, otherwise.pending];
         both.sort_by_key(|pending| pending.targets.len());
         let [fewer, mut more] = both;
         fewer.targets.into_iter().for_each(|(node, edges)| self.arrive(&mut more, node, edges));
         outer.pending = Pending { choice, ..more };
+    }
+
+    /// The `if`, turned round where that spares a negation or an empty first arm.
+    fn choose(&self, condition: Op<Operand>, arms: [Vec<Statement>; 2], span: Span) -> Statement {
+        let sets_flag = |arm: &[Statement], truth: bool| {
+            matches!(arm.last(), Some(&Statement::Do(dest, Op::Copy(value), _))
+                if dest == Some(self.flag) && value == truth.into())
+        };
+        let [then, otherwise] = arms;
+        let is_backwards =
+            then.is_empty() || (sets_flag(&then, false) && sets_flag(&otherwise, true));
+        let opposite = match condition {
+            Op::Unary(UnOp::Not, it) => Op::Copy(it),
+            Op::Compare(test, a, b) if is_backwards && !self.flow.ty(a).is_float() => {
+                Op::Compare(test.negated(), a, b)
+            }
+            _ => return Statement::If(condition, [then, otherwise], span),
+        };
+        Statement::If(opposite, [otherwise, then], span)
     }
 
     /// Makes both `arms` say in one way where they want to go.

@@ -101,7 +101,6 @@ impl Renamer<'_> {
         let condition = self.op(condition, span).expect("a condition has a value");
         let [(then, first), (otherwise, second)] = arms.each_ref().map(|arm| self.arm(arm));
         self.builder.at(span);
-        let is_empty = self.builder.is_empty(then) && self.builder.is_empty(otherwise);
         let vars: Vec<_> = (first.keys().chain(second.keys().filter(|it| !first.contains_key(it))))
             .copied()
             .collect();
@@ -116,25 +115,12 @@ impl Renamer<'_> {
             });
             let is = |value, truth: bool| self.builder.as_scalar(value) == Some(truth.into());
             pairs.push(match is(a, false) && is(b, true) {
-                true => [self.negation(condition, is_empty); 2].into(),
+                true => [self.builder.value(&Op::Unary(UnOp::Not, condition)); 2].into(),
                 false => (a, b),
             });
         }
         let results = self.builder.join(condition, [then, otherwise], pairs);
         vars.into_iter().zip(results).for_each(|(var, value)| self.assign(var, value));
-    }
-
-    /// `!condition`. A comparison that has no other use is turned round instead.
-    fn negation(&mut self, condition: Value, is_only_use: bool) -> Value {
-        let op = match self.builder.as_operation(condition) {
-            Some((&Operator::Op(Op::Compare(test, ty, _)), &[left, right]))
-                if is_only_use && !ty.is_float() =>
-            {
-                Op::Compare(test.negated(), left, right)
-            }
-            _ => Op::Unary(UnOp::Not, condition),
-        };
-        self.builder.value(&op)
     }
 
     fn arm(&mut self, statements: &[Statement]) -> (RegionId, Changes) {

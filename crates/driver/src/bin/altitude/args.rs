@@ -115,6 +115,8 @@ pub(crate) enum At {
     Stack,
     /// Machine code, with the system's C library
     Native,
+    /// WebAssembly, on wasmi
+    Wasm,
 }
 
 #[derive(Debug, Args)]

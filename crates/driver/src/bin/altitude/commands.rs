@@ -19,6 +19,10 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
         .with_function(args.function.clone())
         .with_leaders(args.leaders)
         .with_commutative(args.commutative);
+    let file = args.output.as_deref().filter(|&path| path != "-");
+    if options.is_binary() && file.is_none() && io::stdout().is_terminal() {
+        return Err(Error::Usage("this view is binary: name a file with `-o`".into()));
+    }
     let flags = &args.passes;
     let watches_passes =
         flags.verify_each || flags.time_passes || flags.remarks || !flags.print_after.is_empty();
@@ -31,7 +35,7 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
         Ok(bytes)
     })?;
     // Nothing is written until all has gone well, so a failure leaves an existing file as it was.
-    match args.output.as_deref().filter(|&path| path != "-") {
+    match file {
         Some(path) => {
             std::fs::write(path, bytes).map_err(|error| Error::file("write", path, &error))?
         }
@@ -53,6 +57,12 @@ pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         At::Ssa => run_hosted(args, sources, machine, "instruction", interpret(Altitude::Ssa)),
         At::Stack => run_hosted(args, sources, stack, "instruction", interpret(Altitude::Stack)),
         At::Native => run_native(args, sources),
+        #[cfg(feature = "wasmi")]
+        At::Wasm => {
+            run_hosted(args, sources, stack, "step", |it, sources, host| it.run_wasm(sources, host))
+        }
+        #[cfg(not(feature = "wasmi"))]
+        At::Wasm => Err(Error::without_feature("wasmi", "`run --at wasm`")),
     }
 }
 

@@ -69,7 +69,8 @@ fn aligned_alloc(call: &mut Call<'_, '_>) -> Result<u64, Stop> {
     if !alignment.is_power_of_two() || alignment > Memory::ALIGNMENT {
         return call.fail(Errno::Invalid, NULL);
     }
-    malloc(call, size)
+    let object = call.memory().aligned(size, alignment);
+    object.map_or_else(|| call.fail(Errno::NoMemory, NULL), Ok)
 }
 
 /// The object always moves, so that a pointer to its old place traps.

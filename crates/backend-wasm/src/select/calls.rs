@@ -1,0 +1,93 @@
+//! Calls: of the module's functions, of imports, and through the table.
+
+use altitude_base::{Diagnostic, Param, Passing, Type};
+use altitude_stack::{Address, Operation, Operator, Value};
+use wasm_encoder::Instruction;
+
+use super::{Emitter, Selector};
+use crate::frame::Outgoing;
+use crate::layout::Shape;
+use crate::operation::Opcode;
+
+impl Selector<'_> {
+    pub(super) fn call(
+        &self,
+        code: &mut Emitter<'_>,
+        operator: &Operator,
+        outgoing: &Outgoing,
+        operands: &[Value],
+    ) -> Result<Option<Value>, Diagnostic> {
+        let (Operator::Call(_, given) | Operator::CallIndirect(given)) = operator else {
+            unreachable!("only a call has outgoing arguments")
+        };
+        if given.returns_twice() {
+            return Err(code.unsupported("a function that returns twice, as `setjmp` does,"));
+        }
+        let mut args = code.arguments(given.params(), outgoing, operands);
+        let wanted = given.result_type();
+        let (instruction, returned, is_trusted) = match *operator {
+            Operator::Call(callee, _) => match self.layout.definition(callee) {
+                Some(number) => {
+                    let own = self.declarations.function(callee).signature();
+                    (Instruction::Call(number), own.result_type(), true)
+                }
+                None => {
+                    let number = self.layout.import(callee, Shape::of_all(given));
+                    (Instruction::Call(number), wanted, false)
+                }
+            },
+            _ => {
+                args.push(code.low_half(operands[operands.len() - 1]));
+                let type_index = self.layout.type_number(&Shape::of_fixed(given));
+                (Instruction::CallIndirect { type_index, table_index: 0 }, wanted, true)
+            }
+        };
+        let result = code.add(Opcode::Plain(instruction), returned, operator.effect(), &args);
+        Ok(wanted.map(|wanted| match result.zip(returned) {
+            Some((value, _)) if !is_trusted => code.sign_filled(wanted, value),
+            result => code.fitted(result, wanted),
+        }))
+    }
+}
+
+impl Emitter<'_> {
+    /// Puts in the frame what goes there, and gives the callee's parameters.
+    fn arguments(
+        &mut self,
+        given: &[Param],
+        outgoing: &Outgoing,
+        operands: &[Value],
+    ) -> Vec<Value> {
+        let mut args: Vec<_> = operands.iter().copied().zip(given.iter().map(Param::ty)).collect();
+        for (position, &offset) in outgoing.offsets.iter().enumerate() {
+            let Some(offset) = offset else { continue };
+            let param = outgoing.fixed.get(position).unwrap_or(&given[position]);
+            let (place, (value, ty)) = (self.in_frame(offset), args[position]);
+            if let Passing::ByValue(aggregate) = param.passing() {
+                let from = self.fitted(Some((value, ty)), Type::Ptr);
+                let size = self.number(Type::I64, aggregate.size() as i64);
+                self.copy_bytes(place, from, size);
+                args[position] = (self.in_frame(offset), Type::Ptr);
+            } else {
+                let stored = if ty.is_float() { ty } else { Type::I64 };
+                let value = self.fitted(Some((value, ty)), stored);
+                self.store(stored, Address::at((place, Type::Ptr)), value);
+            }
+        }
+        let fixed = outgoing.fixed.iter().enumerate();
+        fixed
+            .map(|(position, param)| self.fitted(args.get(position).copied(), param.ty()))
+            .collect()
+    }
+
+    /// What arrives as a `wanted` when `given` is passed or returned, perhaps by old-style C.
+    fn fitted(&mut self, given: Option<(Value, Type)>, wanted: Type) -> Value {
+        match given {
+            Some((value, ty)) if ty == wanted => value,
+            Some((value, ty)) if !ty.is_float() && !wanted.is_float() => {
+                self.resize(ty, wanted, true, value)
+            }
+            _ => self.number(wanted, 0),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! The `wat` and `wasm` views: the optimized program as a WebAssembly module.
+
+use serde_json::{Value, json};
+
+use super::Subject;
+use crate::Error;
+
+/// How many bytes are on a line of a dump.
+const ROW: usize = 32;
+
+#[cfg(feature = "wasm")]
+fn compile<'a>(
+    subject: &Subject<'a>,
+) -> Result<(&'a altitude_ssa::Module, altitude_backend_wasm::Binary), Error> {
+    let crate::Ir::Ssa(module) = subject.ir else { unreachable!("the view's stage is SSA form") };
+    let compile = || altitude_backend_wasm::compile(module, subject.sources);
+    Ok((module, crate::parallel::whole_module("wasm", compile)??))
+}
+
+#[cfg(feature = "wasm")]
+pub(super) fn text(subject: &Subject<'_>) -> Result<String, Error> {
+    let (module, binary) = compile(subject)?;
+    Ok(match subject.shows_globals() {
+        true => binary.text(),
+        false => subject.functions(module).filter_map(|(id, _)| binary.function_text(id)).collect(),
+    })
+}
+
+/// The whole module, since a function alone is none.
+#[cfg(feature = "wasm")]
+pub(super) fn binary(subject: &Subject<'_>) -> Result<Vec<u8>, Error> {
+    Ok(compile(subject)?.1.bytes().into())
+}
+
+#[cfg(not(feature = "wasm"))]
+pub(super) fn text(_: &Subject<'_>) -> Result<String, Error> {
+    Err(Error::without_feature("wasm", "the `wat` view"))
+}
+
+#[cfg(not(feature = "wasm"))]
+pub(super) fn binary(_: &Subject<'_>) -> Result<Vec<u8>, Error> {
+    Err(Error::without_feature("wasm", "the `wasm` view"))
+}
+
+pub(super) fn json(subject: &Subject<'_>) -> Result<Value, Error> {
+    Ok(json!({ "lines": text(subject)?.lines().collect::<Value>() }))
+}
+
+/// The bytes in hexadecimal, to stand among other views.
+pub(super) fn dump(subject: &Subject<'_>) -> Result<String, Error> {
+    Ok(binary(subject)?.chunks(ROW).map(|row| hexadecimal(row) + "\n").collect())
+}
+
+pub(super) fn dump_json(subject: &Subject<'_>) -> Result<Value, Error> {
+    Ok(json!({ "hexadecimal": hexadecimal(&binary(subject)?) }))
+}
+
+fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
