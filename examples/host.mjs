@@ -131,7 +131,8 @@ function format(template, args) {
     if (conversion === "%") return "%";
     const arg = next();
     if (conversion === "d") return String(arg);
-    if (conversion === "u") return String(typeof arg === "bigint" ? BigInt.asUintN(64, arg) : arg >>> 0);
+    if (conversion === "u")
+      return String(typeof arg === "bigint" ? BigInt.asUintN(64, arg) : arg >>> 0);
     if (conversion === "c") return String.fromCharCode(Number(arg) & 0xff);
     if (conversion === "s") return string(arg).slice(0, precision);
     if (!"feg".includes(conversion)) throw new Error(`this host lacks \`${directive}\``);
@@ -184,14 +185,16 @@ const library = {
   /** @type {(a: bigint, b: bigint) => number} */
   strcmp: (a, b) => compare(string(a), string(b)),
   /** @type {(a: bigint, b: bigint, count: bigint) => number} */
-  strncmp: (a, b, count) => compare(string(a).slice(0, Number(count)), string(b).slice(0, Number(count))),
+  strncmp: (a, b, count) =>
+    compare(string(a).slice(0, Number(count)), string(b).slice(0, Number(count))),
   /** @type {(text: bigint, set: bigint) => bigint} */
   strspn: (text, set) => span(text, set, true),
   /** @type {(text: bigint, set: bigint) => bigint} */
   strcspn: (text, set) => span(text, set, false),
   /** @type {(text: bigint, end: bigint) => number} */
   strtod: (text, end) => {
-    const numeral = /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)/i.exec(string(text))?.[0] ?? "";
+    const numeral =
+      /^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf(inity)?|nan)/i.exec(string(text))?.[0] ?? "";
     if (end !== 0n) bytes().writeBigInt64LE(text + BigInt(numeral.length), Number(end));
     return Number(numeral.replace(/inf(inity)?/i, "Infinity"));
   },
@@ -203,7 +206,9 @@ const library = {
  */
 function run(words) {
   const module = new WebAssembly.Module(readFileSync(words[0]));
-  const lacking = WebAssembly.Module.imports(module).find(({ name }) => !Object.hasOwn(library, name));
+  const lacking = WebAssembly.Module.imports(module).find(
+    ({ name }) => !Object.hasOwn(library, name),
+  );
   if (lacking) throw new Error(`this host lacks \`${lacking.name}\``);
   const { exports } = new WebAssembly.Instance(module, { env: library });
   const start = exports["altitude.start"];
@@ -236,7 +241,10 @@ try {
     process.exitCode = error.status & 0xff;
   } else {
     const isTrap = error instanceof WebAssembly.RuntimeError || error instanceof RangeError;
-    write(STDERR, `${isTrap ? "trap" : "error"}: ${error instanceof Error ? error.message : error}\n`);
+    write(
+      STDERR,
+      `${isTrap ? "trap" : "error"}: ${error instanceof Error ? error.message : error}\n`,
+    );
     process.exitCode = isTrap ? TRAP : 1;
   }
 }

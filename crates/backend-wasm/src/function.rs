@@ -65,7 +65,8 @@ fn enter(function: &mut Function, Extent { size, align }: Extent, pointers: Poin
 
 fn body(function: &mut Function, code: &Code<Wasm>, pointers: Pointers) {
     let number = |local: &Local| local.index() as u32;
-    for instruction in code.instructions() {
+    let mut instructions = code.instructions().iter().peekable();
+    while let Some(instruction) = instructions.next() {
         let encoded = match instruction {
             stack::Instruction::Push(it) => constant(it.scalar().unwrap_or(Scalar::zero(it.ty()))),
             stack::Instruction::Apply(operation) => match &operation.code {
@@ -81,7 +82,12 @@ fn body(function: &mut Function, code: &Code<Wasm>, pointers: Pointers) {
             stack::Instruction::Get(local) => Instruction::LocalGet(number(local)),
             stack::Instruction::Set(local) => Instruction::LocalSet(number(local)),
             stack::Instruction::Tee(local) => Instruction::LocalTee(number(local)),
-            stack::Instruction::If => Instruction::If(BlockType::Empty),
+            stack::Instruction::If => {
+                if instructions.next_if(|next| matches!(next, stack::Instruction::Else)).is_some() {
+                    function.instructions().i32_eqz();
+                }
+                Instruction::If(BlockType::Empty)
+            }
             stack::Instruction::Else => Instruction::Else,
             stack::Instruction::End => Instruction::End,
             stack::Instruction::Do => Instruction::Loop(BlockType::Empty),

@@ -20,7 +20,9 @@ impl Selector<'_> {
         let (Operator::Call(_, given) | Operator::CallIndirect(given)) = operator else {
             unreachable!("only a call has outgoing arguments")
         };
-        if given.returns_twice() {
+        let is_declared_so = matches!(*operator, Operator::Call(callee, _)
+            if self.declarations.function(callee).signature().returns_twice());
+        if given.returns_twice() || is_declared_so {
             return Err(code.unsupported("a function that returns twice, as `setjmp` does,"));
         }
         let mut args = code.arguments(given.params(), outgoing, operands);

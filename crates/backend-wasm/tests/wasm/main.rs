@@ -38,7 +38,16 @@ fn a_function_is_shown_alone_whatever_its_name() {
     let binary = compile(&module, &Sources::new()).unwrap();
     assert!(binary.text().contains(r#"(export "memory.1" (func $memory))"#));
     let texts: String = module.bodies().filter_map(|(id, _)| binary.function_text(id)).collect();
-    expect_test::expect![[""]].assert_eq(&texts);
+    expect_test::expect![[r#"
+        (func $memory (;0;) (type 0))
+        (func $"a\u{a}  (func b" (;1;) (type 1) (param i32) (result i32)
+          local.get 0
+          i32.const 1
+          i32.add
+          i32.extend8_s
+        )
+    "#]]
+    .assert_eq(&texts);
 }
 
 #[test]

@@ -267,9 +267,9 @@ fn sound_passes() {
         "validate a.src -O0 -- 4",
         "function f(x): return x * x",
         expect![[r#"
-        ok: 3 bytes of output, exit status 0
-        3 steps, of which 3 changed the code
-    "#]],
+            ok: 3 bytes of output, exit status 0
+            4 steps, of which 4 changed the code
+        "#]],
     );
 }
 
