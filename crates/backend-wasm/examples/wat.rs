@@ -1,6 +1,7 @@
 //! Compiles a loop, and prints the module as text.
 
-use altitude_base::{Diagnostic, Sources};
+use altitude_backend_wasm::base::{Diagnostic, Sources};
+use altitude_backend_wasm::{compile, ssa};
 
 const TRIANGLE: &str = "
     function triangle(n: i32) -> i32 {
@@ -18,7 +19,7 @@ const TRIANGLE: &str = "
 ";
 
 fn main() -> Result<(), Diagnostic> {
-    let module = altitude_ssa::parse(TRIANGLE)?;
-    print!("{}", altitude_backend_wasm::compile(&module, &Sources::new())?.text());
+    let module = ssa::parse(TRIANGLE)?;
+    print!("{}", compile(&module, &Sources::new())?.text());
     Ok(())
 }

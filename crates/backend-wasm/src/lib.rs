@@ -10,6 +10,8 @@ mod run;
 mod sections;
 mod select;
 
+pub use {altitude_base as base, altitude_ssa as ssa};
+
 use altitude_base::{Declarations, Diagnostic, FuncId, Linkage, Module, Sources, Span, Symbol};
 use rayon::prelude::*;
 

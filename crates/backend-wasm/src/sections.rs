@@ -1,7 +1,6 @@
 //! The module as a whole.
 
-use altitude_base::{Declarations, FuncId, Global, Linkage, Name, Symbol};
-use rustc_hash::FxHashMap;
+use altitude_base::{Declarations, FuncId, Global, Linkage, Name, Symbol, UniqueNames};
 use wasm_encoder::{
     CodeSection, ConstExpr, DataSection, ElementSection, Elements, EntityType, ExportKind,
     ExportSection, Function, FunctionSection, GlobalSection, GlobalType, ImportSection,
@@ -63,9 +62,9 @@ pub(crate) fn assemble(
 
     let ids = layout.imports.iter().map(|it| it.function).chain(bodies.iter().map(|&(id, _)| id));
     let (mut names, mut of_functions, mut taken) =
-        (NameSection::new(), NameMap::new(), Names::default());
+        (NameSection::new(), NameMap::new(), UniqueNames::default());
     for (number, id) in (0..).zip(ids) {
-        of_functions.append(number, &taken.unique(declarations.function(id).name()));
+        of_functions.append(number, &taken.take(declarations.function(id).name()));
     }
     let mut of_globals = NameMap::new();
     of_globals.append(STACK_POINTER, "stack");
@@ -83,7 +82,7 @@ pub(crate) fn assemble(
 struct Exports {
     section: ExportSection,
     globals: GlobalSection,
-    names: Names,
+    names: UniqueNames,
 }
 
 impl Exports {
@@ -113,7 +112,7 @@ impl Exports {
     }
 
     fn add(&mut self, name: &str, kind: ExportKind, number: u32) {
-        self.section.export(&self.names.unique(name), kind, number);
+        self.section.export(&self.names.take(name), kind, number);
     }
 
     /// Exports a new global that starts as `address`.
@@ -121,24 +120,6 @@ impl Exports {
         self.add(name, ExportKind::Global, self.globals.len());
         let ty = GlobalType { val_type: ValType::I32, mutable, shared: false };
         self.globals.global(ty, &ConstExpr::i32_const(address as i32));
-    }
-}
-
-/// The names that are taken, each with the last number that was appended to it.
-#[derive(Default)]
-struct Names(FxHashMap<String, u32>);
-
-impl Names {
-    /// `wanted`, or if that is taken a numbered name: `memory.1`.
-    fn unique(&mut self, wanted: &str) -> String {
-        let mut name = wanted.to_owned();
-        while self.0.contains_key(&name) {
-            let suffix = self.0.entry(wanted.into()).or_default();
-            *suffix += 1;
-            name = format!("{wanted}.{suffix}");
-        }
-        self.0.insert(name.clone(), 0);
-        name
     }
 }
 

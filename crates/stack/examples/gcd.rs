@@ -2,10 +2,10 @@
 
 use std::error::Error;
 
-use altitude_base::{
+use altitude_stack::base::{
     Arguments, BinOp, Comparison, Entry, Format, Outcome, Prototype, Signature, Type,
 };
-use altitude_machine::Host;
+use altitude_stack::machine::Host;
 use altitude_stack::{Builder, Module, Printer, Target, run, schedule};
 
 fn main() -> Result<(), Box<dyn Error>> {

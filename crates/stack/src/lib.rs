@@ -23,3 +23,6 @@ pub use printer::{Printer, print};
 pub use schedule::{Target, schedule};
 pub use select::{Selector, select};
 pub use verifier::verify;
+pub use {
+    altitude_base as base, altitude_lir as lir, altitude_machine as machine, altitude_ssa as ssa,
+};
