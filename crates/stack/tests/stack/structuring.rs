@@ -55,17 +55,16 @@ fn a_loop_goes_on_by_its_own_test() {
         expect![[r#"
             function f(x.0: i32) -> i32 {
                 x.4: i32, y.3: i32 = do (x.1: i32 = x.0, y.0: i32 = 0) {
-                    t1: bool = x.1 <= 0
-                    t2: bool = !t1
+                    t1: bool = x.1 > 0
                     x.3: i32, y.2: i32 = if t1 {
-                        yield x.1, y.0
-                    } else {
                         y.1: i32 = y.0 + x.1
                         x.2: i32 = x.1 - 1
                         yield x.2, y.1
+                    } else {
+                        yield x.1, y.0
                     }
                     yield x.3, y.2
-                } while t2
+                } while t1
                 return y.3
             }"#]],
     );
@@ -106,15 +105,14 @@ fn what_follows_a_check_stays_outside_it() {
     check(
         "if x != 0 goto fine\ntrap \"zero\"\nfine:\ny = 9 / x\nreturn y",
         expect![[r#"
-        function f(x: i32) -> i32 {
-            t1: bool = x != 0
-            if t1 {
-            } else {
-                trap "zero"
-            }
-            y: i32 = 9 / x
-            return y
-        }"#]],
+            function f(x: i32) -> i32 {
+                t1: bool = x == 0
+                if t1 {
+                    trap "zero"
+                }
+                y: i32 = 9 / x
+                return y
+            }"#]],
     );
 }
 
