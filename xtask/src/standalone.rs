@@ -19,10 +19,12 @@ const CRATES: &[(&str, &[&str])] = &[
     ("bril", &["lir"]),
     ("ssa", &["lir"]),
     ("opt", &["lir", "ssa"]),
+    ("stack", &["lir", "ssa"]),
     ("abi", &[]),
     ("expand", &["lir", "ssa", "abi"]),
     ("backend-llvm", &["lir", "ssa", "abi"]),
     ("backend-native", &["lir", "ssa", "abi"]),
+    ("backend-wasm", &["lir", "ssa", "abi", "expand", "stack"]),
     ("render", &[]),
 ];
 
@@ -32,6 +34,7 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("clap", "driver"),
     ("chumsky", "frontend"),
     ("cranelift-codegen", "backend-native"),
+    ("wasmi", "driver"),
 ];
 
 pub(crate) fn run() -> Result<()> {

@@ -13,10 +13,12 @@ mod registry;
 mod report;
 mod validate;
 mod views;
+#[cfg(feature = "wasmi")]
+mod wasm;
 
 pub use {
     altitude_base as base, altitude_hir as hir, altitude_lir as lir, altitude_machine as machine,
-    altitude_opt as opt, altitude_ssa as ssa,
+    altitude_opt as opt, altitude_ssa as ssa, altitude_stack as stack,
 };
 
 #[cfg(feature = "native")]

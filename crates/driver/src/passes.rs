@@ -188,5 +188,6 @@ pub(crate) fn order(level: Level, target: Target) -> Vec<&'static str> {
         (Level::O1, _) => CHEAP.concat(),
         (Level::O2, Target::Machine) => [LOOP_NESTS, VECTORS, &EVERYTHING.concat()].concat(),
         (Level::O2, Target::Bril) => FOR_BRIL.concat(),
+        (Level::O2, Target::Stack) => EVERYTHING.concat(),
     }
 }

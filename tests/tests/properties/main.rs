@@ -7,6 +7,7 @@ mod figures;
 mod nests;
 mod optimizer;
 mod sharing;
+mod stack;
 mod text;
 
 use altitude_lir as lir;

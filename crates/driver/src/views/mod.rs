@@ -16,9 +16,11 @@ mod encodings;
 mod explore;
 mod llvm;
 mod loops;
+mod stack;
 mod subject;
 mod symbols;
 mod table;
+mod wasm;
 
 use std::str::FromStr;
 
@@ -50,6 +52,7 @@ const VIEWS: &[View] = &[
     View::new("ssa", Stage::Ssa, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt", Stage::Optimized, code::blocks, code::json).drawn(code::graphs).on_tour(),
     View::new("opt-tac", Stage::OptimizedTac, code::stream, code::stream_json).drawn(code::graphs),
+    View::new("stack", Stage::Stack, stack::text, stack::json).aimed_at(Target::Stack),
     View {
         stage: Stage::OptimizedTac,
         target: Some(Target::Bril),
@@ -58,6 +61,11 @@ const VIEWS: &[View] = &[
     },
     View::generated("llvm", llvm::text, llvm::json),
     View::generated("asm", asm::text, asm::json),
+    View::generated("wat", wasm::text, wasm::json).aimed_at(Target::Stack),
+    View {
+        binary: Some(wasm::binary),
+        ..View::generated("wasm", wasm::dump, wasm::dump_json).aimed_at(Target::Stack)
+    },
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];
 
@@ -70,6 +78,8 @@ pub struct View {
     /// Gives an object, whose fields follow the view's name in the document.
     json: Part<Value>,
     graphs: Option<Show<Vec<Graph>>>,
+    /// What takes the place of its text when it stands alone.
+    binary: Option<Show<Result<Vec<u8>, Error>>>,
     /// Refuses a program that is too large for the view.
     limit: Show<Result<(), Error>>,
     /// Whether it is shown when no view is asked for.
@@ -127,6 +137,7 @@ impl View {
             text,
             json,
             graphs: None,
+            binary: None,
             limit: |_| Ok(()),
             is_on_tour: false,
             target: None,
@@ -140,6 +151,10 @@ impl View {
 
     const fn limited(self, limit: Show<Result<(), Error>>) -> Self {
         Self { limit, ..self }
+    }
+
+    const fn aimed_at(self, target: Target) -> Self {
+        Self { target: Some(target), ..self }
     }
 
     const fn on_tour(self) -> Self {

@@ -9,7 +9,7 @@ mod c_views;
 mod dag;
 mod ddg;
 // The manual shows what the default features print.
-#[cfg(all(feature = "llvm", feature = "native"))]
+#[cfg(all(feature = "llvm", feature = "native", feature = "wasmi"))]
 mod docs;
 mod explore;
 mod flags;
@@ -24,6 +24,8 @@ mod saved_files;
 mod validate;
 mod vectorize;
 mod vectors;
+#[cfg(feature = "wasmi")]
+mod wasm;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};

@@ -4,6 +4,7 @@
 mod abi;
 mod backend_llvm;
 mod backend_native;
+mod backend_wasm;
 mod base;
 mod bril;
 mod driver;
@@ -17,3 +18,4 @@ mod machine;
 mod opt;
 mod render;
 mod ssa;
+mod stack;

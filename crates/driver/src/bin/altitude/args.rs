@@ -124,8 +124,12 @@ pub(crate) enum At {
     Lir,
     /// SSA form
     Ssa,
+    /// One-address code, on an interpreted stack machine
+    Stack,
     /// Machine code, with the system's C library
     Native,
+    /// WebAssembly, on wasmi
+    Wasm,
 }
 
 #[derive(Debug, Args)]
