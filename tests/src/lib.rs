@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub use behaviour::{Behaviour, Ending};
 pub use graphs::{random_graph, random_unbounded_graph};
-pub use trees::random_tree;
+pub use trees::{random_integer_tree, random_tree};
 
 /// Runs `test` on the first `count` seeds, or on those of `ALTITUDE_SEEDS`. A panic names its seed.
 pub fn for_each_seed(count: u64, mut test: impl FnMut(u64)) {

@@ -152,7 +152,7 @@ impl Generator {
     /// A call of `callee`, now and then through a computed pointer.
     pub(super) fn call(&mut self, callee: &Callee, depth: u32) -> ExprId {
         let mut pointer = self.b.function_pointer(callee.id);
-        if self.one_in(6) {
+        if !self.is_modest && self.one_in(6) {
             let test = self.condition(0);
             pointer = self.b.conditional(test, pointer, pointer);
         }

@@ -22,7 +22,15 @@ const TURNS: i64 = 10;
 
 /// A program that uses every kind of node, ends, and has no undefined behaviour.
 pub fn random_tree(seed: u64) -> Module {
-    let mut generator = Generator::new(seed);
+    tree(Generator::new(seed, false))
+}
+
+/// As [`random_tree`], without floats and without pointers to functions.
+pub fn random_integer_tree(seed: u64) -> Module {
+    tree(Generator::new(seed, true))
+}
+
+fn tree(mut generator: Generator) -> Module {
     let count = generator.random.usize(1..4);
     (0..count).for_each(|number| generator.declare_function(number));
     for callee in generator.callees.clone() {
@@ -41,6 +49,8 @@ struct Generator {
     calls: GlobalId,
     callees: Vec<Callee>,
     scope: Scope,
+    /// Whether it does without floats and pointers to functions.
+    is_modest: bool,
 }
 
 /// The types that a program uses.
@@ -86,7 +96,7 @@ struct Scope {
 }
 
 impl Palette {
-    fn new(random: &mut Rng, b: &mut Builder) -> Self {
+    fn new(random: &mut Rng, b: &mut Builder, has_floats: bool) -> Self {
         let types = b.types_mut();
         let mut integers = Vec::new();
         for repr in [Type::I8, Type::I16, Type::I32, Type::I64] {
@@ -94,7 +104,7 @@ impl Palette {
             integers.extend([types.plain(repr), unsigned]);
         }
         let others = [Type::F32, Type::F64, Type::Bool].map(|repr| types.plain(repr));
-        let mut scalars = [&integers[..], &others].concat();
+        let mut scalars = [&integers[..], &others[if has_floats { 0 } else { 2 }..]].concat();
         random.shuffle(&mut scalars);
 
         let (int, record) = (types.plain(Type::I32), types.declare_record("Record"));
@@ -117,14 +127,14 @@ impl Palette {
 }
 
 impl Generator {
-    fn new(seed: u64) -> Self {
+    fn new(seed: u64, is_modest: bool) -> Self {
         let (mut random, mut b) = (Rng::with_seed(seed), Builder::new());
-        let types = Palette::new(&mut random, &mut b);
+        let types = Palette::new(&mut random, &mut b, !is_modest);
         let kinds = types.scalars.iter().copied().chain(types.aggregates());
         let globals = kinds.map(|ty| (b.declare_global("g", ty), ty)).collect();
         let calls = b.declare_global("calls", types.int);
         b.declarations_mut().global_mut(calls).set_contents(vec![CALLS as u8], Vec::new());
-        Self { random, b, types, globals, calls, callees: Vec::new(), scope: Scope::default() }
+        Self { random, b, types, globals, calls, callees: Vec::new(), scope: Scope::default(), is_modest }
     }
 
     fn one_in(&mut self, times: u32) -> bool {
