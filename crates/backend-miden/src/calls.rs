@@ -3,8 +3,8 @@
 //! A procedure is known by the hash of its code, which takes in the hashes of those that it calls.
 //! So calls cannot form a cycle, unless one of them finds its callee's hash in memory.
 
-use altitude_base::graph::FlowGraph;
 use altitude_base::FuncId;
+use altitude_base::graph::FlowGraph;
 use altitude_stack::{Module, Operator};
 use rustc_hash::FxHashMap;
 
@@ -29,7 +29,7 @@ pub(crate) fn needed(module: &Module) -> Vec<Needed> {
         None => (1..=ids.len()).rev().collect(),
     }];
     edges.extend(module.bodies().map(|(_, graph)| {
-        let callee = |operator: &Operator| match operator {
+        let callee = |(operator, _): (&Operator, _)| match operator {
             Operator::Call(id, _) => nodes.get(id).copied(),
             _ => None,
         };

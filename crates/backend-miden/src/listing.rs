@@ -3,13 +3,14 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use altitude_base::{FuncId, Span};
+use altitude_base::{Declarations, FuncId, Span};
 
 const INDENT: &str = "    ";
 
 /// A program in Miden Assembly, or a library of procedures if its module has no entry.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Assembly {
+    declarations: Declarations,
     text: String,
     /// Offsets into the text, in increasing order, each with the span of what starts there.
     places: Vec<(usize, Span)>,
@@ -17,6 +18,15 @@ pub struct Assembly {
 }
 
 impl Assembly {
+    pub(crate) fn new(declarations: Declarations) -> Self {
+        Self { declarations, text: String::new(), places: Vec::new(), functions: Vec::new() }
+    }
+
+    /// Those of the module that it was compiled from.
+    pub fn declarations(&self) -> &Declarations {
+        &self.declarations
+    }
+
     /// The whole text.
     pub fn text(&self) -> &str {
         &self.text

@@ -116,7 +116,7 @@ impl Program<'_> {
         graph: &Graph<Operation>,
         placement: Placement,
     ) -> Result<Code<Operation>, Diagnostic> {
-        let target = Target::with_reach(REACH as u32);
+        let target = Target::with_reach(REACH as u8);
         let target = if placement == Placement::Locals { target.all_in_locals() } else { target };
         let code = schedule(graph, target);
         for instruction in code.instructions() {
@@ -220,9 +220,14 @@ impl Program<'_> {
     }
 
     fn finish(self) -> Assembly {
-        let (mut assembly, mut constants) = (Assembly::default(), Listing::default());
+        let mut assembly = Assembly::new(self.module.declarations().clone());
+        let mut constants = Listing::default();
         for event in &self.linked.events {
-            constants.line(format_args!("const {} = event(\"{}\")", event.constant(), event.name()));
+            constants.line(format_args!(
+                "const {} = event(\"{}\")",
+                event.constant(),
+                event.name()
+            ));
         }
         if !self.linked.events.is_empty() {
             assembly.append(constants, None);

@@ -5,7 +5,8 @@ use altitude_base::{
     Linkage, Mode, Param, Passing, Piece, Scalar, Signature, Span, Type, UnOp,
 };
 use altitude_stack::{
-    self as stack, Address, Constant, Graph, Op, Operation as _, Operator, SlotId, Value,
+    self as stack, Address, Constant, Graph, Op, Operation as _, Operator, Selector as _, SlotId,
+    Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -123,9 +124,11 @@ impl Selector<'_, '_> {
             }
             Op::Compare(test, ..) => vec![wide::compare(b, test, halves(&x[0]), halves(&x[1]))],
             Op::Convert(how, to, from) => convert(b, how, from, to, &x[0]),
-            Op::Select(..) => {
-                x[1].iter().zip(&x[2]).map(|(&then, &other)| b.choose(x[0][0], then, other)).collect()
-            }
+            Op::Select(..) => x[1]
+                .iter()
+                .zip(&x[2])
+                .map(|(&then, &other)| b.choose(x[0][0], then, other))
+                .collect(),
             Op::Address(at) => element(b, at, x).into(),
             Op::Load(ty, _, at) => {
                 let address = self.access(b, at, x)?;
@@ -202,7 +205,8 @@ impl Selector<'_, '_> {
     }
 
     fn pointer(&self, b: &mut Builder, place: u64) -> Wide {
-        let [base] = if self.frame.is_some() { b.apply(Operation::Frame, &[]) } else { [b.number(0)] };
+        let [base] =
+            if self.frame.is_some() { b.apply(Operation::Frame, &[]) } else { [b.number(0)] };
         [b.number(0), b.infix(base, Opcode::FieldAdd, place)]
     }
 }

@@ -84,7 +84,8 @@ impl Speller<'_> {
         let listing = &mut *self.listing;
         match *instruction {
             Instruction::Push(constant) => {
-                listing.word(format_args!("push.{}", constant.scalar().map_or(0, Scalar::unsigned)));
+                listing
+                    .word(format_args!("push.{}", constant.scalar().map_or(0, Scalar::unsigned)));
             }
             Instruction::Apply(ref operation) => self.operation(operation),
             Instruction::Copy(0) => listing.word("dup"),

@@ -54,7 +54,7 @@ impl Error {
 
     /// The error for `what` the cargo `feature` provides, in a build that was made without it.
     pub fn without_feature(feature: &str, what: &str) -> Self {
-        let help = format!("build Altitude with its default features, or `--features {feature}`");
+        let help = format!("build Altitude with `--features {feature}`");
         Diagnostic::unsupported(Span::NONE, format!("{what}, in this build")).with_help(help).into()
     }
 

@@ -22,6 +22,8 @@ mod compilation;
 mod error;
 mod input;
 mod ir;
+#[cfg(feature = "miden-vm")]
+mod miden;
 #[cfg(feature = "native")]
 mod native;
 mod parallel;
@@ -32,6 +34,8 @@ mod report;
 mod validate;
 mod views;
 
+#[cfg(feature = "miden-vm")]
+pub use altitude_backend_miden::{Cycles, Placement};
 pub use altitude_opt::Context;
 pub use compilation::{Compilation, Stage, Trace};
 pub use error::Error;

@@ -151,11 +151,18 @@ const FOR_BRIL: &[&[&str]] = {
     ]
 };
 
+/// A 64-bit counter takes two of the 16 places that the Miden VM reaches.
+const NOT_FOR_MIDEN: &[&str] = &["widen"];
+
 pub(crate) fn order(level: Level, target: Target) -> Vec<&'static str> {
     match (level, target) {
         (Level::O0, _) => Vec::new(),
         (Level::O1, _) => CHEAP.concat(),
         (Level::O2, Target::Machine | Target::Stack) => EVERYTHING.concat(),
+        (Level::O2, Target::Miden) => {
+            let scalar = order(level, Target::Stack).into_iter();
+            scalar.filter(|pass| !NOT_FOR_MIDEN.contains(pass)).collect()
+        }
         (Level::O2, Target::Bril) => FOR_BRIL.concat(),
     }
 }

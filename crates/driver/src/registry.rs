@@ -28,6 +28,8 @@ pub enum Target {
     Bril,
     /// A stack machine, which has no vectors.
     Stack,
+    /// The Miden VM: a stack machine on which 64 bits cost more than twice what 32 do.
+    Miden,
 }
 
 /// Passes by name: Altitude's own, and any that are registered.

@@ -134,7 +134,16 @@ impl Generator {
         let globals = kinds.map(|ty| (b.declare_global("g", ty), ty)).collect();
         let calls = b.declare_global("calls", types.int);
         b.declarations_mut().global_mut(calls).set_contents(vec![CALLS as u8], Vec::new());
-        Self { random, b, types, globals, calls, callees: Vec::new(), scope: Scope::default(), is_modest }
+        Self {
+            random,
+            b,
+            types,
+            globals,
+            calls,
+            callees: Vec::new(),
+            scope: Scope::default(),
+            is_modest,
+        }
     }
 
     fn one_in(&mut self, times: u32) -> bool {

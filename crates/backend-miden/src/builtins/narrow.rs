@@ -148,13 +148,7 @@ fn magnitude(b: &mut Builder, ty: Type, x: Value) -> (Value, Value) {
     (wrapping(b, ty, Mul, x, sign), sign)
 }
 
-fn wrapping(
-    b: &mut Builder,
-    ty: Type,
-    opcode: Opcode,
-    x: impl Operand,
-    y: Value,
-) -> Value {
+fn wrapping(b: &mut Builder, ty: Type, opcode: Opcode, x: impl Operand, y: Value) -> Value {
     let result = b.infix(x, opcode, y);
     truncate(b, ty, result)
 }

@@ -90,7 +90,9 @@ impl SyncHost for Events<'_, '_> {
 fn explain(error: ExecutionError) -> Stop {
     use OperationError::{DivideByZero, FailedAssertion};
     match error {
-        ExecutionError::OperationError { err: FailedAssertion { err_msg: Some(text), .. }, .. } => {
+        ExecutionError::OperationError {
+            err: FailedAssertion { err_msg: Some(text), .. }, ..
+        } => {
             let cause = match &*text {
                 reason::DIVISION_BY_ZERO | reason::NEGATIVE_COUNT => Cause::Trap,
                 reason::NO_CHARACTER => Cause::Trap,

@@ -2,7 +2,9 @@
 
 mod host;
 
-use altitude_base::{Declarations, FuncId, Scalar, Span, recurse};
+use std::{panic, thread};
+
+use altitude_base::{FuncId, Scalar, Span};
 use altitude_machine::{Cause, Exit, Host, Interpreter, MAX_CALL_DEPTH, Machine, Stop, start};
 use miden_assembly::Assembler;
 use miden_processor::advice::AdviceInputs;
@@ -26,21 +28,14 @@ pub enum Cycles {
     Ignored,
 }
 
-/// Runs `assembly`, which was compiled from a module with these `declarations`, on the Miden VM.
-pub fn run(
-    assembly: &Assembly,
-    declarations: &Declarations,
-    host: Host<'_>,
-    cycles: Cycles,
-) -> Result<Exit, Stop> {
-    declarations.verify()?;
-    start(&mut Vm { assembly, declarations, machine: Machine::new(declarations, host)?, cycles })
+/// Runs `assembly` on the Miden VM.
+pub fn run(assembly: &Assembly, host: Host<'_>, cycles: Cycles) -> Result<Exit, Stop> {
+    start(&mut Vm { assembly, machine: Machine::new(assembly.declarations(), host)?, cycles })
 }
 
 /// The [`Machine`] reads the arguments and writes the output. Its memory is not used.
 struct Vm<'a> {
     assembly: &'a Assembly,
-    declarations: &'a Declarations,
     machine: Machine<'a>,
     cycles: Cycles,
 }
@@ -51,9 +46,8 @@ impl<'a> Interpreter<'a> for Vm<'a> {
     }
 
     fn call(&mut self, entry: FuncId, args: &[Scalar], _: Span) -> Result<u64, Stop> {
-        let program = recurse(|| Assembler::default().assemble_program(self.assembly.text()));
-        let program = program.map_err(|report| invalid(format!("cannot assemble: {report}")))?;
-        let signature = self.declarations.function(entry).signature();
+        let program = assemble(self.assembly.text())?;
+        let signature = self.assembly.declarations().function(entry).signature();
         let processor = processor(&args[..signature.params().len()])?;
         let [low, high] = self.execute(processor, &program)?.map(|cell| cell.as_canonical_u64());
         Ok(signature.result_type().map_or(0, |ty| ty.wrap(high << 32 | low)))
@@ -62,7 +56,11 @@ impl<'a> Interpreter<'a> for Vm<'a> {
 
 impl Vm<'_> {
     /// Gives the two cells that end on top.
-    fn execute(&mut self, mut processor: FastProcessor, program: &Program) -> Result<[Felt; 2], Stop> {
+    fn execute(
+        &mut self,
+        mut processor: FastProcessor,
+        program: &Program,
+    ) -> Result<[Felt; 2], Stop> {
         let mut events = Events::new(self.assembly, &mut self.machine);
         if self.cycles == Cycles::Ignored {
             let output = processor.execute_sync(program, &mut events);
@@ -78,6 +76,16 @@ impl Vm<'_> {
         }
         Ok([0, 1].map(|depth| processor.stack_get(depth)))
     }
+}
+
+fn assemble(text: &str) -> Result<Program, Stop> {
+    // The assembler recurses into nested blocks, with large frames.
+    const STACK_BYTES: usize = 256 << 20;
+    let work = || Assembler::default().assemble_program(text).map_err(invalid);
+    thread::scope(|scope| {
+        let worker = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        worker.map_err(invalid)?.join().unwrap_or_else(|crash| panic::resume_unwind(crash))
+    })
 }
 
 /// A processor that has `args` on its stack, or as advice if they do not fit there.

@@ -124,7 +124,7 @@ fn program(ty: Type, cases: &[Op<Operand>], pairs: &[[u64; 2]]) -> Module {
 fn check(ty: Type, cases: &[Op<Operand>], pairs: &[[u64; 2]]) {
     let (module, mut output) = (program(ty, cases, pairs), Vec::new());
     let assembly = compile(&module, Placement::Stack).unwrap();
-    run(&assembly, module.declarations(), Host::new(&mut output), Cycles::Ignored).unwrap();
+    run(&assembly, Host::new(&mut output), Cycles::Ignored).unwrap();
     let mut lines = str::from_utf8(&output).unwrap().lines();
     for (&pair, case) in pairs.iter().flat_map(|pair| cases.iter().map(move |case| (pair, case))) {
         let expected = expected(ty, case, pair).to_string();
@@ -138,7 +138,8 @@ fn operators_agree_on_what_only_the_run_knows() {
     let mut seeded = fastrand::Rng::with_seed(1);
     for ty in INTEGERS.into_iter().chain([Type::Bool]) {
         let edges = edges(ty);
-        let mut pairs: Vec<_> = edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b])).collect();
+        let mut pairs: Vec<_> =
+            edges.iter().flat_map(|&a| edges.iter().map(move |&b| [a, b])).collect();
         pairs.extend((0..150).map(|_| [random(ty, &mut seeded), random(ty, &mut seeded)]));
         let cases = [cases(ty, Operand::Left, Operand::Right), cases_of_one(ty, Operand::Left)];
         check(ty, &cases.concat(), &pairs);
@@ -155,7 +156,9 @@ fn operators_agree_when_they_are_folded_round_constants() {
         let (mut partly, mut wholly) = (Vec::new(), Vec::new());
         for fixed in values.iter().copied().map(Operand::Fixed) {
             let other = Operand::Fixed(values[seeded.usize(..values.len())]);
-            partly.extend([cases(ty, Operand::Left, fixed), cases(ty, fixed, Operand::Right)].concat());
+            partly.extend(
+                [cases(ty, Operand::Left, fixed), cases(ty, fixed, Operand::Right)].concat(),
+            );
             wholly.extend([cases(ty, other, fixed), cases_of_one(ty, fixed)].concat());
         }
         check(ty, &partly, &pairs);

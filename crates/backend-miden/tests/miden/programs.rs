@@ -11,7 +11,7 @@ use expect_test::expect;
 use crate::{from_lir, from_src, graphs, line};
 
 fn on_vm(module: &Module, host: Host<'_>, cycles: Cycles) -> Result<Exit, Stop> {
-    run(&compile(module, Placement::Stack).unwrap(), module.declarations(), host, cycles)
+    run(&compile(module, Placement::Stack).unwrap(), host, cycles)
 }
 
 #[track_caller]
@@ -44,7 +44,7 @@ fn random_graphs_behave_alike_wherever_values_are_kept() {
         let expected = Behaviour::of(u64::MAX, |host| altitude_lir::run(&random_graph(seed), host));
         for placement in [Placement::Stack, Placement::Locals] {
             let assembly = compile(&module, placement).unwrap();
-            let on_vm = |host: Host<'_>| run(&assembly, module.declarations(), host, Cycles::Counted);
+            let on_vm = |host: Host<'_>| run(&assembly, host, Cycles::Counted);
             assert_eq!(Behaviour::of(u64::MAX, on_vm), expected, "{placement:?}");
         }
     });
@@ -53,7 +53,8 @@ fn random_graphs_behave_alike_wherever_values_are_kept() {
 #[test]
 fn each_call_of_a_recursive_function_has_its_own_memory_and_spills() {
     let names: Vec<_> = (0..12).map(|number| format!("v{number}")).collect();
-    let values: String = names.iter().map(|v| format!("long {v} = own[n % 3] * {};", &v[1..])).collect();
+    let values: String =
+        names.iter().map(|v| format!("long {v} = own[n % 3] * {};", &v[1..])).collect();
     let text = format!(
         "record Pair {{ char tag; long value; }}
          function change(Pair p) -> Pair {{ p.value += 1; return p; }}
@@ -86,7 +87,8 @@ fn arguments_that_do_not_fit_on_the_stack_come_as_advice() {
         let names: Vec<_> = (0..count).map(|number| format!("a{number}")).collect();
         let (params, list) = (names.join(", long "), names.join(", "));
         let text = format!("function f(long {params}) -> long {{ print({list}); return a1; }}");
-        let args: Vec<_> = (0..count).map(|number| (-5_000_000_007i64 * number).to_string()).collect();
+        let args: Vec<_> =
+            (0..count).map(|number| (-5_000_000_007i64 * number).to_string()).collect();
         agrees(&from_src(&text), &args.iter().map(String::as_str).collect::<Vec<_>>());
     }
 }
@@ -238,7 +240,9 @@ fn a_stop_has_its_cause_and_its_line() {
 #[test]
 fn cycles_are_taken_from_the_fuel() {
     let module = from_src("function f(n) { while (n != 0) n = n - 2; return n; }");
-    let run = |n: &str| on_vm(&module, Host::new(&mut Vec::new()).with_args([n]).with_fuel(1000), Cycles::Counted);
+    let run = |n: &str| {
+        on_vm(&module, Host::new(&mut Vec::new()).with_args([n]).with_fuel(1000), Cycles::Counted)
+    };
     let [one, two, three] = ["2", "4", "6"].map(|n| run(n).unwrap().steps());
     assert!(one < two && two - one == three - two);
     assert_eq!(run("1").unwrap_err().cause(), altitude_machine::Cause::OutOfFuel);

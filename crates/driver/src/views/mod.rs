@@ -15,6 +15,7 @@ mod dominators;
 mod encodings;
 mod llvm;
 mod loops;
+mod miden;
 mod stack;
 mod subject;
 mod symbols;
@@ -58,6 +59,8 @@ const VIEWS: &[View] = &[
     },
     View::generated("llvm", llvm::text, llvm::json),
     View::generated("asm", asm::text, asm::json),
+    View { stage: Stage::Stack, ..View::generated("miden", miden::text, miden::json) }
+        .aimed_at(Target::Miden),
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];
 

@@ -13,6 +13,7 @@ mod ddg;
 mod docs;
 mod flags;
 mod formats;
+mod miden;
 #[cfg(feature = "native")]
 mod native;
 mod pass_manager;

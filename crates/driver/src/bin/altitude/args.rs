@@ -94,6 +94,9 @@ pub(crate) struct RunArgs {
     /// Trap after this many steps
     #[arg(long, value_name = "STEPS")]
     pub(crate) fuel: Option<u64>,
+    /// On Miden: keep every value in a local, to see what the scheduler saves
+    #[arg(long)]
+    pub(crate) all_in_locals: bool,
     #[command(flatten)]
     pub(crate) input: InputArgs,
     /// The program's arguments, by position or as name=value
@@ -115,6 +118,8 @@ pub(crate) enum At {
     Stack,
     /// Machine code, with the system's C library
     Native,
+    /// Miden Assembly, on the Miden VM
+    Miden,
 }
 
 #[derive(Debug, Args)]

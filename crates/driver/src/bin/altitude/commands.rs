@@ -41,6 +41,9 @@ pub(crate) fn pipeline(args: &PipelineArgs, sources: &mut Sources) -> Result<u8,
 }
 
 pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
+    if args.all_in_locals && args.at != At::Miden {
+        return Err(Error::Usage("only `--at miden` takes `--all-in-locals`".into()));
+    }
     let interpret = |altitude| {
         move |compilation: &mut Compilation<'_>, _: &Sources, host: Host<'_>| {
             compilation.advance(compilation.stage_at(altitude))?.run(host)
@@ -53,6 +56,7 @@ pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         At::Ssa => run_hosted(args, sources, machine, "instruction", interpret(Altitude::Ssa)),
         At::Stack => run_hosted(args, sources, stack, "instruction", interpret(Altitude::Stack)),
         At::Native => run_native(args, sources),
+        At::Miden => run_miden(args, sources),
     }
 }
 
@@ -103,6 +107,22 @@ fn run_native(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
 #[cfg(not(feature = "native"))]
 fn run_native(_: &RunArgs, _: &mut Sources) -> Result<u8, Error> {
     Err(Error::without_feature("native", "`run --at native`"))
+}
+
+#[cfg(feature = "miden-vm")]
+fn run_miden(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
+    use altitude_driver::{Cycles, Placement};
+
+    let placement = if args.all_in_locals { Placement::Locals } else { Placement::Stack };
+    let cycles = if args.count || args.fuel.is_some() { Cycles::Counted } else { Cycles::Ignored };
+    run_hosted(args, sources, Target::Miden, "cycle", |compilation, _, host| {
+        compilation.run_on_miden(placement, cycles, host)
+    })
+}
+
+#[cfg(not(feature = "miden-vm"))]
+fn run_miden(_: &RunArgs, _: &mut Sources) -> Result<u8, Error> {
+    Err(Error::without_feature("miden-vm", "`run --at miden`"))
 }
 
 pub(crate) fn passes() -> Result<u8, Error> {

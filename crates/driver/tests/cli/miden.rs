@@ -1,0 +1,55 @@
+//! The `miden` view, and `run --at miden`.
+
+use expect_test::expect;
+
+use crate::check;
+
+#[test]
+fn one_function_can_be_shown() {
+    let text = "function twice(x) { return x + x; }\nfunction idle() {}\nprint(twice(n));";
+    check("pipeline a.src --emit miden --function twice", text, expect![[""]]);
+    check("pipeline a.src --emit miden --function idle", text, expect![[""]]);
+}
+
+#[test]
+fn floats_and_the_memory_of_c_are_refused_with_their_line() {
+    check("pipeline a.src --emit miden", "int n = m;\nprint(n * 1.5);", expect![[""]]);
+    let text = "int n = 258;\nint main(void) {\n    return *(char *)&n;\n}";
+    check("pipeline a.c --emit miden", text, expect![[""]]);
+}
+
+#[test]
+fn only_miden_keeps_all_in_locals() {
+    check("run a.src --all-in-locals", "print(1);", expect![[""]]);
+}
+
+#[cfg(not(feature = "miden-vm"))]
+#[test]
+fn running_needs_the_feature() {
+    check(
+        "run a.src --at miden",
+        "print(1);",
+        expect![[r#"
+            unsupported: `run --at miden`, in this build
+        "#]],
+    );
+}
+
+#[cfg(feature = "miden-vm")]
+#[test]
+fn a_run_has_its_output_its_status_and_its_traps() {
+    let text = "function main(n) -> int {\n    print(\"n is\", n);\n    return 12 / n;\n}";
+    check("run a.src --at miden -- 4", text, expect![[""]]);
+    check("run a.src --at miden -- 0", text, expect![[""]]);
+    check("run a.src --at miden", text, expect![[""]]);
+}
+
+#[cfg(feature = "miden-vm")]
+#[test]
+fn clamp_takes_at_most_190_cycles() {
+    let output =
+        crate::altitude(&crate::root(), "run examples/clamp.src --at miden --count -- 205");
+    let transcript = crate::transcript(&output);
+    let cycles = transcript.strip_prefix("55\n").and_then(|rest| rest.strip_suffix(" cycles\n"));
+    assert!(cycles.is_some_and(|cycles| cycles.parse::<u32>().unwrap() <= 190), "{transcript}");
+}
