@@ -91,22 +91,22 @@ impl Builtin {
 
     /// Adds its nodes to the graph of its caller.
     fn expand(self, b: &mut Builder, x: &[Value]) -> Vec<Value> {
-        let nothing = |()| Vec::new();
         match self {
-            Self::Unary(op, Type::I64) => wide::unary(b, op, [x[0], x[1]]).into(),
-            Self::Unary(op, ty) => vec![narrow::unary(b, op, ty, x[0])],
-            Self::Binary(op, Type::I64) => wide::binary(b, op, [x[0], x[1]], [x[2], x[3]]).into(),
-            Self::Binary(op, ty) => vec![narrow::binary(b, op, ty, x[0], x[1])],
-            Self::LongDivision => division::by_advice(b, [x[0], x[1]], [x[2], x[3]]).concat(),
-            Self::LoadByte => vec![memory::load_byte(b, x[0])],
-            Self::StoreByte => nothing(memory::store_byte(b, x[0], x[1])),
-            Self::CopyBytes => nothing(memory::copy_bytes(b, x[0], x[1], x[2])),
-            Self::ZeroBytes => nothing(memory::zero_bytes(b, x[0], x[1])),
-            Self::Allocate => vec![heap::allocate(b, x[0])],
-            Self::Free => nothing(heap::free(b, x[0])),
-            Self::EnterFrame => vec![heap::enter_frame(b, x[0])],
-            Self::LeaveFrame => nothing(heap::leave_frame(b, x[0])),
+            Self::Unary(op, Type::I64) => return wide::unary(b, op, [x[0], x[1]]).into(),
+            Self::Unary(op, ty) => return vec![narrow::unary(b, op, ty, x[0])],
+            Self::Binary(op, Type::I64) => return wide::binary(b, op, [x[0], x[1]], [x[2], x[3]]).into(),
+            Self::Binary(op, ty) => return vec![narrow::binary(b, op, ty, x[0], x[1])],
+            Self::LongDivision => return division::by_advice(b, [x[0], x[1]], [x[2], x[3]]).concat(),
+            Self::LoadByte => return vec![memory::load_byte(b, x[0])],
+            Self::StoreByte => memory::store_byte(b, x[0], x[1]),
+            Self::CopyBytes => memory::copy_bytes(b, x[0], x[1], x[2]),
+            Self::ZeroBytes => memory::zero_bytes(b, x[0], x[1]),
+            Self::Allocate => return vec![heap::allocate(b, x[0])],
+            Self::Free => heap::free(b, x[0]),
+            Self::EnterFrame => return vec![heap::enter_frame(b, x[0])],
+            Self::LeaveFrame => heap::leave_frame(b, x[0]),
         }
+        Vec::new()
     }
 
     /// Calls it, unless its last operand is a constant: then most of it folds away in place.

@@ -155,7 +155,7 @@ fn freed_memory_is_reused_and_live_memory_is_not() {
         }
         entry main()"#;
     let behaviour = Behaviour::of(0, |host| on_vm(&from_lir(text), host, Cycles::Ignored));
-    expect![[""]].assert_eq(&format!("{behaviour:?}"));
+    expect![[r#"Behaviour { output: "77", ending: Exit(0) }"#]].assert_eq(&format!("{behaviour:?}"));
 }
 
 #[test]
@@ -234,7 +234,18 @@ fn a_stop_has_its_cause_and_its_line() {
     let runs = ["0 0", "1 0", "2 -1", "2 4294967296", "2 268435456", "3 55296", "3 1114112"];
     let runs = runs.into_iter().chain(["4 2", "5 0", "6 0"]);
     let stops = runs.map(|args| stop(text, &module, &args.split(' ').collect::<Vec<_>>()));
-    expect![[""]].assert_eq(&stops.collect::<String>());
+    expect![[r#"
+        "before" Trap on line 8: division by zero
+        "before" Trap on line 11: division by zero
+        "before" Trap on line 14: cannot allocate a negative number of elements
+        "before" Exhausted on line 14: out of memory
+        "before" Exhausted on line 14: out of memory
+        "before" Trap on line 18: not the number of a character
+        "before" Trap on line 18: not the number of a character
+        "before" Unsupported on line 23: an access that is not aligned to 4 bytes, on Miden
+        "before" Exhausted on line 32: stack overflow
+        "before" Abort on line 28: a ?reason???
+    "#]].assert_eq(&stops.collect::<String>());
 }
 
 #[test]

@@ -17,7 +17,43 @@ fn a_cycle_of_calls_is_closed_through_memory() {
     let text = "function even(n) -> bool { if (n == 0) return true; return odd(n - 1); }
                 function odd(n) -> bool { if (n == 0) return false; return even(n - 1); }
                 function main() { print(even(7)); }";
-    check(&from_src(text), expect![[""]]);
+    check(&from_src(text), expect![[r#"
+        const PRINT_TEXT = event("altitude::print_text")
+
+        # (i32) -> bool
+        proc odd
+            dup eq.0
+            if.true
+                drop push.0
+            else
+                u32wrapping_sub.1
+                push.64 dynexec # even
+            end
+        end
+
+        # (i32) -> bool
+        proc even
+            dup eq.0
+            if.true
+                drop push.1
+            else
+                u32wrapping_sub.1
+                exec.odd
+            end
+        end
+
+        # ()
+        proc main
+            push.1535239807334 push.5997163124 push.7 exec.even
+            cdrop
+            emit.PRINT_TEXT drop push.266 emit.PRINT_TEXT drop # "\n"
+        end
+
+        begin
+            procref.even mem_storew_le.64 dropw
+            exec.main
+        end
+    "#]]);
 }
 
 #[test]
@@ -38,7 +74,20 @@ fn only_what_the_entry_needs_is_written() {
             return low
         }
         entry main(a: decimal, b: decimal) exit"#;
-    check(&from_lir(text), expect![[""]]);
+    check(&from_lir(text), expect![[r#"
+        # (i64, i64) -> i32
+        proc main
+            swap drop movup.2 drop u32widening_mul
+            swap drop mem_load.65
+            u32wrapping_add
+        end
+
+        begin
+            push.263 mem_store.65
+            exec.main
+            swap drop
+        end
+    "#]]);
 }
 
 #[test]
@@ -50,7 +99,16 @@ fn a_module_without_an_entry_is_a_library() {
             value = seed
             return value
         }"#;
-    check(&from_lir(text), expect![[""]]);
+    check(&from_lir(text), expect![[r#"
+        # () -> i32
+        pub proc next
+            mem_load.64
+        end
+
+        pub proc initialize
+            push.5 mem_store.64
+        end
+    "#]]);
 }
 
 #[test]
@@ -76,5 +134,14 @@ fn refusals_name_the_construct_and_its_line() {
         assert_eq!(refusal.severity(), Severity::Unsupported);
         format!("{}: {}\n", line(&text, refusal.span()), refusal.message())
     });
-    expect![[""]].assert_eq(&refusals.concat());
+    expect![[r#"
+        3: floating point, on Miden
+        3: floating point, on Miden
+        3: a call of `abs`, which the program does not define, on Miden
+        4: a call through a pointer, on Miden
+        3: the address of the function `main`, on Miden
+        3: the external variable `environ`, on Miden
+        3: a call of `main`, which does not take exactly these arguments, on Miden
+        3: more than 1 GiB of variables, on Miden
+    "#]].assert_eq(&refusals.concat());
 }
