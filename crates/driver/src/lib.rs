@@ -33,6 +33,8 @@ mod registry;
 mod report;
 mod validate;
 mod views;
+#[cfg(feature = "wasmi")]
+mod wasm;
 
 #[cfg(feature = "miden-vm")]
 pub use altitude_backend_miden::{Cycles, Placement};

@@ -118,6 +118,8 @@ pub(crate) enum At {
     Stack,
     /// Machine code, with the system's C library
     Native,
+    /// WebAssembly, on wasmi
+    Wasm,
     /// Miden Assembly, on the Miden VM
     Miden,
 }
