@@ -113,6 +113,17 @@ impl Opcode {
         matches!(self, Self::Div | Self::Rem | Self::DivRem | Self::FieldDiv)
     }
 
+    /// The instruction that gives just the low half of what this one gives.
+    pub(crate) fn without_high_half(self) -> Option<Self> {
+        match self {
+            Self::WideAdd => Some(Self::Add),
+            Self::WideAdd3 => Some(Self::Add3),
+            Self::WideMul => Some(Self::Mul),
+            Self::WideMulAdd => Some(Self::MulAdd),
+            _ => None,
+        }
+    }
+
     /// Whether `number`, as the last operand, can be written after the mnemonic.
     pub(crate) fn takes_immediate(self, number: u64) -> bool {
         let has_form = matches!(

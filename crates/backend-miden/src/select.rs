@@ -47,6 +47,9 @@ struct Selector<'a, 'b> {
 impl stack::Selector for Selector<'_, '_> {
     type Operation = Operation;
 
+    /// An `if` costs about ten cycles.
+    const ROTATES_LOOPS: bool = true;
+
     fn parts(&self, ty: Type, span: Span) -> Result<Vec<Type>, Diagnostic> {
         match ty {
             Type::Bool => Ok(vec![Type::Bool]),

@@ -61,11 +61,17 @@ impl Speller<'_> {
 
     /// Writes the start of `rest` if the assembler has one word for it, and says how much that was.
     fn idiom(&mut self, rest: &[Instruction<Operation>], implied: &[bool]) -> Option<usize> {
-        use Instruction::{Apply, If, Move};
+        use Instruction::{Apply, Drop, If, Move};
         use Opcode::{Equal, Less, Not};
         use Operation::Plain;
 
         let branches = |at: usize| matches!(rest.get(at), Some(If)) && !implied[at];
+        if let [Apply(Plain(opcode, immediate)), Move(1), Drop, ..] = *rest
+            && let Some(wrapping) = opcode.without_high_half()
+        {
+            self.plain(wrapping.shape().0, immediate);
+            return Some(3);
+        }
         match *rest {
             [Apply(Plain(Not, _)), ..] if branches(1) => self.listing.open("if.false"),
             [Apply(Plain(Equal, immediate)), Apply(Plain(Not, _)), ..] if !branches(2) => {

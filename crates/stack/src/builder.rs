@@ -144,13 +144,7 @@ impl<O: Operation> Builder<O> {
         initial: [Value; N],
         body: impl FnOnce(&mut Self, [Value; N]) -> ([Value; N], Value),
     ) -> [Value; N] {
-        let initial = self.checked(&initial);
-        let region = self.open();
-        let params =
-            std::array::from_fn(|at| self.region_param(region, self.graph.ty(initial[at])));
-        let (next, condition) = recurse(|| body(self, params));
-        let results = self.close_loop(initial, &next, condition);
-        self.exactly(results)
+        self.repeat(None, initial, body)
     }
 
     /// A loop that replaces the values, at first `initial`, by what `body` gives while `test`
@@ -166,7 +160,23 @@ impl<O: Operation> Builder<O> {
             let next = body(builder, current);
             (next, test(builder, next))
         };
-        self.if_else(enters, |builder| builder.do_while(initial, step), |_| initial)
+        let enters = self.condition(enters);
+        self.repeat(Some(enters), initial, step)
+    }
+
+    fn repeat<const N: usize>(
+        &mut self,
+        entry: Option<Value>,
+        initial: [Value; N],
+        body: impl FnOnce(&mut Self, [Value; N]) -> ([Value; N], Value),
+    ) -> [Value; N] {
+        let initial = self.checked(&initial);
+        let region = self.open();
+        let params =
+            std::array::from_fn(|at| self.region_param(region, self.graph.ty(initial[at])));
+        let (next, condition) = recurse(|| body(self, params));
+        let results = self.close_loop(entry, initial, &next, condition);
+        self.exactly(results)
     }
 
     /// The graph of the function that gives `results`, or the first mistake in building it.
@@ -249,8 +259,10 @@ impl<O: Operation> Builder<O> {
     }
 
     /// Ends the current region as the body of a loop, which has a parameter for each of `initial`.
+    /// If there is an `entry`, a bool from before the loop, it runs only if that holds.
     pub(crate) fn close_loop(
         &mut self,
+        entry: Option<Value>,
         initial: Vec<Value>,
         next: &[Value],
         condition: Value,
@@ -263,7 +275,7 @@ impl<O: Operation> Builder<O> {
         }
         let body = self.close();
         self.graph.regions[body].results = next;
-        self.add(Kind::While { initial, body, condition }, types)
+        self.add(Kind::While { entry, initial, body, condition }, types)
     }
 
     fn add(&mut self, kind: Kind<O>, types: Vec<Type>) -> Vec<Value> {

@@ -61,10 +61,11 @@ impl Demand {
                 Kind::If { arms, .. } => {
                     pending.extend(arms.map(|arm| graph.regions[arm].results[port]));
                 }
-                Kind::While { initial, body, .. } => {
+                Kind::While { entry, initial, body, .. } => {
                     let body = &graph.regions[*body];
                     pending.push(body.results[port]);
-                    pending.extend((value == body.params[port]).then_some(initial[port]));
+                    let may_be_initial = entry.is_some() || value == body.params[port];
+                    pending.extend(may_be_initial.then_some(initial[port]));
                 }
             }
         }
@@ -78,8 +79,9 @@ impl Demand {
             let node = &graph.nodes[id];
             match &node.kind {
                 Kind::Apply(_, operands) => pending.extend(operands),
-                Kind::If { condition, .. } | Kind::While { condition, .. } => {
-                    pending.push(*condition);
+                Kind::If { condition, .. } => pending.push(*condition),
+                Kind::While { entry, condition, .. } => {
+                    pending.extend(entry.iter().chain([condition]))
                 }
             }
             next = graph.regions[node.region].owner;
@@ -92,6 +94,14 @@ impl Demand {
 
     pub(crate) fn needs(&self, value: Value) -> bool {
         self.values.contains(value)
+    }
+
+    /// Whether the value that the loop `node` starts with at `port`, which it carries, is needed.
+    pub(crate) fn needs_initial<O>(&self, graph: &Graph<O>, node: NodeId, port: usize) -> bool {
+        match graph.nodes[node].kind {
+            Kind::While { entry: None, body, .. } => self.needs(graph.regions[body].params[port]),
+            _ => true,
+        }
     }
 
     /// The positions of the outputs of an `if` that are needed, or of the values that a `while`

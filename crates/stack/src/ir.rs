@@ -73,8 +73,9 @@ pub(crate) enum Kind<O> {
         arms: [RegionId; 2],
     },
     /// `body` runs on `initial`, and then on its own results while `condition`, which it computes,
-    /// holds. The outputs are its last results.
+    /// holds. The outputs are its last results, or `initial` if there is an `entry` and it fails.
     While {
+        entry: Option<Value>,
         initial: Vec<Value>,
         body: RegionId,
         condition: Value,

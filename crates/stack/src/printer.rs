@@ -125,14 +125,15 @@ impl<'a> Printer<'a> {
                 }
                 page.line(depth, "}")
             }
-            Kind::While { initial, body, condition } => {
+            Kind::While { entry, initial, body, condition } => {
                 let params = self.shown(id, &graph.regions[*body].params).into_iter();
-                let bind = |(param, first)| match self.demand.needs(param) {
+                let bind = |(param, first)| match entry.is_some() || self.demand.needs(param) {
                     true => format!("{} = {}", declare(param), page.operand(first)),
                     false => declare(param),
                 };
                 let params: Vec<_> = params.zip(self.shown(id, initial)).map(bind).collect();
-                page.line(depth, &format!("{start}do ({}) {{", params.join(", ")))?;
+                let guard = entry.map_or(String::new(), |it| format!("if {} ", page.operand(it)));
+                page.line(depth, &format!("{start}{guard}do ({}) {{", params.join(", ")))?;
                 self.region(page, *body, depth + 1)?;
                 page.line(depth, &format!("}} while {}", page.operand(*condition)))
             }

@@ -94,9 +94,13 @@ impl Builtin {
         match self {
             Self::Unary(op, Type::I64) => return wide::unary(b, op, [x[0], x[1]]).into(),
             Self::Unary(op, ty) => return vec![narrow::unary(b, op, ty, x[0])],
-            Self::Binary(op, Type::I64) => return wide::binary(b, op, [x[0], x[1]], [x[2], x[3]]).into(),
+            Self::Binary(op, Type::I64) => {
+                return wide::binary(b, op, [x[0], x[1]], [x[2], x[3]]).into();
+            }
             Self::Binary(op, ty) => return vec![narrow::binary(b, op, ty, x[0], x[1])],
-            Self::LongDivision => return division::by_advice(b, [x[0], x[1]], [x[2], x[3]]).concat(),
+            Self::LongDivision => {
+                return division::by_advice(b, [x[0], x[1]], [x[2], x[3]]).concat();
+            }
             Self::LoadByte => return vec![memory::load_byte(b, x[0])],
             Self::StoreByte => memory::store_byte(b, x[0], x[1]),
             Self::CopyBytes => memory::copy_bytes(b, x[0], x[1], x[2]),

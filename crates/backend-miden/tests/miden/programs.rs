@@ -155,7 +155,8 @@ fn freed_memory_is_reused_and_live_memory_is_not() {
         }
         entry main()"#;
     let behaviour = Behaviour::of(0, |host| on_vm(&from_lir(text), host, Cycles::Ignored));
-    expect![[r#"Behaviour { output: "77", ending: Exit(0) }"#]].assert_eq(&format!("{behaviour:?}"));
+    expect![[r#"Behaviour { output: "77", ending: Exit(0) }"#]]
+        .assert_eq(&format!("{behaviour:?}"));
 }
 
 #[test]
@@ -245,7 +246,8 @@ fn a_stop_has_its_cause_and_its_line() {
         "before" Unsupported on line 23: an access that is not aligned to 4 bytes, on Miden
         "before" Exhausted on line 32: stack overflow
         "before" Abort on line 28: a ?reason???
-    "#]].assert_eq(&stops.collect::<String>());
+    "#]]
+    .assert_eq(&stops.collect::<String>());
 }
 
 #[test]

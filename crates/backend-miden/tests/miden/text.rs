@@ -17,7 +17,9 @@ fn a_cycle_of_calls_is_closed_through_memory() {
     let text = "function even(n) -> bool { if (n == 0) return true; return odd(n - 1); }
                 function odd(n) -> bool { if (n == 0) return false; return even(n - 1); }
                 function main() { print(even(7)); }";
-    check(&from_src(text), expect![[r#"
+    check(
+        &from_src(text),
+        expect![[r#"
         const PRINT_TEXT = event("altitude::print_text")
 
         # (i32) -> bool
@@ -53,7 +55,8 @@ fn a_cycle_of_calls_is_closed_through_memory() {
             procref.even mem_storew_le.64 dropw
             exec.main
         end
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -74,7 +77,9 @@ fn only_what_the_entry_needs_is_written() {
             return low
         }
         entry main(a: decimal, b: decimal) exit"#;
-    check(&from_lir(text), expect![[r#"
+    check(
+        &from_lir(text),
+        expect![[r#"
         # (i64, i64) -> i32
         proc main
             swap drop movup.2 drop u32widening_mul
@@ -87,7 +92,8 @@ fn only_what_the_entry_needs_is_written() {
             exec.main
             swap drop
         end
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -99,7 +105,9 @@ fn a_module_without_an_entry_is_a_library() {
             value = seed
             return value
         }"#;
-    check(&from_lir(text), expect![[r#"
+    check(
+        &from_lir(text),
+        expect![[r#"
         # () -> i32
         pub proc next
             mem_load.64
@@ -108,7 +116,8 @@ fn a_module_without_an_entry_is_a_library() {
         pub proc initialize
             push.5 mem_store.64
         end
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -143,5 +152,6 @@ fn refusals_name_the_construct_and_its_line() {
         3: the external variable `environ`, on Miden
         3: a call of `main`, which does not take exactly these arguments, on Miden
         3: more than 1 GiB of variables, on Miden
-    "#]].assert_eq(&refusals.concat());
+    "#]]
+    .assert_eq(&refusals.concat());
 }

@@ -65,8 +65,10 @@ const VIEWS: &[View] = &[
         binary: Some(wasm::binary),
         ..View::generated("wasm", wasm::dump, wasm::dump_json).aimed_at(Target::Stack)
     },
-    View { stage: Stage::Stack, ..View::generated("miden", miden::text, miden::json) }
-        .aimed_at(Target::Miden),
+    View {
+        stage: Stage::Stack,
+        ..View::generated("miden", miden::text, miden::json).aimed_at(Target::Miden)
+    },
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];
 

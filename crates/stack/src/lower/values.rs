@@ -155,7 +155,7 @@ impl Renamer<'_> {
             }
         }
         let next: Vec<_> = vars.iter().map(|var| changes[var]).collect();
-        let results = self.builder.at(span).close_loop(initial, &next, again);
+        let results = self.builder.at(span).close_loop(None, initial, &next, again);
         vars.into_iter().zip(results).for_each(|(var, value)| self.assign(var, value));
     }
 

@@ -103,8 +103,9 @@ impl<O> Allocator<'_, O> {
         outputs.iter().for_each(|&output| self.take(output));
     }
 
-    fn repetition(&mut self, Loop { carried, initial, body, condition, dying, .. }: &Loop) {
+    fn repetition(&mut self, Loop { carried, initial, entry, body, condition, dying, .. }: &Loop) {
         self.fetch(initial);
+        self.fetch(entry.as_slice());
         let mut locals = Vec::new();
         for (port, &(param, output)) in carried.iter().enumerate() {
             if self.spilled.contains(param) {

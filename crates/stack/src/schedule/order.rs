@@ -53,6 +53,8 @@ pub(super) struct Loop {
     /// For each value that it carries, the parameter and the output.
     pub(super) carried: Vec<(Value, Value)>,
     pub(super) initial: Vec<Use>,
+    /// Whether it runs at all, unless it always does.
+    pub(super) entry: Option<Use>,
     pub(super) body: Plan,
     pub(super) condition: Use,
     /// The values from outside that it uses, and nothing after it does.
@@ -116,11 +118,11 @@ fn count_uses<O>(graph: &Graph<O>, demand: &Demand) -> IdVec<Value, u32> {
                     arms.iter().for_each(|&arm| count(graph.regions[arm].results[port]));
                 }
             }
-            Kind::While { initial, body, condition } => {
-                count(*condition);
+            Kind::While { entry, initial, body, condition } => {
+                entry.iter().chain([condition]).copied().for_each(&mut count);
                 for port in demand.ports(graph, id) {
                     count(graph.regions[*body].results[port]);
-                    if demand.needs(graph.regions[*body].params[port]) {
+                    if demand.needs_initial(graph, id, port) {
                         count(initial[port]);
                     }
                 }
@@ -198,8 +200,8 @@ impl<O: Operation> Planner<'_, O> {
                 Kind::If { condition, arms } => {
                     (self.choice(id, *arms), std::slice::from_ref(condition))
                 }
-                Kind::While { initial, body, condition } => {
-                    (self.repetition(id, initial, *body, *condition), &[][..])
+                Kind::While { entry, initial, body, condition } => {
+                    (self.repetition(id, *entry, initial, *body, *condition), &[][..])
                 }
             };
             walk.steps.push(Step { fetches: Vec::new(), action });
@@ -291,6 +293,7 @@ impl<O: Operation> Planner<'_, O> {
     fn repetition(
         &mut self,
         node: NodeId,
+        entry: Option<Value>,
         initial: &[Value],
         region: RegionId,
         condition: Value,
@@ -305,13 +308,14 @@ impl<O: Operation> Planner<'_, O> {
         let dying = self.loops.pop().expect("it was pushed above");
         self.last_uses.extend(&dying);
 
-        let start = |&port: &usize| match self.demand.needs(params[port]) {
+        let entry = entry.map(|entry| self.fetch(entry));
+        let start = |&port: &usize| match self.demand.needs_initial(graph, node, port) {
             true => self.fetch(initial[port]),
             false => Use::Constant(Constant::Undef(graph.ty(params[port]))),
         };
         let mut initial: Vec<_> = ports.iter().rev().map(start).collect();
         initial.reverse();
         let carried = ports.iter().map(|&port| (params[port], outputs[port])).collect();
-        Action::While(Box::new(Loop { node, carried, initial, body, condition, dying }))
+        Action::While(Box::new(Loop { node, carried, initial, entry, body, condition, dying }))
     }
 }

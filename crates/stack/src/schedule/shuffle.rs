@@ -118,14 +118,16 @@ impl<O: Operation> Writer<'_, O> {
         self.keep(&on_stack);
     }
 
-    fn repetition(&mut self, Loop { carried, initial, body, condition, dying, .. }: &Loop) {
+    fn repetition(&mut self, Loop { carried, initial, entry, body, condition, dying, .. }: &Loop) {
         let (params, outputs): (Vec<_>, Vec<_>) = carried.iter().copied().unzip();
-        let on_stack = self.hand_on(&params, initial, None);
+        let on_stack = self.hand_on(&params, initial, *entry);
+        entry.iter().for_each(|_| self.emit(Instruction::If));
         self.emit(Instruction::Do);
         self.keep(&on_stack);
         self.region(body);
         let on_stack = self.hand_on(&outputs, &body.results, Some(*condition));
         self.emit(Instruction::While);
+        entry.iter().for_each(|_| self.emit(Instruction::End));
         self.keep(&on_stack);
         self.discard(dying);
     }

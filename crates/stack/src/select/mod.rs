@@ -1,5 +1,7 @@
 //! Instruction selection: the same graph over the operations of a machine.
 
+mod rotation;
+
 use altitude_base::{Diagnostic, IdVec, Span, Type, recurse};
 
 use crate::builder::list;
@@ -14,6 +16,10 @@ use crate::{Builder, Constant, Graph, Operation, Operator, Value};
 pub trait Selector {
     /// The machine's instruction set.
     type Operation: Operation;
+
+    /// Whether a short test at the top of a loop is selected twice, before the loop and at its end,
+    /// to save an `if` in each round.
+    const ROTATES_LOOPS: bool = false;
 
     /// The types of the parts of a `ty`, which is used at `span`. A bool must stay one bool.
     fn parts(&self, ty: Type, span: Span) -> Result<Vec<Type>, Diagnostic>;
@@ -65,19 +71,22 @@ struct Selection<'a, S: Selector> {
 }
 
 impl<S: Selector> Selection<'_, S> {
+    fn needed(&self, region: RegionId) -> Vec<NodeId> {
+        let nodes = self.graph.regions[region].nodes.iter().copied();
+        nodes.filter(|&node| self.demand.needs_node(node)).collect()
+    }
+
+    /// Of `values`, one for each output of `node`, those that are needed.
+    fn at_ports(&self, node: NodeId, values: &[Value]) -> Vec<Value> {
+        self.demand.ports(self.graph, node).into_iter().map(|port| values[port]).collect()
+    }
+
     fn nodes(&mut self, region: RegionId) -> Result<(), Diagnostic> {
-        for &node in &self.graph.regions[region].nodes {
-            if self.demand.needs_node(node) {
-                recurse(|| self.node(node))?;
-            }
-        }
-        Ok(())
+        self.needed(region).into_iter().try_for_each(|node| recurse(|| self.node(node)))
     }
 
     fn node(&mut self, id: NodeId) -> Result<(), Diagnostic> {
         let (graph, node) = (self.graph, &self.graph.nodes[id]);
-        let ports = self.demand.ports(graph, id);
-        let pick = |values: &[Value]| ports.iter().map(|&port| values[port]).collect::<Vec<_>>();
         self.builder.at(node.span);
         match &node.kind {
             Kind::Apply(operator, operands) => {
@@ -92,30 +101,36 @@ impl<S: Selector> Selection<'_, S> {
                 let mut arm = |arm: RegionId| {
                     self.builder.open();
                     self.nodes(arm)?;
-                    let results = self.flatten(pick(&graph.regions[arm].results))?;
+                    let results = self.flatten(self.at_ports(id, &graph.regions[arm].results))?;
                     Ok::<_, Diagnostic>((self.builder.close(), results))
                 };
                 let ((then, first), (otherwise, second)) = (arm(arms[0])?, arm(arms[1])?);
                 let pairs = first.into_iter().zip(second);
                 let results = self.builder.at(node.span).join(condition, [then, otherwise], pairs);
-                self.bind(&pick(&node.outputs), &results)
+                self.bind(&self.at_ports(id, &node.outputs), &results)
             }
-            Kind::While { initial, body, condition } => {
-                let params = pick(&graph.regions[*body].params);
+            &Kind::While { entry, ref initial, body, condition } => {
                 let mut first = Vec::new();
-                for (&param, value) in params.iter().zip(pick(initial)) {
-                    first.extend(match self.demand.needs(param) {
-                        true => self.flatten([value])?,
-                        false => self.undefined(graph.ty(param))?,
+                for port in self.demand.ports(graph, id) {
+                    first.extend(match self.demand.needs_initial(graph, id, port) {
+                        true => self.flatten([initial[port]])?,
+                        false => self.undefined(graph.ty(initial[port]))?,
                     });
                 }
+                let params = self.at_ports(id, &graph.regions[body].params);
+                let may_rotate = S::ROTATES_LOOPS && entry.is_none();
+                if may_rotate && let Some(rotation) = self.rotation(body, condition) {
+                    self.bind(&params, &first)?;
+                    return self.rotate(id, (body, condition), rotation);
+                }
+                let entry = entry.map(|entry| self.condition(entry)).transpose()?;
                 let region = self.builder.open();
                 self.params(region, &params)?;
-                self.nodes(*body)?;
-                let next = self.flatten(pick(&graph.regions[*body].results))?;
-                let condition = self.condition(*condition)?;
-                let results = self.builder.at(node.span).close_loop(first, &next, condition);
-                self.bind(&pick(&node.outputs), &results)
+                self.nodes(body)?;
+                let next = self.flatten(self.at_ports(id, &graph.regions[body].results))?;
+                let condition = self.condition(condition)?;
+                let results = self.builder.at(node.span).close_loop(entry, first, &next, condition);
+                self.bind(&self.at_ports(id, &node.outputs), &results)
             }
         }
     }
