@@ -80,19 +80,19 @@ fn only_what_the_entry_needs_is_written() {
     check(
         &from_lir(text),
         expect![[r#"
-        # (i64, i64) -> i32
-        proc main
-            swap drop movup.2 drop u32widening_mul
-            swap drop mem_load.65
-            u32wrapping_add
-        end
+            # (i64, i64) -> i32
+            proc main
+                swap drop movup.2 drop u32wrapping_mul
+                mem_load.65
+                u32wrapping_add
+            end
 
-        begin
-            push.263 mem_store.65
-            exec.main
-            swap drop
-        end
-    "#]],
+            begin
+                push.263 mem_store.65
+                exec.main
+                swap drop
+            end
+        "#]],
     );
 }
 

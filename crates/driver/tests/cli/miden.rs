@@ -7,20 +7,70 @@ use crate::check;
 #[test]
 fn one_function_can_be_shown() {
     let text = "function twice(x) { return x + x; }\nfunction idle() {}\nprint(twice(n));";
-    check("pipeline a.src --emit miden --function twice", text, expect![[""]]);
-    check("pipeline a.src --emit miden --function idle", text, expect![[""]]);
+    check(
+        "pipeline a.src --emit miden --function twice",
+        text,
+        expect![[r#"
+        # (i32) -> i32
+        proc twice
+            dup u32wrapping_add
+        end
+    "#]],
+    );
+    check(
+        "pipeline a.src --emit miden --function idle",
+        text,
+        expect![[r#"
+        # It is never called.
+    "#]],
+    );
 }
 
 #[test]
 fn floats_and_the_memory_of_c_are_refused_with_their_line() {
-    check("pipeline a.src --emit miden", "int n = m;\nprint(n * 1.5);", expect![[""]]);
+    check(
+        "pipeline a.src --emit miden",
+        "int n = m;\nprint(n * 1.5);",
+        expect![[r#"
+        unsupported: floating point, on Miden
+           ╭─[ a.src:2:7 ]
+           │
+         2 │ print(n * 1.5);
+           │       ┬
+           │       ╰── here
+        ───╯
+        [exit 3]
+    "#]],
+    );
     let text = "int n = 258;\nint main(void) {\n    return *(char *)&n;\n}";
-    check("pipeline a.c --emit miden", text, expect![[""]]);
+    check(
+        "pipeline a.c --emit miden",
+        text,
+        expect![[r#"
+        unsupported: C's byte-level memory, on Miden
+           ╭─[ a.c:3:12 ]
+           │
+         3 │     return *(char *)&n;
+           │            ─────┬─────
+           │                 ╰─────── here
+           │
+           │ Help: C may reach a value at any byte, and a cell of the VM holds four
+        ───╯
+        [exit 3]
+    "#]],
+    );
 }
 
 #[test]
 fn only_miden_keeps_all_in_locals() {
-    check("run a.src --all-in-locals", "print(1);", expect![[""]]);
+    check(
+        "run a.src --all-in-locals",
+        "print(1);",
+        expect![[r#"
+        error: only `--at miden` takes `--all-in-locals`
+        [exit 2]
+    "#]],
+    );
 }
 
 #[cfg(not(feature = "miden-vm"))]
@@ -39,9 +89,37 @@ fn running_needs_the_feature() {
 #[test]
 fn a_run_has_its_output_its_status_and_its_traps() {
     let text = "function main(n) -> int {\n    print(\"n is\", n);\n    return 12 / n;\n}";
-    check("run a.src --at miden -- 4", text, expect![[""]]);
-    check("run a.src --at miden -- 0", text, expect![[""]]);
-    check("run a.src --at miden", text, expect![[""]]);
+    check(
+        "run a.src --at miden -- 4",
+        text,
+        expect![[r#"
+        n is 4
+        [exit 3]
+    "#]],
+    );
+    check(
+        "run a.src --at miden -- 0",
+        text,
+        expect![[r#"
+        n is 0
+        trap: division by zero
+           ╭─[ a.src:3:12 ]
+           │
+         3 │     return 12 / n;
+           │            ───┬──
+           │               ╰──── here
+        ───╯
+        [exit 4]
+    "#]],
+    );
+    check(
+        "run a.src --at miden",
+        text,
+        expect![[r#"
+        error: the program takes 1 argument (n), but got 0
+        [exit 2]
+    "#]],
+    );
 }
 
 #[cfg(feature = "miden-vm")]
