@@ -4,6 +4,8 @@ mod compilation;
 mod error;
 mod input;
 mod ir;
+#[cfg(feature = "miden-vm")]
+mod miden;
 #[cfg(feature = "native")]
 mod native;
 mod parallel;
@@ -21,6 +23,8 @@ pub use {
     altitude_opt as opt, altitude_ssa as ssa, altitude_stack as stack,
 };
 
+#[cfg(feature = "miden-vm")]
+pub use altitude_backend_miden::{Cycles, Placement};
 #[cfg(feature = "native")]
 pub use altitude_backend_native::Jit;
 pub use altitude_opt::Context;

@@ -16,6 +16,7 @@ mod encodings;
 mod explore;
 mod llvm;
 mod loops;
+mod miden;
 mod stack;
 mod subject;
 mod symbols;
@@ -65,6 +66,10 @@ const VIEWS: &[View] = &[
     View {
         binary: Some(wasm::binary),
         ..View::generated("wasm", wasm::dump, wasm::dump_json).aimed_at(Target::Stack)
+    },
+    View {
+        stage: Stage::Stack,
+        ..View::generated("miden", miden::text, miden::json).aimed_at(Target::Miden)
     },
     View::new("none", Stage::Optimized, |_| String::new(), |_| json!({})),
 ];

@@ -15,6 +15,7 @@ mod explore;
 mod flags;
 mod formats;
 mod limits;
+mod miden;
 #[cfg(feature = "native")]
 mod native;
 mod nests;

@@ -54,6 +54,9 @@ pub(crate) fn deliver(bytes: &[u8], output: Option<&Path>) -> Result<(), Error> 
 }
 
 pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
+    if args.all_in_locals && args.at != At::Miden {
+        return Err(Error::Usage("only `--at miden` takes `--all-in-locals`".into()));
+    }
     let interpret = |altitude| {
         move |compilation: &mut Compilation<'_>, _: &Sources, host: Host<'_>| {
             compilation.advance(compilation.stage_at(altitude))?.run(host)
@@ -72,6 +75,7 @@ pub(crate) fn run(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         }
         #[cfg(not(feature = "wasmi"))]
         At::Wasm => Err(Error::without_feature("wasmi", "`run --at wasm`")),
+        At::Miden => run_miden(args, sources),
     }
 }
 
@@ -122,6 +126,22 @@ fn run_native(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
 #[cfg(not(feature = "native"))]
 fn run_native(_: &RunArgs, _: &mut Sources) -> Result<u8, Error> {
     Err(Error::without_feature("native", "`run --at native`"))
+}
+
+#[cfg(feature = "miden-vm")]
+fn run_miden(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
+    use altitude_driver::{Cycles, Placement};
+
+    let placement = if args.all_in_locals { Placement::Locals } else { Placement::Stack };
+    let cycles = if args.count || args.fuel.is_some() { Cycles::Counted } else { Cycles::Ignored };
+    run_hosted(args, sources, Target::Miden, "cycle", |compilation, _, host| {
+        compilation.run_on_miden(placement, cycles, host)
+    })
+}
+
+#[cfg(not(feature = "miden-vm"))]
+fn run_miden(_: &RunArgs, _: &mut Sources) -> Result<u8, Error> {
+    Err(Error::without_feature("miden-vm", "`run --at miden`"))
 }
 
 pub(crate) fn passes() -> Result<u8, Error> {
