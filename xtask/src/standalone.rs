@@ -23,6 +23,7 @@ const CRATES: &[(&str, &[&str])] = &[
     ("abi", &[]),
     ("expand", &["lir", "ssa", "abi"]),
     ("backend-llvm", &["lir", "ssa", "abi"]),
+    ("backend-miden", &["lir", "ssa", "stack"]),
     ("backend-native", &["lir", "ssa", "abi"]),
     ("backend-wasm", &["lir", "ssa", "abi", "expand", "stack"]),
     ("render", &[]),
@@ -34,6 +35,7 @@ const LIBRARIES: &[(&str, &str)] = &[
     ("clap", "driver"),
     ("chumsky", "frontend"),
     ("cranelift-codegen", "backend-native"),
+    ("miden-processor", "driver"),
     ("wasmi", "driver"),
 ];
 

@@ -1,11 +1,11 @@
 //! Builds the sum of the numbers from `n` down to 1 as an expression graph, and prints it as a
 //! program for the Miden VM.
 
-use altitude_backend_miden::{Placement, compile};
-use altitude_base::{
+use altitude_backend_miden::base::{
     Arguments, BinOp, Comparison, Diagnostic, Entry, Format, Outcome, Prototype, Signature, Type,
 };
-use altitude_stack::{Builder, Module};
+use altitude_backend_miden::stack::{Builder, Module};
+use altitude_backend_miden::{Placement, compile};
 
 fn main() -> Result<(), Diagnostic> {
     let mut builder = Builder::new();

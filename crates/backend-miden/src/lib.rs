@@ -14,6 +14,8 @@ mod spell;
 #[cfg(feature = "vm")]
 mod vm;
 
+pub use {altitude_base as base, altitude_stack as stack};
+
 pub use listing::Assembly;
 pub use program::{Placement, compile};
 #[cfg(feature = "vm")]

@@ -8,7 +8,7 @@ use crate::{Compilation, Error, Ir, Stage};
 
 impl Compilation<'_> {
     /// Finishes the passes, compiles the program to Miden Assembly, and runs that on the VM.
-    pub fn run_on_miden(
+    pub fn run_miden(
         &mut self,
         placement: Placement,
         cycles: Cycles,

@@ -96,7 +96,8 @@ impl<'a> Machine<'a> {
         host: Host<'h>,
         mut memory: Memory,
     ) -> Result<Self, Stop> {
-        let Host { output, input, errors, name, args, fuel, traps_on_overflow, profiler, .. } = host;
+        let Host { output, input, errors, name, args, fuel, traps_on_overflow, profiler, .. } =
+            host;
         Ok(Self {
             declarations,
             output,

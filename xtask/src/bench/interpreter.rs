@@ -44,11 +44,8 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
 
 /// The count that `run` reports, provided that it prints `answer`.
 fn count(mut run: Command, answer: &str) -> Result<u64> {
-    let output = run.output()?;
-    let [printed, report] =
-        [&output.stdout, &output.stderr].map(|text| String::from_utf8_lossy(text));
-    match report.split_whitespace().next().and_then(|count| count.parse().ok()) {
-        Some(count) if output.status.success() && printed.trim_end() == answer => Ok(count),
-        _ => Err(format!("{run:?} should print {answer}, but gave\n{printed}{report}").into()),
+    match measure::steps(&mut run)? {
+        (count, printed) if printed.trim_end() == answer => Ok(count),
+        (_, printed) => Err(format!("{run:?} should print {answer}, but gave\n{printed}").into()),
     }
 }

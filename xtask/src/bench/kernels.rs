@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::measure;
-use super::table::{Table, milliseconds, ratio};
+use super::table::{Table, geometric_mean, milliseconds, ratio};
 use crate::Result;
 use crate::programs::{Compiler, printed};
 
@@ -69,8 +69,8 @@ impl<'a> Race<'a> {
             table.row([name.clone(), milliseconds(times[0])].into_iter().chain(ratios));
         }
         let means = (1..self.compilers.len()).map(|column| {
-            let logarithms = self.rows.iter().map(|(_, times)| (times[column] / times[0]).ln());
-            ratio((logarithms.sum::<f64>() / self.rows.len() as f64).exp(), 1.0)
+            let ratios = self.rows.iter().map(|(_, times)| times[column] / times[0]);
+            ratio(geometric_mean(ratios.collect()), 1.0)
         });
         table.row(["geometric mean".into(), String::new()].into_iter().chain(means));
         table

@@ -79,6 +79,16 @@ fn least(steps: &[Command], patience: f64, limit: f64) -> Result<Option<Cost>> {
     Ok(Some(best))
 }
 
+/// The steps that `run`, an `altitude run --count`, reports, and what the program prints.
+pub(super) fn steps(run: &mut Command) -> Result<(u64, String)> {
+    let output = run.output()?;
+    let report = String::from_utf8_lossy(&output.stderr);
+    match report.split_whitespace().next().and_then(|count| count.parse().ok()) {
+        Some(count) if output.status.success() => Ok((count, String::from_utf8(output.stdout)?)),
+        _ => Err(format!("{run:?} ended with {}\n{report}", output.status).into()),
+    }
+}
+
 /// The first of `programs` that is installed.
 pub(super) fn installed(programs: &[&'static str]) -> Option<&'static str> {
     let answers = |program: &&str| Command::new(program).arg("--version").output().is_ok();

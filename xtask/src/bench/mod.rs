@@ -8,6 +8,7 @@ mod dependences;
 mod interpreter;
 mod kernels;
 mod measure;
+mod miden;
 mod native;
 mod optimizer;
 mod scaling;
@@ -36,6 +37,7 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { name: "arrays", run: arrays::run },
     Group { name: "interpreter", run: interpreter::run },
     Group { name: "dependences", run: dependences::run },
+    Group { name: "miden", run: miden::run },
 ];
 
 /// What every group works with.

@@ -51,6 +51,10 @@ pub(super) fn ratio(figure: f64, reference: f64) -> String {
     format!("{:.2}", figure / reference)
 }
 
+pub(super) fn geometric_mean(ratios: Vec<f64>) -> f64 {
+    (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / ratios.len() as f64).exp()
+}
+
 #[cfg(test)]
 mod tests {
     use super::Table;

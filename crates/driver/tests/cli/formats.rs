@@ -20,8 +20,8 @@ fn check_json(file_and_flags: &str, contents: &str, expected: Expect) {
 
 fn names(format: Format) -> Vec<&'static str> {
     let names = View::all().filter(|view| view.supports(format)).map(View::name);
-    // Bril cannot express every example.
-    names.filter(|&name| name != "bril").collect()
+    // These two targets cannot express every example.
+    names.filter(|name| !["bril", "miden"].contains(name)).collect()
 }
 
 #[test]
@@ -53,6 +53,15 @@ fn views_come_in_the_order_asked_for() {
     let text = outcome("pipeline a.src --emit opt,ast --format json", LOOP);
     let json: Value = serde_json::from_str(&text).unwrap();
     assert_eq!([&json["views"][0]["view"], &json["views"][1]["view"]], ["opt", "ast"]);
+}
+
+#[test]
+fn json_of_miden_assembly() {
+    check_json(
+        "a.src --emit miden",
+        "function twice(x) { return x + x; }",
+        expect![[""]],
+    );
 }
 
 #[test]

@@ -81,6 +81,8 @@ fn running_needs_the_feature() {
         "print(1);",
         expect![[r#"
             unsupported: `run --at miden`, in this build
+              help: build Altitude with `--features miden-vm`
+            [exit 3]
         "#]],
     );
 }

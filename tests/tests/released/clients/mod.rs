@@ -3,6 +3,7 @@
 
 mod abi;
 mod backend_llvm;
+mod backend_miden;
 mod backend_native;
 mod backend_wasm;
 mod base;

@@ -135,7 +135,7 @@ fn run_miden(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
     let placement = if args.all_in_locals { Placement::Locals } else { Placement::Stack };
     let cycles = if args.count || args.fuel.is_some() { Cycles::Counted } else { Cycles::Ignored };
     run_hosted(args, sources, Target::Miden, "cycle", |compilation, _, host| {
-        compilation.run_on_miden(placement, cycles, host)
+        compilation.run_miden(placement, cycles, host)
     })
 }
 
