@@ -72,6 +72,124 @@ fn a_slot_stays_if_it_escapes_or_has_a_variable_subscript() {
 }
 
 #[test]
+fn a_loop_keeps_what_it_stored_even_if_it_must_go_on_storing() {
+    check(
+        forward_loads,
+        "function f(sum: ptr, terms: ptr) {
+         B0:
+             goto B1
+         B1:
+             i: i32 = phi(B0: 0, B1: next)
+             old: i32 = sum[0]
+             term: i32 = terms[i * 4]
+             new: i32 = old + term
+             sum[0] = new
+             next: i32 = i + 1
+             if next < 9 goto B1 else B2
+         B2:
+             return
+         }",
+        expect![[r#"
+            function f(sum: ptr, terms: ptr) {  # 3 blocks, 3 edges
+            B0:  # entry
+                t1: i32 = sum[0]
+                goto B1
+            B1:  # from B0, B1
+                i: i32 = phi(B0: 0, B1: next)
+                t2: i32 = phi(B0: t1, B1: new)
+                term: i32 = terms[i * 4]
+                new: i32 = t2 + term
+                sum[0] = new
+                next: i32 = i + 1
+                if next < 9 goto B1 else B2
+            B2:  # from B1
+                return
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_load_moves_to_the_one_arm_that_lacks_it_if_it_is_certain_to_run() {
+    check(
+        forward_loads,
+        "import function change()
+         function f(p: ptr, q: ptr) -> i32 {
+         B0:
+             a: i32 = p[0]
+             b: i32 = q[0]
+             if a > b goto B1 else B2
+         B1:
+             call change()
+             goto B2
+         B2:
+             moved: i32 = p[0]
+             if moved > 0 goto B3 else B4
+         B3:
+             stays: i32 = q[0]
+             return stays
+         B4:
+             return 0
+         }",
+        expect![[r#"
+            import function change()
+
+            function f(p: ptr, q: ptr) -> i32 {  # 5 blocks, 5 edges
+            B0:  # entry
+                a: i32 = p[0]
+                b: i32 = q[0]
+                if a > b goto B1 else B2
+            B1:  # from B0
+                call change()
+                t1: i32 = p[0]
+                goto B2
+            B2:  # from B0, B1
+                t2: i32 = phi(B0: a, B1: t1)
+                if t2 > 0 goto B3 else B4
+            B3:  # from B2
+                stays: i32 = q[0]
+                return stays
+            B4:  # from B2
+                return 0
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn a_load_stays_if_its_address_changes_at_the_join() {
+    check(
+        forward_loads,
+        "function f(a: ptr) {
+         B0:
+             goto B1
+         B1:
+             i: i32 = phi(B0: 0, B1: next)
+             x: i32 = a[i * 4]
+             next: i32 = x + i
+             a[i * 4] = next
+             if next < 9 goto B1 else B2
+         B2:
+             return
+         }",
+        expect![[r#"
+            function f(a: ptr) {  # 3 blocks, 3 edges
+            B0:  # entry
+                goto B1
+            B1:  # from B0, B1
+                i: i32 = phi(B0: 0, B1: next)
+                x: i32 = a[i * 4]
+                next: i32 = x + i
+                a[i * 4] = next
+                if next < 9 goto B1 else B2
+            B2:  # from B1
+                return
+            }
+        "#]],
+    );
+}
+
+#[test]
 fn a_load_looks_past_the_stores_that_cannot_touch_it() {
     check(
         forward_loads,

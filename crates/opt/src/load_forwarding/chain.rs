@@ -1,17 +1,14 @@
-//! Load forwarding: a load gives what the last store there put, or what an earlier load found.
+//! The instructions that write memory, as a chain up the dominator tree.
 //!
-//! The instructions that write memory form a chain up the dominator tree. A load walks up it, past
-//! the writes that cannot touch its bytes, to the one that may. Two loads of the same bytes that
-//! stop at the same point are equal. The walk has a budget, and to stop early is merely to miss.
+//! A load walks up it, past the writes that cannot touch its bytes, to the one that may. The walk
+//! has a budget, and to stop early is merely to miss.
 
 use altitude_base::{IdVec, Intrinsic, Scalar, Type};
-use altitude_ssa::{Block, Function, Op, Replacements, Value};
+use altitude_ssa::{Block, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
-use crate::Context;
-use crate::sroa::reinterpreted;
 use crate::support::alias::{Aliases, Location, Touch, plain_access, writes};
-use crate::support::{Dominating, op, refresh, set_op};
+use crate::support::op;
 
 /// How many writes a load looks past.
 const MOST_WRITES: usize = 96;
@@ -20,67 +17,35 @@ const MOST_BLOCKS: usize = 32;
 
 /// A point on the chain of writes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Point {
+pub(super) enum Point {
     /// The start of the entry, or of a join.
     Start(Block),
     /// Just after the write with this position in `Chain::writes`.
     After(usize),
 }
 
-struct Chain {
+pub(super) struct Chain {
     /// Each write, with the point before it.
     writes: Vec<(Value, Touch, Point)>,
-    ends: IdVec<Block, Point>,
+    pub(super) ends: IdVec<Block, Point>,
     /// What is written on the way from a join's dominator to it, unless that is too much to tell.
     detours: FxHashMap<Block, Option<Vec<Touch>>>,
 }
 
-/// Replaces the loads whose result is in a value already.
-pub fn forward_loads(function: &mut Function, context: &Context<'_>) {
-    function.prune();
-    let (graph, dominators, aliases) =
-        (function.graph(), function.dominators(), Aliases::new(function, context));
-    let ends = IdVec::filled(Point::Start(function.entry()), graph.node_count());
-    let mut chain = Chain { writes: Vec::new(), ends, detours: FxHashMap::default() };
-    let mut loaded = Dominating::<(Location, Type, Point), Value>::new();
-    let mut replacements = Replacements::new();
-
-    for &block in dominators.preorder() {
-        loaded.enter(block, &dominators);
-        let mut now = if let [only] = *graph.predecessors(block) {
-            chain.ends[only]
-        } else {
-            Point::Start(block)
-        };
-        for position in 0..function.insts(block).len() {
-            let inst = function.insts(block)[position];
-            refresh(function, inst, &mut replacements);
-            if let Some(touch) = writes(function, op(function, inst)) {
-                chain.writes.push((inst, touch, now));
-                now = Point::After(chain.writes.len() - 1);
-            } else if let Some((location, ty)) = plain_access(function, op(function, inst)) {
-                let source = chain.source(function, &aliases, &location, now);
-                let Some(value) = chain
-                    .stored(function, source, &location, ty)
-                    .or_else(|| loaded.table.get(&(location, ty, source)).copied())
-                else {
-                    loaded.table.insert((location, ty, source), inst);
-                    continue;
-                };
-                match reinterpreted(function, value, ty) {
-                    Some(conversion) => set_op(function, inst, conversion),
-                    None => replacements.insert(inst, value),
-                }
-            }
-        }
-        chain.ends[block] = now;
-    }
-    function.replace(replacements);
-}
-
 impl Chain {
+    pub(super) fn new(function: &Function) -> Self {
+        let ends = IdVec::filled(Point::Start(function.entry()), function.blocks().len());
+        Self { writes: Vec::new(), ends, detours: FxHashMap::default() }
+    }
+
+    /// The point after `inst`, which writes `touch` at the point `before`.
+    pub(super) fn extend(&mut self, inst: Value, touch: Touch, before: Point) -> Point {
+        self.writes.push((inst, touch, before));
+        Point::After(self.writes.len() - 1)
+    }
+
     /// A point, as early as can be found, since which `location` has not changed.
-    fn source(
+    pub(super) fn source(
         &mut self,
         function: &Function,
         aliases: &Aliases<'_>,
@@ -121,7 +86,7 @@ impl Chain {
     }
 
     /// What the write just before `point` left in `location`, if it wrote exactly that.
-    fn stored(
+    pub(super) fn stored(
         &self,
         function: &mut Function,
         point: Point,
