@@ -12,15 +12,15 @@ use crate::symbols::Referent;
 use crate::x86_64::{FRAME_LIMIT, STACK_ALIGN};
 
 /// An invalid access is undefined, so none needs a trap record. None is promised to be aligned.
-const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
+pub(super) const FLAGS: MemFlagsData = MemFlagsData::new().with_notrap();
 /// Up to this many bytes are copied or zeroed without a call.
 const LARGEST_INLINE: u64 = 128;
 
 /// An address whose constant part is kept apart, to become the displacement of an access.
 #[derive(Clone, Copy)]
 pub(crate) struct Pointer {
-    base: ir::Value,
-    offset: i32,
+    pub(super) base: ir::Value,
+    pub(super) offset: i32,
 }
 
 /// Memory in the frame. If Cranelift cannot align it, the slot has room to do so by hand.

@@ -9,6 +9,7 @@ mod control;
 mod memory;
 mod references;
 mod vectors;
+mod widening;
 
 use altitude_base::{
     Comparison, Declarations, Diagnostic, Id, IdVec, Intrinsic, Prototype, Scalar, Span, Symbol,
@@ -24,6 +25,7 @@ use rustc_hash::FxHashMap;
 pub(crate) use self::memory::{FrameSlot, Pointer};
 use self::references::References;
 pub(crate) use self::references::{Arguments, Callee};
+use self::widening::WideLoads;
 use crate::compile::Compiler;
 use crate::symbols::Referent;
 
@@ -38,6 +40,7 @@ pub(crate) struct Translator<'a> {
     /// See [`is_reentered`].
     reentered: bool,
     homes: IdVec<Value, Option<Home>>,
+    wide_loads: WideLoads,
     /// The counterpart of each block that can be reached.
     blocks: IdVec<Block, Option<ir::Block>>,
     /// The operands that the phis of a block take along each edge into it.
@@ -102,6 +105,7 @@ impl<'a> Translator<'a> {
             register_save_area: None,
             reentered,
             homes: IdVec::filled(None, body.value_count()),
+            wide_loads: if reentered { WideLoads::default() } else { WideLoads::of(body) },
             blocks: IdVec::filled(None, body.blocks().len()),
             edges: FxHashMap::default(),
             slots: IdVec::new(),
@@ -135,7 +139,7 @@ impl<'a> Translator<'a> {
             for &inst in body.insts(block) {
                 self.locate(body.span(inst));
                 let op = body.op(inst).expect("a block's instructions are operations");
-                if let Some(result) = self.operation(op)? {
+                if let Some(result) = self.operation(inst, op)? {
                     self.define(inst, result);
                 }
             }
@@ -160,7 +164,7 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn operation(&mut self, op: &Op<Value>) -> Result<Option<ir::Value>, Diagnostic> {
+    fn operation(&mut self, inst: Value, op: &Op<Value>) -> Result<Option<ir::Value>, Diagnostic> {
         Ok(Some(match *op {
             Op::Copy(a) => self.operand(a),
             Op::Unary(op, a) => self.unary(op, a)?,
@@ -187,6 +191,7 @@ impl<'a> Translator<'a> {
                 self.materialize(pointer)
             }
             Op::Load(ty, _, at) if ty.is_vector() => self.load_vector(ty, at),
+            Op::Load(ty, _, at) if self.wide_loads.contains(inst) => self.load_wide(inst, ty, at),
             Op::Load(ty, access, at) => self.read(ty, access, at)?,
             Op::Store(access, at, value) => return self.write(access, at, value).map(|()| None),
             Op::Call(ref call) => return self.call(call),
