@@ -33,7 +33,7 @@ impl Assembly {
     }
 
     /// The procedure for the function `id`, unless the program never calls it.
-    pub fn procedure(&self, id: FuncId) -> Option<&str> {
+    pub fn function_text(&self, id: FuncId) -> Option<&str> {
         let (_, range) = self.functions.iter().find(|&&(function, _)| function == id)?;
         Some(&self.text[range.clone()])
     }

@@ -117,7 +117,8 @@ impl Program<'_> {
         placement: Placement,
     ) -> Result<Code<Operation>, Diagnostic> {
         let target = Target::with_reach(REACH as u8);
-        let target = if placement == Placement::Locals { target.all_in_locals() } else { target };
+        let target =
+            if placement == Placement::Locals { target.with_all_in_locals() } else { target };
         let code = schedule(graph, target);
         for instruction in code.instructions() {
             if let Instruction::Apply(Operation::Builtin(builtin)) = instruction {

@@ -26,7 +26,7 @@ impl Options {
 
     /// Sets whether an object may go into a shared library, where another definition can take the
     /// place of an exported one.
-    pub fn for_shared_library(self, shared_library: bool) -> Self {
+    pub fn with_shared_library(self, shared_library: bool) -> Self {
         Self { shared_library, ..self }
     }
 }

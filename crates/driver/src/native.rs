@@ -27,7 +27,7 @@ impl ObjectOptions {
     }
 
     /// Sets whether it may be linked into a shared library.
-    pub fn for_shared_library(self, is_shared: bool) -> Self {
+    pub fn with_shared_library(self, is_shared: bool) -> Self {
         Self { is_shared, ..self }
     }
 }
@@ -51,7 +51,7 @@ impl Compilation<'_> {
     pub fn object(&mut self, sources: &Sources, options: ObjectOptions) -> Result<Vec<u8>, Error> {
         self.generate(sources, |module, usual| {
             let options =
-                usual.with_line_tables(options.line_tables).for_shared_library(options.is_shared);
+                usual.with_line_tables(options.line_tables).with_shared_library(options.is_shared);
             altitude_backend_native::object(module, sources, &options)
         })
     }

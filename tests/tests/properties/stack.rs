@@ -9,7 +9,7 @@ use crate::{after, construct};
 const TARGETS: [Target; 4] = [
     Target::with_reach(16),
     Target::with_reach(3),
-    Target::with_reach(16).all_in_locals(),
+    Target::with_reach(16).with_all_in_locals(),
     Target::without_reach(),
 ];
 

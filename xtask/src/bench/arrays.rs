@@ -7,7 +7,7 @@ use crate::programs::{Compiler, printed};
 use crate::{Result, sources};
 
 /// How often SQLite is compiled each way. The two take turns.
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 7;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let mut compilers = vec![Compiler::peer("gcc", "2")?];

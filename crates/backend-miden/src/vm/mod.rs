@@ -21,6 +21,7 @@ const DEEPEST_STACK: usize = 16 * MAX_CALL_DEPTH;
 
 /// Whether a run counts the VM's cycles, which makes it several times slower.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Cycles {
     /// They are the run's steps, and are taken from the host's fuel.
     Counted,

@@ -45,7 +45,7 @@ fn an_object_links_into_an_executable_and_into_a_shared_library() {
             return pthread_create(&thread, 0, other, 0) || pthread_join(thread, 0);
         }";
     for shared in [false, true] {
-        let options = Options::new().for_shared_library(shared).with_line_tables(true);
+        let options = Options::new().with_shared_library(shared).with_line_tables(true);
         let directory = compile(LIBRARY, c, &options);
         let (at, ours) = (directory.path(), if shared { "./ours.so" } else { "ours.o" });
         if shared {

@@ -60,7 +60,9 @@ fn json_of_miden_assembly() {
     check_json(
         "a.src --emit miden",
         "function twice(x) { return x + x; }",
-        expect![[""]],
+        expect![[r##"
+        {"view":"miden","lines":["# (i32) -> i32","proc twice","    dup u32wrapping_add","end","","begin","    exec.twice","    swap drop","end"]}
+    "##]],
     );
 }
 

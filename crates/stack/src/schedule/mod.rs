@@ -44,7 +44,7 @@ impl Target {
     }
 
     /// The same machine, used naively: every value goes through a local.
-    pub const fn all_in_locals(self) -> Self {
+    pub const fn with_all_in_locals(self) -> Self {
         Self { reach: 0, is_naive: true, ..self }
     }
 

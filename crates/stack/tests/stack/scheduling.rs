@@ -225,7 +225,7 @@ fn end_of_arm(instructions: &[Instruction<Toy>], start: usize) -> usize {
 #[test]
 fn code_does_what_its_graph_does_and_stays_within_reach() {
     let with = |reach: u8| (Target::with_reach(reach), Some(reach.into()));
-    let naive = (Target::with_reach(16).all_in_locals(), Some(0));
+    let naive = (Target::with_reach(16).with_all_in_locals(), Some(0));
     for seed in 0..400 {
         let random = &mut Rng::with_seed(seed);
         let (program, params) = (block(random, 3), [1, 2, 4, 24][random.usize(..4)]);

@@ -16,6 +16,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     module.define(id, builder.finish(&[square])?);
 
     let assembly = compile(&module, Placement::Stack)?;
-    assert!(assembly.procedure(id).is_some_and(|text| text.contains("proc square")));
+    assert!(assembly.function_text(id).is_some_and(|text| text.contains("proc square")));
     Ok(())
 }

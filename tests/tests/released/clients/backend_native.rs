@@ -20,7 +20,7 @@ extern "C" fn triple(x: i32) -> i32 {
 #[cfg_attr(test, test)]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (module, options) = (ssa::parse(PROGRAM)?, Options::new().with_optimization(true));
-    let for_library = options.clone().with_line_tables(true).for_shared_library(true);
+    let for_library = options.clone().with_line_tables(true).with_shared_library(true);
     assert!(object(&module, &Sources::new(), &for_library)?.starts_with(b"\x7fELF"));
     let main = module.declarations().find_function("main").ok_or("no main")?;
     assert!(assembly(&module, main, &options)?.contains("triple"));

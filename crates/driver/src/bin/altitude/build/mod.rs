@@ -118,7 +118,7 @@ impl Build<'_> {
         let reading = ReadOptions::new().with_entry(self.entry.clone());
         let reading = flags.into_iter().fold(reading, ReadOptions::with_c_flag);
         let object =
-            ObjectOptions::new().with_line_tables(*line_tables).for_shared_library(*is_shared);
+            ObjectOptions::new().with_line_tables(*line_tables).with_shared_library(*is_shared);
         let read = |sources: &mut Sources| open(sources, path, *language, &reading);
         self.session.compile(read, None, sources, |compilation, sources| match goal {
             Goal::Checked => compilation.advance(compilation.first_stage()).map(|_| Vec::new()),
