@@ -51,7 +51,8 @@ impl Campaign {
             fs::remove_dir_all(&directory)?;
         }
         fs::create_dir_all(&directory)?;
-        let outcome = (self.attempt)(&Case { tools, seed, directory: &directory })?;
+        let outcome =
+            (self.attempt)(&Case { tools, campaign: self.name, seed, directory: &directory })?;
 
         let mut tally = lock(tally);
         match &outcome {

@@ -16,6 +16,7 @@ const POLL: Duration = Duration::from_millis(2);
 /// One seed of a campaign.
 pub(super) struct Case<'a> {
     pub(super) tools: &'a Tools,
+    pub(super) campaign: &'static str,
     pub(super) seed: u64,
     /// Empty at first, and kept only if the case fails.
     pub(super) directory: &'a Path,

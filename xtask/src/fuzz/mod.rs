@@ -7,7 +7,7 @@ mod csmith;
 
 use std::ffi::OsString;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use self::case::{Case, Outcome};
@@ -18,6 +18,7 @@ const QUICK: Duration = Duration::from_secs(15);
 
 /// One kind of case.
 struct Campaign {
+    /// What comes before a `/` names a family of campaigns.
     name: &'static str,
     /// How many seeds its quick slice has.
     quick_seeds: u64,
@@ -29,8 +30,17 @@ struct Campaign {
 const CAMPAIGNS: &[Campaign] = &[
     Campaign { name: "random", quick_seeds: 150, lacks: || None, attempt: random },
     Campaign { name: "csmith", quick_seeds: 12, lacks: csmith::lacks, attempt: csmith::attempt },
-    Campaign { name: "parsers", quick_seeds: 600, lacks: || None, attempt: parsers },
+    parser("parsers/src"),
+    parser("parsers/c"),
+    parser("parsers/bril"),
+    parser("parsers/json"),
+    parser("parsers/lir"),
+    parser("parsers/ssa"),
 ];
+
+const fn parser(name: &'static str) -> Campaign {
+    Campaign { name, quick_seeds: 100, lacks: || None, attempt: mutated }
+}
 
 /// What the command line asks for.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -67,9 +77,13 @@ impl Request {
                 }
                 "--release" => request.is_release = true,
                 name => {
-                    let known = CAMPAIGNS.iter().find(|campaign| campaign.name == name);
-                    let known = known.ok_or_else(|| format!("there is no campaign `{name}`"))?;
-                    request.campaigns.push(known.name);
+                    let all = CAMPAIGNS.iter().map(|campaign| campaign.name);
+                    let named: Vec<_> =
+                        all.filter(|own| Path::new(own).ancestors().any(|it| it == name)).collect();
+                    if named.is_empty() {
+                        return Err(format!("there is no campaign `{name}`"));
+                    }
+                    request.campaigns.extend(named);
                 }
             }
         }
@@ -126,17 +140,18 @@ fn build(is_release: bool) -> Result<Tools> {
 
 /// A random tree or flow graph, through the guard. There is time to reduce a fault.
 fn random(case: &Case<'_>) -> Result<Outcome> {
-    in_tests(case, "random", Duration::from_secs(120))
+    in_tests(case, Duration::from_secs(120))
 }
 
 /// A mutated text, into its parser and as far down as it gets.
-fn parsers(case: &Case<'_>) -> Result<Outcome> {
-    in_tests(case, "parsers", Duration::from_secs(30))
+fn mutated(case: &Case<'_>) -> Result<Outcome> {
+    in_tests(case, Duration::from_secs(30))
 }
 
 /// A case that needs Altitude's crates, which xtask does without.
-fn in_tests(case: &Case<'_>, kind: &str, limit: Duration) -> Result<Outcome> {
-    let run = case.execute(&case.tools.fuzz_case, &[kind, &case.seed.to_string()], limit)?;
+fn in_tests(case: &Case<'_>, limit: Duration) -> Result<Outcome> {
+    let run =
+        case.execute(&case.tools.fuzz_case, &[case.campaign, &case.seed.to_string()], limit)?;
     Ok(if run.succeeded() { Outcome::Passed } else { Outcome::Failed(run.to_string()) })
 }
 
@@ -154,6 +169,8 @@ mod tests {
         assert_eq!(request.campaigns, ["csmith"]);
         assert_eq!((request.seeds, request.time), (Some(3..5), Some(Duration::from_secs(9))));
         assert_eq!(parse("").unwrap(), Request::default());
+        assert_eq!(parse("parsers/c").unwrap().campaigns, ["parsers/c"]);
+        assert_eq!(parse("parsers").unwrap().campaigns.len(), 6);
         assert_eq!(parse("lexers").unwrap_err(), "there is no campaign `lexers`");
         assert_eq!(parse("--seeds 5..5").unwrap_err(), "`--seeds` takes a range, such as 0..100");
         assert_eq!(parse("--seconds").unwrap_err(), "`--seconds` takes a number");

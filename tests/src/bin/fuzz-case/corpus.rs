@@ -9,8 +9,6 @@ use fastrand::Rng;
 
 use crate::{Result, compilation};
 
-pub(crate) const EXTENSIONS: [&str; 6] = ["src", "c", "bril", "json", "lir", "ssa"];
-
 /// The folder that has programs with each extension.
 const FOLDERS: [(&str, &str); 3] =
     [("src", "examples"), ("c", "tests/c"), ("bril", "xtask/programs")];

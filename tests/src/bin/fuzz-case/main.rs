@@ -1,5 +1,5 @@
-//! One case of `cargo xtask fuzz`: `fuzz-case random|parsers SEED`. It leaves its input in the
-//! current directory, and fails if Altitude is at fault.
+//! One case of `cargo xtask fuzz`: `fuzz-case CAMPAIGN SEED`. It leaves its input in the current
+//! directory, and fails if Altitude is at fault.
 
 mod corpus;
 mod mutate;
@@ -20,8 +20,10 @@ fn main() -> ExitCode {
     let args: Vec<_> = env::args().skip(1).collect();
     let outcome = match (args.first().map(String::as_str), args.get(1).map(|seed| seed.parse())) {
         (Some("random"), Some(Ok(seed))) => random(seed),
-        (Some("parsers"), Some(Ok(seed))) => parsers(seed),
-        _ => Err("usage: fuzz-case random|parsers SEED".into()),
+        (Some(name), Some(Ok(seed))) if let Some(extension) = name.strip_prefix("parsers/") => {
+            mutated(extension, seed)
+        }
+        _ => Err("usage: fuzz-case random|parsers/EXTENSION SEED".into()),
     };
     outcome
         .inspect_err(|error| eprintln!("{error}"))
@@ -61,9 +63,8 @@ fn random(seed: u64) -> Result<()> {
 }
 
 /// Any text must be compiled, or refused with diagnostics that can be drawn.
-fn parsers(seed: u64) -> Result<()> {
+fn mutated(extension: &str, seed: u64) -> Result<()> {
     let mut random = fastrand::Rng::with_seed(seed);
-    let extension = corpus::EXTENSIONS[(seed % corpus::EXTENSIONS.len() as u64) as usize];
     let original = corpus::sample(extension, &mut random)?;
     let name = format!("input.{extension}");
     fs::write(&name, mutate::mutate(&original, &mut random))?;
