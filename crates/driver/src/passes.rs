@@ -134,6 +134,8 @@ const EVERYTHING: &[&[&str]] = &[
     ],
     // Inlining leaves tests on constants, and on the results of calls.
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
+    // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
+    &["thread-jumps", "clean-cfg"],
     // Only a rotated loop is one block, and only an unrolled one has constant subscripts.
     &["rotate", "gvn", "dce", "clean-cfg", "unroll", "simplify", "sroa", "clean-cfg"],
     // Hoisting clears the promises that widening needs, and finds the addresses that promotion does.

@@ -106,10 +106,7 @@ impl Translator<'_> {
             _ => return Err(self.unsupported("this conversion")),
         };
         Ok(match (from.is_float(), to.is_float()) {
-            (false, false) => {
-                let wide = self.wide_loads.get(operand).filter(|_| !signed);
-                self.resize(to, signed, wide.unwrap_or(a))
-            }
+            (false, false) => self.resized(to, signed, operand),
             (false, true) if from == I64 && !signed => self.ins().fcvt_from_uint(to, a),
             (false, true) => {
                 // Every narrower number is an `i64` too, and the signed conversion is the fast one.

@@ -14,6 +14,8 @@ use super::Translator;
 const FEWEST_CASES_IN_TABLE: usize = 5;
 /// A jump table has at most this many entries for each of its cases.
 const MOST_ENTRIES_PER_CASE: u64 = 8;
+/// A table whose first case is at most this starts at zero instead, which saves a subtraction.
+const MOST_PADDING: i64 = 4;
 /// This many clusters are tried one after the other, and more are halved first.
 const MOST_CLUSTERS_IN_CHAIN: usize = 3;
 
@@ -54,8 +56,7 @@ impl Translator<'_> {
 
     fn switch(&mut self, block: Block, value: Value, switch: &Switch) {
         let ty = self.type_of(value);
-        let value = self.operand(value);
-        let value = self.resize(if ty.bits() > 32 { I64 } else { I32 }, true, value);
+        let value = self.resized(if ty.bits() > 32 { I64 } else { I32 }, true, value);
 
         // A target with phis is entered through a block that passes their operands, so that this
         // is done once however many cases lead there.
@@ -119,7 +120,10 @@ impl Translator<'_> {
         if cluster.len() == 1 {
             return self.branch_on(IntCC::Equal, value, first, target, outside);
         }
-        let mut targets = vec![default; extent(cluster) as usize + 1];
+        let padding = if (0..=MOST_PADDING).contains(&first) { first } else { 0 };
+        let first = first - padding;
+        let mut targets = vec![outside; padding as usize];
+        targets.resize(targets.len() + extent(cluster) as usize + 1, default);
         for &(case, target) in cluster {
             targets[case.abs_diff(first) as usize] = target;
         }

@@ -85,8 +85,7 @@ impl Translator<'_> {
         if let Some(Ok(offset)) = constant.map(i32::try_from) {
             return Pointer::new(base, offset);
         }
-        let index = self.operand(index);
-        let index = self.resize(I64, true, index);
+        let index = self.resized(I64, true, index);
         let bytes = match width {
             1 => index,
             _ if width.is_power_of_two() => self.ins().ishl_imm_u(index, i64::from(width.ilog2())),

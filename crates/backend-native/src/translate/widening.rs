@@ -1,9 +1,10 @@
-//! Bytes and halfwords that are loaded, and then filled with zeros.
+//! Extensions that cost no instruction.
 //!
-//! The load itself fills its register so. Cranelift uses that only if one extension is the sole
-//! user of the load, and else extends again for each.
+//! Loads and 32-bit operations fill their register with zeros. So a number that cannot be negative
+//! is extended with zeros, and a narrow load is made wide at once: Cranelift would do that only for
+//! a load whose sole user is an extension.
 
-use altitude_base::{Access, Conversion, Type};
+use altitude_base::{Access, BinOp, Conversion, Scalar, Type};
 use altitude_ssa::{Address, Function, Op, Value};
 use cranelift_codegen::ir::types::I64;
 use cranelift_codegen::ir::{self, InstBuilder};
@@ -12,7 +13,8 @@ use rustc_hash::FxHashMap;
 use super::memory::FLAGS;
 use super::{Pointer, Translator, machine_type};
 
-/// Each such load, and its 64 bits once it has been translated.
+/// Each byte or halfword that is loaded and then filled with zeros, and its 64 bits once it has
+/// been translated.
 #[derive(Default)]
 pub(super) struct WideLoads(FxHashMap<Value, Option<ir::Value>>);
 
@@ -31,12 +33,32 @@ impl WideLoads {
         self.0.contains_key(&load)
     }
 
-    pub(super) fn get(&self, load: Value) -> Option<ir::Value> {
+    fn get(&self, load: Value) -> Option<ir::Value> {
         *self.0.get(&load)?
     }
 }
 
 impl Translator<'_> {
+    /// The integer `value`, extended or cut to the width of `to`.
+    pub(super) fn resized(&mut self, to: ir::Type, signed: bool, value: Value) -> ir::Value {
+        let signed = signed && !self.is_never_negative(value);
+        let wide = self.wide_loads.get(value).filter(|_| !signed);
+        let integer = wide.unwrap_or_else(|| self.operand(value));
+        self.resize(to, signed, integer)
+    }
+
+    fn is_never_negative(&self, value: Value) -> bool {
+        let constant = |operand| self.body.as_scalar(operand).map(Scalar::signed);
+        let counts = 1..i64::from(self.type_of(value).bits());
+        match self.body.op(value) {
+            Some(&Op::Binary(BinOp::And, _, _, mask)) => constant(mask).is_some_and(|it| it >= 0),
+            Some(&Op::Binary(BinOp::ShrUnsigned, _, _, count)) => {
+                constant(count).is_some_and(|it| counts.contains(&it))
+            }
+            _ => false,
+        }
+    }
+
     /// The result of `load`, which is one of the [`WideLoads`].
     pub(super) fn load_wide(&mut self, load: Value, ty: Type, at: Address<Value>) -> ir::Value {
         let Pointer { base, offset } = self.address(at);

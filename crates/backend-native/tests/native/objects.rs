@@ -131,34 +131,62 @@ fn a_listing_names_symbols_and_keeps_volatile_accesses() {
             testl   %esi, %esi
             jl      #trap=user1
         .L1:
-            subl    $0x1, %esi
-            movl    $0x6, %eax
-            cmpl    %eax, %esi
-            cmovbl  %esi, %eax
+            movl    $0x7, %eax
+            movl    %esi, %ecx
+            cmpl    %eax, %ecx
+            cmovbl  %ecx, %eax
             br_table %rax, %rcx, %rax
         .L2:
-            jmp     .L10
+            jmp     .L11
         .L3:
-            jmp     .L9
+            jmp     .L11
         .L4:
             jmp     .L10
         .L5:
-            jmp     .L9
+            jmp     .L11
         .L6:
             jmp     .L10
         .L7:
-            jmp     .L10
+            jmp     .L11
         .L8:
+            jmp     .L11
         .L9:
+        .L10:
             load_ext_name g, %rdi
             call    h.variadic
             xorl    %esi, %esi
             movl    $0x3e8, %edx
             movq    %r14, %rdi
             call    memset
-        .L10:
+        .L11:
             movq    (%rsp), %r14
             addq    $0x10, %rsp
+            movq    %rbp, %rsp
+            popq    %rbp
+            retq
+    "#]]
+    .assert_eq(&assembly(&module, f, &Options::new().with_optimization(true)).unwrap());
+}
+
+#[test]
+fn zero_extensions_cost_no_instruction() {
+    let module = crate::parse(
+        "function f(p: ptr, a: i32) -> i64 {
+            byte: i8 = *p; wide: i64 = (i64) byte unsigned; p[1] = byte
+            index: i32 = a & 255; word: i64 = p[index * 8]
+            sum: i64 = wide + word
+            return sum
+        }",
+    );
+    let f = module.declarations().find_function("f").unwrap();
+    expect![[r#"
+            pushq   %rbp
+            movq    %rsp, %rbp
+        .L0:
+            movzbq  (%rdi), %rax
+            movb    %al, 1(%rdi)
+            andl    $0xff, %esi
+            addq    (%rdi, %rsi, 8), %rax
             movq    %rbp, %rsp
             popq    %rbp
             retq

@@ -176,6 +176,22 @@ fn conversions() {
     check(&cases);
 }
 
+/// Some of these results cannot be negative, and so are extended with zeros.
+#[test]
+fn signs_of_masked_and_shifted_numbers() {
+    let mut cases = Vec::new();
+    for (op, ty) in each(&[BinOp::And, BinOp::ShrUnsigned]).filter(|(_, ty)| ty.is_integer()) {
+        for constant in [-128, -1, 0, 1, 7, 8, 16, 31, 32, 127] {
+            let b = Scalar::int(ty, constant);
+            let operation = format!("a {} {b}{ty}{}", op.symbol(), suffix(op.is_unsigned()));
+            let lines = format!("c: {ty} = {operation}; r: i64 = (i64) c");
+            let expected = Box::new(move |a, _| binary(op, ty, a, b.word()));
+            cases.push(Case { operands: ty, result: Type::I64, lines, expected });
+        }
+    }
+    check(&cases);
+}
+
 #[test]
 fn selection() {
     let case = |&ty: &Type| Case {

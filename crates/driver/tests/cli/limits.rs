@@ -34,3 +34,18 @@ fn the_locals_of_all_calls_are_under_a_gibibyte() {
     let told = outcome("run a.src -O0", "function down() { char a[1 << 28]; down() }; down()");
     assert!(told.contains("the calls in progress need more than 1 GiB"), "{told}");
 }
+
+#[test]
+fn a_token_may_be_of_any_length() {
+    let (name, text) = ("aö".repeat(50_000), "a\\n*ö".repeat(50_000));
+    let function = format!("function f() {{\nprint(\"{text}\")\nreturn\n}} # {text}");
+    for (file, program) in [
+        ("a.c", format!("char *{name} = \"{text}\"; /* {text} */")),
+        ("a.src", format!("print(\"{text}\") /* {text} */")),
+        ("a.bril", format!("@main {{}} # {text}")),
+        ("a.lir", function.clone()),
+        ("a.ssa", function),
+    ] {
+        assert_eq!(outcome(&format!("pipeline {file} --emit none"), program), "", "{file}");
+    }
+}

@@ -138,7 +138,7 @@ impl Rules<'_> {
                 Op::Copy(a)
             }
             (Mul | And, 0) | (Rem | RemUnsigned, 1) | (Rem, -1) => Op::Copy(self.constant(ty, 0)),
-            (And, _) if c == ones => Op::Copy(a),
+            (And, _) if self.possible_bits(a) & !magnitude == 0 => Op::Copy(a),
             (Or, _) if c == ones => Op::Copy(self.constant(ty, ones)),
             (Xor, _) if c == ones => Op::Unary(UnOp::Not, a),
             (Mul | Div, -1) => Op::Unary(UnOp::Neg, a),
@@ -161,6 +161,21 @@ impl Rules<'_> {
                 Op::Binary(op, mode, x, self.constant(ty, both as i64))
             }
         })
+    }
+
+    /// The bits that may be set in the integer `value`.
+    fn possible_bits(&self, value: Value) -> u64 {
+        let ty = self.ty(value);
+        match self.0.op(value) {
+            Some(&Op::Binary(ShrUnsigned, _, _, count)) if let Some(count) = self.int(count) => {
+                eval::binary(ShrUnsigned, ty, ty.wrap(u64::MAX), count as u64)
+                    .map_or(u64::MAX, |bits| ty.unsigned(bits))
+            }
+            Some(&Op::Convert(how @ Conversion::Unsigned, _, x)) if self.extends(how, x, ty) => {
+                self.ty(x).unsigned(self.ty(x).wrap(u64::MAX))
+            }
+            _ => ty.unsigned(ty.wrap(u64::MAX)),
+        }
     }
 
     fn compare(&mut self, test: Comparison, a: Value, b: Value) -> Option<Op<Value>> {

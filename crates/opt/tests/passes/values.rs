@@ -41,6 +41,40 @@ fn identities_hold_of_integers_but_not_of_floats() {
 }
 
 #[test]
+fn a_mask_goes_if_it_keeps_every_bit_that_may_be_set() {
+    check(
+        simplify,
+        "function f(a: i32, byte: i8) {
+             top: i32 = a >> 24 unsigned
+             whole: i32 = top & 255
+             part: i32 = top & 127
+             all: i32 = a >> 32 unsigned
+             low: i32 = all & 255
+             zeros: i32 = (i32) byte unsigned
+             signs: i32 = (i32) byte
+             same: i32 = zeros & 255
+             other: i32 = signs & 255
+             print(\"{decimal}{decimal}{decimal}{decimal}{decimal}\", whole, part, low, same, other)
+             return
+         }",
+        expect![[r#"
+            function f(a: i32, byte: i8) {  # 1 block, 0 edges
+            B0:  # entry
+                top: i32 = a >> 24 unsigned
+                part: i32 = top & 127
+                all: i32 = a >> 32 unsigned
+                low: i32 = all & 255
+                zeros: i32 = (i32) byte unsigned
+                signs: i32 = (i32) byte
+                other: i32 = signs & 255
+                print("{decimal}{decimal}{decimal}{decimal}{decimal}", top, part, low, zeros, other)
+                return
+            }
+        "#]],
+    );
+}
+
+#[test]
 fn a_sum_of_constants_that_overflows_loses_its_promise() {
     check(
         simplify,
