@@ -13,6 +13,10 @@ use std::time::Duration;
 use self::case::{Case, Outcome};
 use crate::{Result, cargo_on_driver, target_directory};
 
+/// A case that takes this long hangs. It is time enough for a debug build to reduce a fault, or to
+/// optimize a mutant whose macros expand to several hundred thousand instructions.
+const HANG: Duration = Duration::from_secs(120);
+
 /// How long a campaign may go on when neither seeds nor seconds are given.
 const QUICK: Duration = Duration::from_secs(15);
 
@@ -28,7 +32,7 @@ struct Campaign {
 }
 
 const CAMPAIGNS: &[Campaign] = &[
-    Campaign { name: "random", quick_seeds: 150, lacks: || None, attempt: random },
+    Campaign { name: "random", quick_seeds: 150, lacks: || None, attempt: in_tests },
     Campaign { name: "csmith", quick_seeds: 12, lacks: csmith::lacks, attempt: csmith::attempt },
     parser("parsers/src"),
     parser("parsers/c"),
@@ -39,7 +43,7 @@ const CAMPAIGNS: &[Campaign] = &[
 ];
 
 const fn parser(name: &'static str) -> Campaign {
-    Campaign { name, quick_seeds: 100, lacks: || None, attempt: mutated }
+    Campaign { name, quick_seeds: 100, lacks: || None, attempt: in_tests }
 }
 
 /// What the command line asks for.
@@ -138,20 +142,10 @@ fn build(is_release: bool) -> Result<Tools> {
     })
 }
 
-/// A random tree or flow graph, through the guard. There is time to reduce a fault.
-fn random(case: &Case<'_>) -> Result<Outcome> {
-    in_tests(case, Duration::from_secs(120))
-}
-
-/// A mutated text, into its parser and as far down as it gets.
-fn mutated(case: &Case<'_>) -> Result<Outcome> {
-    in_tests(case, Duration::from_secs(30))
-}
-
 /// A case that needs Altitude's crates, which xtask does without.
-fn in_tests(case: &Case<'_>, limit: Duration) -> Result<Outcome> {
-    let run =
-        case.execute(&case.tools.fuzz_case, &[case.campaign, &case.seed.to_string()], limit)?;
+fn in_tests(case: &Case<'_>) -> Result<Outcome> {
+    let arguments = [case.campaign, &case.seed.to_string()];
+    let run = case.execute(&case.tools.fuzz_case, &arguments, HANG)?;
     Ok(if run.succeeded() { Outcome::Passed } else { Outcome::Failed(run.to_string()) })
 }
 

@@ -131,9 +131,9 @@ impl Bounder<'_> {
             Base::Local { variable, .. } => Origin::Local(variable),
             Base::Global(id) => Origin::Global(id),
             Base::Parameter { variable, .. } => Origin::Pointer(variable),
-            Base::Pointer(symbol, _) => match scan.symbols.meanings.get(&symbol)? {
-                &Meaning::Entry(variable) => Origin::Pointer(variable),
-                &Meaning::Global(read) => Origin::GlobalPointer(read),
+            Base::Pointer(symbol, _) => match *scan.symbols.meanings.get(&symbol)? {
+                Meaning::Entry(variable) => Origin::Pointer(variable),
+                Meaning::Global(read) => Origin::GlobalPointer(read),
                 _ => return None,
             },
             Base::World | Base::Anything => return None,
