@@ -18,10 +18,19 @@ fn check_json(file_and_flags: &str, contents: &str, expected: Expect) {
     );
 }
 
+fn is_built(view: &str) -> bool {
+    match view {
+        "llvm" => cfg!(feature = "llvm"),
+        "asm" => cfg!(feature = "native"),
+        "wat" | "wasm" => cfg!(feature = "wasm"),
+        _ => true,
+    }
+}
+
 fn names(format: Format) -> Vec<&'static str> {
     let names = View::all().filter(|view| view.supports(format)).map(View::name);
     // These two targets cannot express every example.
-    names.filter(|name| !["bril", "miden"].contains(name)).collect()
+    names.filter(|name| !["bril", "miden"].contains(name) && is_built(name)).collect()
 }
 
 #[test]
