@@ -52,7 +52,7 @@ impl Types {
             Vec::from_iter((size <= Aggregate::LARGEST_IN_REGISTERS).then_some((0, ty)));
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some((offset, part)) = pending.pop() {
-            if !seen.insert((offset, part)) {
+            if offset >= size || !seen.insert((offset, part)) {
                 continue;
             }
             scalars.extend(self.repr(part).map(|repr| (offset, repr)));
@@ -66,5 +66,21 @@ impl Types {
         scalars.sort_unstable();
         scalars.dedup();
         Some(Arc::new(Aggregate::new(size, self.align(ty), scalars)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::Field;
+
+    #[test]
+    fn a_record_that_contains_itself_is_described_up_to_its_size() {
+        let mut types = Types::new();
+        let (record, int) = (types.declare_record("Endless"), types.plain(Type::I32));
+        let fields = vec![Field::new("n", int, 0), Field::new("rest", record, 4)];
+        types.define_record_as(record, fields, 8, 4);
+        let expected = Aggregate::new(8, 4, vec![(0, Type::I32), (4, Type::I32)]);
+        assert_eq!(types.aggregate(record), Some(Arc::new(expected)));
     }
 }
