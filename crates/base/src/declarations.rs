@@ -5,6 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
+use crate::debug::DebugInfo;
 use crate::{Binding, Diagnostic, Entry, Global, Name, Signature, Span};
 
 new_key_type! {
@@ -162,6 +163,7 @@ pub struct Declarations {
     /// The last number that was appended to a name to make it unique.
     suffixes: FxHashMap<Name, u32>,
     entry: Option<Entry>,
+    debug: DebugInfo,
 }
 
 impl Declarations {
@@ -225,6 +227,16 @@ impl Declarations {
     /// How the program starts, if the module is one.
     pub fn entry(&self) -> Option<&Entry> {
         self.entry.as_ref()
+    }
+
+    /// What a debugger is told.
+    pub fn debug(&self) -> &DebugInfo {
+        &self.debug
+    }
+
+    /// What a debugger is told.
+    pub fn debug_mut(&mut self) -> &mut DebugInfo {
+        &mut self.debug
     }
 
     /// The function `id`.

@@ -2,6 +2,7 @@
 
 mod binding;
 mod bit_set;
+pub mod debug;
 mod declarations;
 mod diagnostic;
 mod entry;
