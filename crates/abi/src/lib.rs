@@ -9,7 +9,7 @@ pub const INTEGER_REGISTERS: usize = 6;
 /// How many arguments go in vector registers.
 pub const FLOAT_REGISTERS: usize = 8;
 
-/// An eightbyte of an aggregate, in a register.
+/// An eightbyte of an aggregate in a register, or two in a vector register.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Piece {
     offset: u32,
@@ -31,6 +31,9 @@ pub enum Place {
     ResultPieces(Vec<Piece>),
     /// The pointer to an aggregate result goes in the first integer register, and is returned.
     ResultPointer,
+    /// The pointer to an aggregate result is not passed: it consists of this many extended floats,
+    /// which are returned on the x87's stack with the first on top.
+    ResultExtended(u32),
 }
 
 /// Where all the parameters of a [`Signature`] travel.
@@ -42,20 +45,55 @@ pub struct Convention {
     stack_bytes: u64,
 }
 
-/// The pieces of `aggregate`, unless it is of the class that always goes in memory.
+/// The class of an eightbyte. Where fields of two classes share one, the later class wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Class {
+    Padding,
+    /// The upper half of a vector.
+    SseUp,
+    Sse,
+    X87,
+    Integer,
+}
+
+/// The pieces of `aggregate`, unless it is of a class that goes in memory when it is an argument.
 pub fn classify(aggregate: &Aggregate) -> Option<Vec<Piece>> {
     let (size, fields) = (aggregate.size(), aggregate.fields());
     if size > 16 || fields.iter().any(|&(offset, ty)| !offset.is_multiple_of(ty.size().into())) {
         return None;
     }
+    let mut classes =
+        [if aggregate.extended().is_empty() { Class::Padding } else { Class::X87 }; 2];
+    for &(offset, ty) in fields.iter().filter(|&&(offset, _)| offset < size) {
+        let class = &mut classes[offset as usize / 8];
+        *class = (*class).max(if is_sse(ty) { Class::Sse } else { Class::Integer });
+        if ty.is_vector() {
+            classes[1] = classes[1].max(Class::SseUp);
+        }
+    }
+    if classes.contains(&Class::X87) {
+        return None;
+    } else if classes == [Class::Sse, Class::SseUp] {
+        return Some(vec![Piece { offset: 0, size: 16, ty: Type::I64x2 }]);
+    }
     // An eightbyte of nothing but padding takes no register.
-    let piece = |offset: u64| {
-        let mut types = fields.iter().filter(|&&(at, _)| at / 8 == offset / 8).peekable();
-        types.peek()?;
-        let ty = if types.all(|(_, ty)| ty.is_float()) { Type::F64 } else { Type::I64 };
-        Some(Piece { offset: offset as u32, size: (size - offset).min(8) as u32, ty })
+    let filled = (0..size).step_by(8).zip(classes).filter(|&(_, class)| class != Class::Padding);
+    let piece = |(offset, class): (u64, Class)| {
+        let ty = if class == Class::Integer { Type::I64 } else { Type::F64 };
+        Piece { offset: offset as u32, size: (size - offset).min(8) as u32, ty }
     };
-    Some((0..size).step_by(8).filter_map(piece).collect())
+    Some(filled.map(piece).collect())
+}
+
+/// Whether a value of type `ty` travels in a vector register.
+pub fn is_sse(ty: Type) -> bool {
+    ty.is_float() || ty.is_vector()
+}
+
+/// Whether `aggregate` is an extended float and nothing else, or a complex number of two.
+fn is_returned_by_x87(aggregate: &Aggregate) -> bool {
+    let is_single = aggregate.size() == 16 && aggregate.extended() == [0];
+    aggregate.fields().is_empty() && (is_single || aggregate.is_complex())
 }
 
 impl Convention {
@@ -64,6 +102,9 @@ impl Convention {
         let mut convention = Self::default();
         for param in signature.params() {
             let place = match param.passing() {
+                Passing::Result(aggregate) if is_returned_by_x87(aggregate) => {
+                    Place::ResultExtended(if aggregate.is_complex() { 2 } else { 1 })
+                }
                 Passing::Result(aggregate) => classify(aggregate).map_or_else(
                     || {
                         convention.integer_registers += 1;
@@ -87,8 +128,8 @@ impl Convention {
 
     /// Takes a register for each of `types`, if there is one for every one of them.
     fn take(&mut self, types: impl Iterator<Item = Type> + Clone) -> bool {
-        let floats = self.float_registers + types.clone().filter(|ty| ty.is_float()).count();
-        let integers = self.integer_registers + types.filter(|ty| !ty.is_float()).count();
+        let floats = self.float_registers + types.clone().filter(|&ty| is_sse(ty)).count();
+        let integers = self.integer_registers + types.filter(|&ty| !is_sse(ty)).count();
         let fits = integers <= INTEGER_REGISTERS && floats <= FLOAT_REGISTERS;
         if fits {
             (self.integer_registers, self.float_registers) = (integers, floats);
@@ -134,7 +175,7 @@ impl Piece {
         self.size
     }
 
-    /// `i64` for an integer register, and `f64` for a vector register.
+    /// `i64` for an integer register, `f64` for the low half of a vector register, and `i64x2` for all of one.
     pub fn ty(self) -> Type {
         self.ty
     }

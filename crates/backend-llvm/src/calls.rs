@@ -1,11 +1,10 @@
 //! Both ends of a call. In SSA form an aggregate is always a pointer, so one that travels in
 //! registers is loaded piece by piece on one side, and stored on the other.
 
-use altitude_abi::Piece;
 use altitude_base::Aggregate;
 use altitude_ssa::{Call, Value};
 
-use crate::convention::{Interface, Route, piece_type, stack_align};
+use crate::convention::{Interface, Part, Route, stack_align};
 use crate::function::Writer;
 
 impl Writer<'_> {
@@ -21,10 +20,10 @@ impl Writer<'_> {
                 params.extend(route.params().iter().map(|ty| format!("{ty} {name}")));
                 continue;
             };
-            for &piece in pieces {
+            for piece @ (_, ty) in pieces {
                 let value = self.names.local("piece");
                 self.store_piece(piece, &name, &value);
-                params.push(format!("{} {value}", piece_type(piece)));
+                params.push(format!("{ty} {value}"));
             }
         }
         params
@@ -37,11 +36,11 @@ impl Writer<'_> {
             return ty;
         }
         let base = self.operand(self.function.params()[0]);
-        if let &[piece] = pieces {
+        if let [piece] = pieces {
             return self.load_piece(piece, &base);
         }
         let mut record = "poison".into();
-        for (position, &piece) in pieces.iter().enumerate() {
+        for (position, piece) in pieces.iter().enumerate() {
             let field = self.load_piece(piece, &base);
             record = self.temporary(format!("insertvalue {ty} {record}, {field}, {position}"));
         }
@@ -56,7 +55,7 @@ impl Writer<'_> {
             let mut arg = self.operand(arg);
             match route {
                 Route::Pieces(_, pieces) => {
-                    args.extend(pieces.iter().map(|&piece| self.load_piece(piece, &arg)));
+                    args.extend(pieces.iter().map(|piece| self.load_piece(piece, &arg)));
                     continue;
                 }
                 Route::Stack(aggregate) => arg = self.stage(position, aggregate, &arg),
@@ -71,7 +70,7 @@ impl Writer<'_> {
             return self.define(inst, text);
         }
         let (result, base) = (self.temporary(text), self.operand(call.args()[0]));
-        for (position, &piece) in pieces.iter().enumerate() {
+        for (position, piece) in pieces.iter().enumerate() {
             let value = match pieces {
                 [_] => result.clone(),
                 _ => self.temporary(format!("extractvalue {ty} {result}, {position}")),
@@ -97,18 +96,18 @@ impl Writer<'_> {
     }
 
     /// The value of `piece`, after its type.
-    fn load_piece(&mut self, piece: Piece, base: &str) -> String {
-        let (ty, address) = (piece_type(piece), self.piece_address(piece, base));
+    fn load_piece(&mut self, (offset, ty): &Part, base: &str) -> String {
+        let address = self.piece_address(*offset, base);
         format!("{ty} {}", self.temporary(format!("load {ty}, ptr {address}, align 1")))
     }
 
-    fn store_piece(&mut self, piece: Piece, base: &str, value: &str) {
-        let (ty, address) = (piece_type(piece), self.piece_address(piece, base));
+    fn store_piece(&mut self, (offset, ty): &Part, base: &str, value: &str) {
+        let address = self.piece_address(*offset, base);
         self.line(format!("store {ty} {value}, ptr {address}, align 1"));
     }
 
-    fn piece_address(&mut self, piece: Piece, base: &str) -> String {
-        match piece.offset() {
+    fn piece_address(&mut self, offset: u32, base: &str) -> String {
+        match offset {
             0 => base.into(),
             offset => self.temporary(format!("getelementptr i8, ptr {base}, i64 {offset}")),
         }

@@ -20,19 +20,25 @@ pub(crate) enum Route<'s> {
     /// It stays a pointer, to an aggregate that LLVM copies onto the stack.
     Stack(&'s Aggregate),
     /// It becomes one parameter for each piece.
-    Pieces(&'s Aggregate, Vec<Piece>),
+    Pieces(&'s Aggregate, Vec<Part>),
     /// It becomes the result.
-    Returned(&'s Aggregate, Vec<Piece>),
+    Returned(&'s Aggregate, Vec<Part>),
 }
+
+/// Part of an aggregate that travels in a register: its offset, and its type.
+pub(crate) type Part = (u32, String);
 
 impl<'s> Interface<'s> {
     pub(crate) fn of(signature: &'s Signature) -> Self {
         let convention = Convention::of(signature);
         let route = |(param, place): (&'s Param, &Place)| match (param.passing(), place) {
-            (Passing::ByValue(it), Place::Pieces(pieces)) => Route::Pieces(it, pieces.clone()),
+            (Passing::ByValue(it), Place::Pieces(pieces)) => Route::Pieces(it, parts(pieces)),
             (Passing::ByValue(it), _) => Route::Stack(it),
             (Passing::Result(it), Place::ResultPieces(pieces)) => {
-                Route::Returned(it, pieces.clone())
+                Route::Returned(it, parts(pieces))
+            }
+            (Passing::Result(it), &Place::ResultExtended(count)) => {
+                Route::Returned(it, (0..count).map(|part| (16 * part, "x86_fp80".into())).collect())
             }
             _ => Route::Direct(param),
         };
@@ -41,7 +47,7 @@ impl<'s> Interface<'s> {
     }
 
     /// The pieces of the result, if it is an aggregate in registers.
-    pub(crate) fn returned(&self) -> &[Piece] {
+    pub(crate) fn returned(&self) -> &[Part] {
         if let Some(Route::Returned(_, pieces)) = self.routes.first() { pieces } else { &[] }
     }
 
@@ -49,9 +55,9 @@ impl<'s> Interface<'s> {
     pub(crate) fn result_type(&self) -> String {
         match self.returned() {
             [] => self.signature.result_type().map_or("void", syntax::ty).into(),
-            &[piece] => piece_type(piece),
+            [(_, ty)] => ty.clone(),
             pieces => {
-                let types: Vec<_> = pieces.iter().copied().map(piece_type).collect();
+                let types: Vec<_> = pieces.iter().map(|(_, ty)| ty.as_str()).collect();
                 format!("{{ {} }}", types.join(", "))
             }
         }
@@ -102,7 +108,7 @@ impl Route<'_> {
         match self {
             Self::Direct(param) => vec![syntax::ty(param.ty()).into()],
             Self::Stack(_) => vec!["ptr".into()],
-            Self::Pieces(_, pieces) => pieces.iter().copied().map(piece_type).collect(),
+            Self::Pieces(_, pieces) => pieces.iter().map(|(_, ty)| ty.clone()).collect(),
             Self::Returned(..) => Vec::new(),
         }
     }
@@ -125,9 +131,14 @@ impl Route<'_> {
     }
 }
 
+fn parts(pieces: &[Piece]) -> Vec<Part> {
+    pieces.iter().map(|&piece| (piece.offset(), piece_type(piece))).collect()
+}
+
 /// A type that travels in the register of `piece`, and covers no byte outside its aggregate.
-pub(crate) fn piece_type(piece: Piece) -> String {
+fn piece_type(piece: Piece) -> String {
     match (piece.ty().is_float(), piece.size()) {
+        _ if piece.ty().is_vector() => syntax::ty(piece.ty()).into(),
         (true, 8) => "double".into(),
         (true, _) => "float".into(),
         (false, size) => format!("i{}", 8 * size),

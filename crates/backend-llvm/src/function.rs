@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use altitude_base::{Comparison, Diagnostic, FuncId, IdVec, Scalar, Span, Symbol, Type};
+use altitude_base::{
+    Comparison, Diagnostic, FuncId, IdVec, Scalar, Span, StackGuard, Symbol, Type,
+};
 use altitude_ssa::{Block, Constant, Def, Function, SlotId, Terminator, Value};
 use rustc_hash::FxHashMap;
 
@@ -87,12 +89,18 @@ impl<'a> Writer<'a> {
 
         let linkage = self.symbols.linkage(Symbol::Function(self.id));
         let header = interface.header(self.symbols.function(self.id), params);
-        let align = match self.symbols.declarations.function(self.id).align() {
-            1 => String::new(),
-            align => format!(" align {align}"),
+        let prototype = self.symbols.declarations.function(self.id);
+        let guard = match prototype.stack_guard() {
+            StackGuard::Never => None,
+            StackGuard::IfExposed => Some("sspstrong".into()),
+            _ => Some("sspreq".into()),
         };
+        let section = self.symbols.section(Symbol::Function(self.id));
+        let align = (prototype.align() > 1).then(|| format!("align {}", prototype.align()));
+        let words = [guard, section, align].into_iter().flatten();
+        let header = words.fold(header, |header, word| format!("{header} {word}"));
         let Self { frame, code, .. } = self;
-        Ok(format!("define {linkage}{header}{align} {{\n{}:\n{frame}{code}}}\n", function.entry()))
+        Ok(format!("define {linkage}{header} {{\n{}:\n{frame}{code}}}\n", function.entry()))
     }
 
     fn name_everything(&mut self, blocks: &[Block]) {

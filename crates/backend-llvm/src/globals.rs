@@ -16,6 +16,9 @@ type Field = (String, String);
 /// The line that defines or declares the global `id`.
 pub(crate) fn print(symbols: &Symbols<'_>, id: GlobalId) -> Result<String, Diagnostic> {
     let (global, symbol) = (symbols.declarations.global(id), Symbol::Global(id));
+    if let Some(line) = symbols.alias(symbol) {
+        return Ok(line);
+    }
     let contents = match (global.linkage(), fields(symbols, global)?.as_slice()) {
         (Linkage::Import, _) => bytes(global.size()),
         (_, [(ty, value)]) => format!("{ty} {value}"),
@@ -28,7 +31,8 @@ pub(crate) fn print(symbols: &Symbols<'_>, id: GlobalId) -> Result<String, Diagn
     let (name, linkage, align) = (symbols.get(symbol), symbols.linkage(symbol), global.align());
     let storage = if global.is_thread_local() { "thread_local " } else { "" };
     let kind = if global.is_read_only() { "constant" } else { "global" };
-    Ok(format!("{name} = {linkage}{storage}{kind} {contents}, align {align}\n"))
+    let section = symbols.section(symbol).map_or(String::new(), |section| format!(", {section}"));
+    Ok(format!("{name} = {linkage}{storage}{kind} {contents}{section}, align {align}\n"))
 }
 
 fn fields(symbols: &Symbols<'_>, global: &Global) -> Result<Vec<Field>, Diagnostic> {

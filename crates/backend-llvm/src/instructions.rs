@@ -6,7 +6,7 @@ use altitude_base::{
 use altitude_ssa::{Address, Op, Value};
 
 use crate::function::{Writer, unsupported};
-use crate::syntax;
+use crate::{assembly, syntax};
 
 impl Writer<'_> {
     /// Writes `inst`, after any instructions that it needs.
@@ -223,6 +223,25 @@ impl Writer<'_> {
         let typed: Vec<_> = operands.iter().map(|&operand| self.typed(operand)).collect();
         let (name, args): (_, &[&str]) = match (what, &*typed) {
             (Intrinsic::Fence, _) => return Some("fence seq_cst".into()),
+            (Intrinsic::AtomicExchange(_), [at, value]) => {
+                return Some(format!("atomicrmw xchg {at}, {value} seq_cst"));
+            }
+            (Intrinsic::AtomicAdd(_), [at, amount]) => {
+                return Some(format!("atomicrmw add {at}, {amount} seq_cst"));
+            }
+            (Intrinsic::CompareExchange(ty), [at, expected, value]) => {
+                let pair =
+                    self.temporary(format!("cmpxchg {at}, {expected}, {value} seq_cst seq_cst"));
+                return Some(format!("extractvalue {{ {ty}, i1 }} {pair}, 0"));
+            }
+            (&Intrinsic::Extended(op), _) => return self.extended(op, &typed),
+            (Intrinsic::Assembly(code), _) => return self.assembly(code, operands),
+            (Intrinsic::Barrier, _) => return Some(assembly::barrier(&typed)),
+            (&Intrinsic::Opaque(ty), [value]) => return Some(assembly::opaque(ty, value)),
+            (Intrinsic::FrameAddress, _) => {
+                return Some(self.llvm_intrinsic("ptr", "frameaddress.p0", &["i32 0"]));
+            }
+            (Intrinsic::Fault, _) => ("trap", &[]),
             (Intrinsic::StackAlloc, [size]) => return Some(format!("alloca i8, {size}, align 16")),
             (Intrinsic::StackSave, _) => {
                 return Some(self.llvm_intrinsic("ptr", "stacksave.p0", &[]));

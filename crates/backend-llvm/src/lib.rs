@@ -1,7 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+mod assembly;
 mod calls;
 mod convention;
+mod extended;
 mod function;
 mod globals;
 mod instructions;
@@ -36,7 +38,11 @@ pub fn print(module: &Module) -> Result<String, Diagnostic> {
     let symbols = Symbols::new(declarations)?;
     let mut intrinsics = BTreeSet::new();
     let globals = declarations.globals().map(|(id, _)| globals::print(&symbols, id));
-    let mut sections = vec![TARGET.into(), globals.collect::<Result<String, _>>()?];
+    let mut sections = vec![
+        TARGET.into(),
+        assembly::of_module(declarations),
+        globals.collect::<Result<String, _>>()?,
+    ];
     let mut imports = String::new();
     for (id, _) in declarations.functions() {
         match module.body(id) {

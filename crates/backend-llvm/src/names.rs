@@ -4,7 +4,7 @@ use altitude_base::{Declarations, Diagnostic, FuncId, Linkage, Symbol, UniqueNam
 use rustc_hash::FxHashMap;
 
 use crate::convention::Interface;
-use crate::syntax::identifier;
+use crate::syntax::{identifier, quoted};
 
 /// LLVM refuses a local name of more than 1024 bytes.
 const LONGEST_NAME: usize = 200;
@@ -65,7 +65,7 @@ impl<'m> Symbols<'m> {
     /// space after each.
     pub(crate) fn linkage(&self, symbol: Symbol) -> String {
         let binding = self.declarations.binding(symbol);
-        let linkage = match (self.declarations.linkage(symbol), symbol) {
+        let linkage = match (self.declarations.linker_linkage(symbol), symbol) {
             (Linkage::Internal, _) => return "internal ".into(),
             (Linkage::Import, _) if binding.is_weak() => "extern_weak ",
             (Linkage::Import, Symbol::Global(_)) => "external ",
@@ -83,8 +83,29 @@ impl<'m> Symbols<'m> {
 
     /// The line that declares the imported function `id`.
     pub(crate) fn import(&self, id: FuncId) -> String {
+        if let Some(line) = self.alias(Symbol::Function(id)) {
+            return line;
+        }
         let interface = Interface::of(self.declarations.function(id).signature());
         interface.declaration(&self.linkage(Symbol::Function(id)), self.function(id))
+    }
+
+    /// The line that defines `symbol`, if it is an alias.
+    pub(crate) fn alias(&self, symbol: Symbol) -> Option<String> {
+        let target = self.get(self.declarations.alias(symbol)?.target());
+        let kind = match symbol {
+            Symbol::Function(_) => "alias void ()",
+            Symbol::Global(id) if self.declarations.global(id).is_thread_local() => {
+                "thread_local alias i8"
+            }
+            Symbol::Global(_) => "alias i8",
+        };
+        Some(format!("{} = {}{kind}, ptr {target}\n", self.get(symbol), self.linkage(symbol)))
+    }
+
+    /// What a definition says of its section, if that is not the usual one.
+    pub(crate) fn section(&self, symbol: Symbol) -> Option<String> {
+        Some(format!("section {}", quoted(self.declarations.section(symbol)?.as_bytes())))
     }
 
     /// The line that has LLVM keep the definitions that are marked as used, if there are any.

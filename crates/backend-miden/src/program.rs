@@ -38,6 +38,7 @@ pub enum Placement {
 pub fn compile(module: &Module, placement: Placement) -> Result<Assembly, Diagnostic> {
     verify(module)?;
     let declarations = module.declarations();
+    declarations.refuse_linking("Miden Assembly")?;
     let (names, linked, procedures) = Default::default();
     let statics = Statics::new(declarations);
     let mut program = Program { module, placement, statics, names, linked, procedures };

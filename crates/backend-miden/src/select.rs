@@ -294,8 +294,15 @@ fn intrinsic(
         }
         // There is one thread, and its accesses happen in order.
         Intrinsic::Fence => Vec::new(),
-        Intrinsic::Unlikely => Vec::new(),
+        Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault => Vec::new(),
+        Intrinsic::Opaque(_) => x[0].to_vec(),
         Intrinsic::VaStart
+        | Intrinsic::AtomicExchange(_)
+        | Intrinsic::AtomicAdd(_)
+        | Intrinsic::CompareExchange(_)
+        | Intrinsic::Extended(_)
+        | Intrinsic::Assembly(_)
+        | Intrinsic::FrameAddress
         | Intrinsic::VaArg(_)
         | Intrinsic::StackAlloc
         | Intrinsic::StackSave

@@ -24,6 +24,17 @@ pub(crate) struct Compiler<'a> {
 pub(crate) struct Compiled {
     pub(crate) symbols: Vec<Symbol>,
     pub(crate) functions: Vec<(FuncId, Code)>,
+    /// The first place with inline assembly. If there is one, the code lacks its bytes.
+    pub(crate) inline_assembly: Option<Span>,
+}
+
+impl Compiled {
+    /// Refuses code that has no bytes until it has been through the assembler.
+    pub(crate) fn check_encoded(&self, destination: &str, help: &str) -> Result<(), Diagnostic> {
+        let refusal =
+            |span| Diagnostic::unsupported(span, format!("inline assembly in {destination}"));
+        self.inline_assembly.map_or(Ok(()), |span| Err(refusal(span).with_help(help)))
+    }
 }
 
 impl<'a> Compiler<'a> {
@@ -57,23 +68,28 @@ impl<'a> Compiler<'a> {
         let mut symbols = symbols::needed(self.module)?;
         let compile = |symbol: &Symbol| {
             let &Symbol::Function(id) = symbol else { return None };
-            Some(self.compile(id).map(|code| (id, code)))
+            Some(self.compile(id).map(|(code, assembly)| ((id, code), assembly)))
         };
         let results: Vec<_> = symbols.par_iter().filter_map(compile).collect();
-        let functions: Vec<_> = results.into_iter().collect::<Result<_, _>>()?;
+        let (functions, in_functions): (Vec<_>, Vec<_>) =
+            results.into_iter().collect::<Result<_, _>>()?;
+        let outside = self.declarations().assembly().first().map(|&(_, span)| span);
+        let inline_assembly = outside.or(in_functions.into_iter().flatten().next());
         let labels = functions.iter().flat_map(|(_, code)| &code.labels);
         let labels: FxHashSet<_> = labels.map(|&(global, _)| Symbol::Global(global)).collect();
         symbols.retain(|symbol| !labels.contains(symbol));
-        Ok(Compiled { symbols, functions })
+        Ok(Compiled { symbols, functions, inline_assembly })
     }
 
-    fn compile(&self, id: FuncId) -> Result<Code, Diagnostic> {
+    /// The code of the function `id`, and where it has inline assembly.
+    fn compile(&self, id: FuncId) -> Result<(Code, Option<Span>), Diagnostic> {
         let prototype = self.declarations().function(id);
         if u64::from(prototype.align()) > PAGE {
             let construct = "a function aligned to more than a page";
             return Err(Diagnostic::unsupported(prototype.span(), construct));
         }
-        let code = Routine::compile(self, id)?.encode(self.options.line_tables);
-        Ok(Code { align: code.align.max(prototype.align()), ..code })
+        let routine = Routine::compile(self, id)?;
+        let code = routine.encode(self.options.line_tables);
+        Ok((Code { align: code.align.max(prototype.align()), ..code }, routine.inline_assembly()))
     }
 }

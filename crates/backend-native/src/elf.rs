@@ -1,28 +1,28 @@
 //! A module as a relocatable ELF object.
 
 use altitude_base::{
-    Binding, Declarations, Diagnostic, FuncId, Global, GlobalId, Linkage, Sources, Symbol,
-    Visibility,
+    Binding, Declarations, Diagnostic, FuncId, GlobalId, Linkage, Sources, Symbol, Visibility,
 };
 use altitude_ssa::Module;
 use object::write::{
     self, Object, Relocation, SectionId, StandardSection, SymbolId, SymbolSection,
 };
 use object::{
-    BinaryFormat, Endianness, RelocationFlags, SectionKind, SymbolFlags, SymbolKind, SymbolScope,
-    elf,
+    BinaryFormat, Endianness, RelocationFlags, SectionFlags, SectionKind, SymbolFlags, SymbolKind,
+    SymbolScope, elf,
 };
 use rustc_hash::FxHashMap;
 
 use crate::code::Code;
 use crate::compile::{Compiled, Compiler};
 use crate::dwarf::{self, Placed};
+use crate::sections::{Section, Sections};
 use crate::symbols::{self, Referent};
 use crate::x86_64::linking;
 use crate::{Options, failure};
 
 /// The functions that generated code calls by name, whatever the module means by those names.
-const LIBRARY: &[&str] = &["memmove", "memset", "__tls_get_addr"];
+const LIBRARY: &[&str] = &["memmove", "memset", "__tls_get_addr", "__stack_chk_fail"];
 
 /// Compiles `module` to the bytes of a position-independent ELF object.
 ///
@@ -40,11 +40,12 @@ pub fn object(
 
 pub(crate) fn write(
     compiler: &Compiler<'_>,
-    Compiled { symbols, functions }: &Compiled,
+    compiled @ Compiled { symbols, functions, .. }: &Compiled,
     sources: &Sources,
 ) -> Result<Vec<u8>, Diagnostic> {
+    compiled.check_encoded("an object that no assembler makes", "assemble its `assembly_file`")?;
     let name = module_name(sources);
-    let mut writer = Writer::new(name, compiler.declarations());
+    let mut writer = Writer::new(name, compiler.declarations(), Sections::new(compiler, symbols));
     let placed = functions.iter().map(|(id, code)| writer.define_function(*id, code));
     let placed = placed.collect::<Result<Vec<_>, _>>()?;
     placed.iter().try_for_each(|function| writer.relocate(function))?;
@@ -52,6 +53,9 @@ pub(crate) fn write(
         if let Symbol::Global(id) = symbol {
             writer.define_global(id)?;
         }
+    }
+    for (symbol, alias) in compiler.declarations().aliases() {
+        writer.define_alias(symbol, alias.target())?;
     }
 
     let mut object = writer.object;
@@ -70,16 +74,47 @@ pub(crate) fn write(
 struct Writer<'a> {
     declarations: &'a Declarations,
     object: Object<'static>,
+    sections: Sections<'a>,
+    /// The sections that have been made, by name.
+    made: FxHashMap<String, SectionId>,
     entries: FxHashMap<Referent, SymbolId>,
     /// Where in the text each label is. They get no symbols, which debuggers would take for functions.
     labels: FxHashMap<Referent, u64>,
 }
 
 impl<'a> Writer<'a> {
-    fn new(file: &str, declarations: &'a Declarations) -> Self {
+    fn new(file: &str, declarations: &'a Declarations, sections: Sections<'a>) -> Self {
         let mut object = Object::new(BinaryFormat::Elf, linking::ARCHITECTURE, Endianness::Little);
         object.add_file_symbol(dwarf::without_nulls(file));
-        Self { declarations, object, entries: FxHashMap::default(), labels: FxHashMap::default() }
+        let (made, entries, labels) = Default::default();
+        Self { declarations, object, sections, made, entries, labels }
+    }
+
+    /// The section of the definition `symbol`, which is made when it is first needed.
+    fn section(&mut self, symbol: Symbol) -> SectionId {
+        let Section { name, ty, flags } = self.sections.of(symbol);
+        *self.made.entry(name).or_insert_with_key(|name| {
+            if name == ".text" {
+                return self.object.section_id(StandardSection::Text);
+            }
+            let kind = if ty == elf::SHT_NOBITS {
+                SectionKind::UninitializedData
+            } else {
+                SectionKind::Elf(ty)
+            };
+            let section = self.object.add_section(Vec::new(), dwarf::without_nulls(name), kind);
+            self.object.section_mut(section).flags = SectionFlags::Elf { sh_flags: flags.into() };
+            section
+        })
+    }
+
+    fn define_alias(&mut self, symbol: Symbol, target: Symbol) -> Result<(), Diagnostic> {
+        let (entry, target) =
+            (self.entry(Referent::Symbol(symbol))?, self.entry(Referent::Symbol(target))?);
+        let &write::Symbol { section, value, size, .. } = self.object.symbol(target);
+        let entry = self.object.symbol_mut(entry);
+        (entry.section, entry.value, entry.size) = (section, value, size);
+        Ok(())
     }
 
     fn define_function(&mut self, id: FuncId, code: &'a Code) -> Result<Placed<'a>, Diagnostic> {
@@ -131,8 +166,11 @@ impl<'a> Writer<'a> {
             return Ok(());
         }
 
-        let section = self.object.section_id(section(global));
-        if symbols::is_zero(global) {
+        let section = self.section(Symbol::Global(id));
+        if self.object.section(section).is_bss() {
+            if !symbols::is_zero(global) {
+                return Err(Diagnostic::error(global.span(), "this section can hold only zeros"));
+            }
             self.object.add_symbol_bss(entry, section, size, align);
             return Ok(());
         }
@@ -174,19 +212,6 @@ pub(crate) fn module_name(sources: &Sources) -> &str {
 pub(crate) fn is_common(id: GlobalId, declarations: &Declarations) -> bool {
     declarations.global(id).linkage() == Linkage::Export
         && declarations.binding(Symbol::Global(id)).is_common()
-}
-
-/// Where `global` goes, if it is not common.
-pub(crate) fn section(global: &Global) -> StandardSection {
-    match (global.is_thread_local(), symbols::is_zero(global)) {
-        (true, true) => StandardSection::UninitializedTls,
-        (true, false) => StandardSection::Tls,
-        (false, true) => StandardSection::UninitializedData,
-        _ if !global.is_read_only() => StandardSection::Data,
-        _ if global.relocations().is_empty() => StandardSection::ReadOnlyData,
-        // The loader writes the addresses, and only then protects the section.
-        _ => StandardSection::ReadOnlyDataWithRel,
-    }
 }
 
 /// The name of `referent` in the symbol table. An internal one makes way for the library's.

@@ -9,6 +9,7 @@ mod elf;
 mod jit;
 mod machine_code;
 mod options;
+mod sections;
 mod symbols;
 mod x86_64;
 

@@ -53,6 +53,12 @@ impl MachineCode {
         assembly(&self.module, function, &self.options)
     }
 
+    /// Whether it has inline assembly, so that an object must be made of its
+    /// [`assembly_file`](Self::assembly_file) by an assembler.
+    pub fn needs_assembler(&self) -> bool {
+        self.compiled.as_ref().is_ok_and(|compiled| compiled.inline_assembly.is_some())
+    }
+
     /// The bytes of an [`object`](crate::object). It must not have been compiled for the JIT.
     pub fn object(&self, sources: &Sources) -> Result<Vec<u8>, Diagnostic> {
         elf::write(&Compiler::new(&self.module, &self.options)?, self.compiled(false)?, sources)

@@ -14,6 +14,8 @@ pub struct Options {
     pub(crate) frame_pointer: bool,
     pub(crate) registers: Option<usize>,
     pub(crate) verify: bool,
+    pub(crate) function_sections: bool,
+    pub(crate) data_sections: bool,
     features: Option<FeatureLevel>,
 }
 
@@ -70,6 +72,12 @@ impl Options {
     /// Sets whether an object tells debuggers the function and source line of each instruction.
     pub fn with_line_tables(self, line_tables: bool) -> Self {
         Self { line_tables, ..self }
+    }
+
+    /// Sets whether each function, and whether each global, has a section of its own, which a linker
+    /// can leave out if nothing uses it.
+    pub fn with_own_sections(self, for_functions: bool, for_data: bool) -> Self {
+        Self { function_sections: for_functions, data_sections: for_data, ..self }
     }
 
     /// Sets whether [`MachineCode`](crate::MachineCode) is for this process, and not for an object.

@@ -35,8 +35,7 @@ impl Referent {
 
     pub(crate) fn linkage(self, declarations: &Declarations) -> Linkage {
         match self {
-            Self::Symbol(Symbol::Function(id)) => declarations.function(id).linkage(),
-            Self::Symbol(Symbol::Global(id)) => declarations.global(id).linkage(),
+            Self::Symbol(symbol) => declarations.linker_linkage(symbol),
             Self::Library(_) => Linkage::Import,
         }
     }
@@ -81,9 +80,9 @@ impl Destination {
 /// mention a name that no library defines.
 pub(crate) fn needed(module: &Module) -> Result<Vec<Symbol>, Diagnostic> {
     let declarations = module.declarations();
-    let linkage = |symbol| Referent::Symbol(symbol).linkage(declarations);
     let reached = reachable_symbols(module, declarations.roots());
-    let is_needed = |symbol: &_| reached.contains(symbol) && linkage(*symbol) != Linkage::Import;
+    let is_needed =
+        |symbol: &_| reached.contains(symbol) && declarations.linkage(*symbol) != Linkage::Import;
     let symbols: Vec<_> = declarations.symbols().filter(is_needed).collect();
     check_data(declarations, &symbols)?;
     Ok(symbols)

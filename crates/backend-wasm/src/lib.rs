@@ -37,6 +37,7 @@ pub fn compile(module: &altitude_ssa::Module, sources: &Sources) -> Result<Binar
     altitude_ssa::verify(module)?;
     // Expansion hides and renames some of them.
     let own = module.declarations();
+    own.refuse_linking("WebAssembly")?;
     if let Some(weak) = own.symbols().find(|&symbol| own.may_be_null(symbol)) {
         return Err(Diagnostic::unsupported(own.span(weak), "a weak import in WebAssembly"));
     }

@@ -22,6 +22,7 @@ pub struct Binding {
     weak: bool,
     common: bool,
     used: bool,
+    foreign: bool,
 }
 
 impl Binding {
@@ -44,6 +45,16 @@ impl Binding {
     /// Sets whether a definition is kept even if nothing refers to it.
     pub fn with_used(self, used: bool) -> Self {
         Self { used, ..self }
+    }
+
+    /// Sets whether an import may be other than the C library's function of its name.
+    pub fn with_foreign(self, foreign: bool) -> Self {
+        Self { foreign, ..self }
+    }
+
+    /// Whether an import may be other than the C library's function of its name.
+    pub fn is_foreign(self) -> bool {
+        self.foreign
     }
 
     /// How far it is seen.

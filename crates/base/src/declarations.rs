@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
 use crate::debug::DebugInfo;
+use crate::linking::Linking;
 use crate::{Binding, Diagnostic, Entry, Global, Name, Signature, Span};
 
 new_key_type! {
@@ -49,6 +50,19 @@ pub enum Inlining {
     Never,
 }
 
+/// When machine code checks, before it returns, that no overrun has come near the return address.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum StackGuard {
+    /// It does not.
+    #[default]
+    Never,
+    /// If the function has an array or another variable in memory.
+    IfExposed,
+    /// In any case.
+    Always,
+}
+
 /// A function without its body.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Prototype {
@@ -58,6 +72,7 @@ pub struct Prototype {
     binding: Binding,
     align: u32,
     inlining: Inlining,
+    stack_guard: StackGuard,
     signature: Arc<Signature>,
 }
 
@@ -72,6 +87,7 @@ impl Prototype {
             binding: Binding::default(),
             align: 1,
             inlining: Inlining::default(),
+            stack_guard: StackGuard::default(),
             signature,
         }
     }
@@ -104,6 +120,17 @@ impl Prototype {
     pub fn set_inlining(&mut self, inlining: Inlining) -> &mut Self {
         self.inlining = inlining;
         self
+    }
+
+    /// Sets when its frame is guarded.
+    pub fn set_stack_guard(&mut self, stack_guard: StackGuard) -> &mut Self {
+        self.stack_guard = stack_guard;
+        self
+    }
+
+    /// When its frame is guarded.
+    pub fn stack_guard(&self) -> StackGuard {
+        self.stack_guard
     }
 
     /// Sets its parameters and result.
@@ -163,6 +190,7 @@ pub struct Declarations {
     /// The last number that was appended to a name to make it unique.
     suffixes: FxHashMap<Name, u32>,
     entry: Option<Entry>,
+    pub(crate) linking: Linking,
     debug: DebugInfo,
 }
 
@@ -214,6 +242,7 @@ impl Declarations {
         self.globals.retain(|id, _| keep(Symbol::Global(id)));
         self.global_order.retain(|&id| keep(Symbol::Global(id)));
         self.by_name.retain(|_, &mut symbol| keep(symbol));
+        self.linking.retain(&keep);
         for global in self.globals.values_mut() {
             global.label_of.take_if(|&mut function| !keep(Symbol::Function(function)));
         }
@@ -311,12 +340,12 @@ impl Declarations {
     /// nothing follows from the body or the contents of `symbol`.
     pub fn is_replaceable(&self, symbol: Symbol) -> bool {
         let binding = self.binding(symbol);
-        self.linkage(symbol) == Linkage::Export && (binding.is_weak() || binding.is_common())
+        self.linker_linkage(symbol) == Linkage::Export && (binding.is_weak() || binding.is_common())
     }
 
     /// Whether `symbol` is a weak import, whose address is null if no module defines it.
     pub fn may_be_null(&self, symbol: Symbol) -> bool {
-        self.linkage(symbol) == Linkage::Import && self.binding(symbol).is_weak()
+        self.binding(symbol).is_weak() && self.linker_linkage(symbol) == Linkage::Import
     }
 
     /// The functions and then the globals, in the order declared.
@@ -326,7 +355,7 @@ impl Declarations {
     }
 
     /// The definitions that are needed even if nothing in the module refers to them: the exports,
-    /// those marked as used, and the entry.
+    /// those marked as used, the entry, and the aliases with what they stand for.
     pub fn roots(&self) -> impl Iterator<Item = Symbol> {
         let is_root = |&symbol: &Symbol| match self.linkage(symbol) {
             Linkage::Export => true,
@@ -334,7 +363,8 @@ impl Declarations {
             Linkage::Import => false,
         };
         let entry = self.entry().map(|entry| Symbol::Function(entry.function()));
-        self.symbols().filter(is_root).chain(entry)
+        let aliases = self.aliases().flat_map(|(symbol, alias)| [symbol, alias.target()]);
+        self.symbols().filter(is_root).chain(entry).chain(aliases)
     }
 
     /// Where `symbol` was declared.
@@ -393,6 +423,7 @@ impl Declarations {
             };
             return Err(Diagnostic::error(global.span(), format!("`{}` {fault}", global.name)));
         }
+        self.verify_aliases()?;
         let Some(entry) = &self.entry else { return Ok(()) };
         match self.functions.get(entry.function()) {
             Some(function) if entry.fits(&function.signature) => Ok(()),

@@ -1,6 +1,6 @@
 //! Operations that need a run-time system: the same at every altitude.
 
-use crate::{Param, Passing, Type};
+use crate::{Assembly, Extended, Param, Passing, Type};
 
 /// An operation that interpreters perform themselves and back ends expand.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,6 +36,27 @@ pub enum Intrinsic {
     StackRestore,
     /// Nothing, but it says that control seldom comes here.
     Unlikely,
+    /// `(at: ptr, value) -> old`: stores an integer of this type and gives what was there, in one
+    /// indivisible step. It is a `Fence` too, as are the next two.
+    AtomicExchange(Type),
+    /// `(at: ptr, amount) -> old`: likewise adds to it.
+    AtomicAdd(Type),
+    /// `(at: ptr, expected, value) -> old`: likewise stores `value`, if it finds `expected`.
+    CompareExchange(Type),
+    /// An operation on 80-bit floats.
+    Extended(Extended),
+    /// Inline assembly.
+    Assembly(Box<Assembly>),
+    /// Nothing, with any operands. But the optimizer takes it to read and write all memory that
+    /// other code could reach, or that they point to.
+    Barrier,
+    /// `(value) -> value`, of this type. The optimizer knows nothing of the result.
+    Opaque(Type),
+    /// `() -> ptr`: in machine code, the frame pointer. The caller's lies there, and the return
+    /// address above it.
+    FrameAddress,
+    /// In machine code, an illegal instruction. Elsewhere it is nothing, so a trap must follow it.
+    Fault,
 }
 
 /// Part of what [`Intrinsic::Print`] writes.
@@ -78,6 +99,21 @@ impl Intrinsic {
         Self::StackSave,
         Self::StackRestore,
         Self::Unlikely,
+        Self::Barrier,
+        Self::FrameAddress,
+        Self::Fault,
+        Self::Extended(Extended::Add),
+        Self::Extended(Extended::Sub),
+        Self::Extended(Extended::Mul),
+        Self::Extended(Extended::Div),
+        Self::Extended(Extended::Equal),
+        Self::Extended(Extended::Less),
+        Self::Extended(Extended::LessOrEqual),
+        Self::Extended(Extended::FromInteger),
+        Self::Extended(Extended::FromDouble),
+        Self::Extended(Extended::ToInteger),
+        Self::Extended(Extended::ToSingle),
+        Self::Extended(Extended::ToDouble),
     ];
 
     /// The name in IR text.
@@ -96,6 +132,15 @@ impl Intrinsic {
             Self::StackSave => "stack_save",
             Self::StackRestore => "stack_restore",
             Self::Unlikely => "unlikely",
+            Self::AtomicExchange(_) => "atomic_exchange",
+            Self::AtomicAdd(_) => "atomic_add",
+            Self::CompareExchange(_) => "compare_exchange",
+            Self::Extended(op) => op.description().0,
+            Self::Assembly(_) => "asm",
+            Self::Barrier => "compiler_barrier",
+            Self::Opaque(_) => "opaque",
+            Self::FrameAddress => "frame_address",
+            Self::Fault => "raise_fault",
         }
     }
 
@@ -111,7 +156,7 @@ impl Intrinsic {
             Self::Alloc => operands == [I64, I64],
             Self::Free | Self::VaStart | Self::StackRestore => operands == [Ptr],
             Self::VaArg(param) => match param.passing() {
-                _ if param.has_vector() => false,
+                _ if param.ty().is_vector() => false,
                 Passing::Plain => operands == [Ptr],
                 Passing::ByValue(_) => operands == [Ptr, Ptr],
                 _ => false,
@@ -120,13 +165,30 @@ impl Intrinsic {
             Self::CopyBytes => operands == [Ptr, Ptr, I64],
             Self::ZeroBytes => operands == [Ptr, I64],
             Self::CodePoint | Self::StackAlloc => operands == [I64],
+            &Self::AtomicExchange(ty) | &Self::AtomicAdd(ty) => {
+                ty.is_integer() && operands == [Ptr, ty]
+            }
+            &Self::CompareExchange(ty) => ty.is_integer() && operands == [Ptr, ty, ty],
+            Self::Extended(op) => operands == op.description().1,
+            Self::Assembly(code) => code.accepts(operands),
+            Self::Barrier => !operands.iter().any(|ty| ty.is_vector()),
+            &Self::Opaque(ty) => !ty.is_vector() && operands == [ty],
+            Self::FrameAddress | Self::Fault => operands.is_empty(),
         }
     }
 
     /// The type of the result, if there is one.
     pub fn result_type(&self) -> Option<Type> {
         match self {
-            Self::Alloc | Self::StackAlloc | Self::StackSave => Some(Type::Ptr),
+            Self::Alloc | Self::StackAlloc | Self::StackSave | Self::FrameAddress => {
+                Some(Type::Ptr)
+            }
+            &Self::AtomicExchange(ty) | &Self::AtomicAdd(ty) | &Self::CompareExchange(ty) => {
+                Some(ty)
+            }
+            &Self::Opaque(ty) => Some(ty),
+            Self::Extended(op) => op.description().2,
+            Self::Assembly(code) => code.outputs().first().map(|&(_, ty)| ty),
             Self::CodePoint => Some(Type::I32),
             Self::VaArg(param) if *param.passing() == Passing::Plain => Some(param.ty()),
             _ => None,
@@ -140,7 +202,13 @@ impl Intrinsic {
             Self::VaStart | Self::VaArg(_) | Self::Fence => true,
             // The height of the stack counts as memory, which keeps these and all accesses in order.
             Self::StackAlloc | Self::StackSave | Self::StackRestore => true,
+            Self::AtomicExchange(_) | Self::AtomicAdd(_) | Self::CompareExchange(_) => true,
+            // Even those that only read count, since no pass moves a store across a write.
+            Self::Extended(_) => true,
+            // The handler of a signal sees what has been stored.
+            Self::Assembly(_) | Self::Barrier | Self::Fault => true,
             Self::Print(_) | Self::Alloc | Self::CodePoint | Self::Unlikely => false,
+            Self::Opaque(_) | Self::FrameAddress => false,
         }
     }
 

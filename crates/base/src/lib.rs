@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod assembly;
 mod binding;
 mod bit_set;
 pub mod debug;
@@ -8,10 +9,12 @@ mod diagnostic;
 mod entry;
 mod errors;
 pub mod eval;
+mod extended;
 mod global;
 pub mod graph;
 mod id;
 mod intrinsic;
+mod linking;
 mod module;
 mod names;
 mod operators;
@@ -22,15 +25,20 @@ mod signature;
 mod source;
 pub mod target;
 
+pub use assembly::{Assembly, Fragment};
 pub use binding::{Binding, Visibility};
 pub use bit_set::BitSet;
-pub use declarations::{Declarations, FuncId, GlobalId, Inlining, Linkage, Prototype, Symbol};
+pub use declarations::{
+    Declarations, FuncId, GlobalId, Inlining, Linkage, Prototype, StackGuard, Symbol,
+};
 pub use diagnostic::{Diagnostic, Severity, closest};
 pub use entry::{Arguments, Entry, Outcome};
 pub use errors::Errors;
+pub use extended::Extended;
 pub use global::{Global, Relocation};
 pub use id::{Id, IdVec};
 pub use intrinsic::{Format, Intrinsic, Piece};
+pub use linking::Alias;
 pub use module::Module;
 pub use names::UniqueNames;
 pub use operators::{Access, BinOp, Comparison, Conversion, Mode, UnOp};

@@ -61,6 +61,8 @@ pub struct Aggregate {
     size: u64,
     align: u32,
     fields: Vec<(u64, Type)>,
+    extended: Vec<u64>,
+    is_complex: bool,
 }
 
 impl Signature {
@@ -131,7 +133,7 @@ impl Signature {
     /// Whether each parameter, and the result, travels in a way that suits its type and place.
     pub fn is_consistent(&self) -> bool {
         let suits = |param: &Param, position: Option<usize>| match param.passing {
-            _ if param.has_vector() => false,
+            _ if param.ty.is_vector() => false,
             Passing::Plain => true,
             Passing::SignExtended | Passing::ZeroExtended => param.ty.size() < 4,
             Passing::Restrict | Passing::ByValue(_) => param.ty == Type::Ptr && position.is_some(),
@@ -161,16 +163,6 @@ impl Param {
     pub fn passing(&self) -> &Passing {
         &self.passing
     }
-
-    /// Whether it is a vector, or an aggregate with one. No convention is given for those.
-    pub(crate) fn has_vector(&self) -> bool {
-        match &self.passing {
-            Passing::ByValue(aggregate) | Passing::Result(aggregate) => {
-                aggregate.fields.iter().any(|(_, ty)| ty.is_vector())
-            }
-            _ => self.ty.is_vector(),
-        }
-    }
 }
 
 impl From<Type> for Param {
@@ -185,7 +177,23 @@ impl Aggregate {
 
     /// An aggregate of `size` bytes with the scalar `fields`, each at its offset.
     pub fn new(size: u64, align: u32, fields: Vec<(u64, Type)>) -> Self {
-        Self { size, align, fields }
+        Self { size, align, fields, extended: Vec::new(), is_complex: false }
+    }
+
+    /// Says that it has an [extended float](crate::Extended) at each of `offsets`, and whether
+    /// those are the parts of one complex number.
+    pub fn with_extended(self, offsets: Vec<u64>, is_complex: bool) -> Self {
+        Self { extended: offsets, is_complex, ..self }
+    }
+
+    /// The offset of each extended float in it.
+    pub fn extended(&self) -> &[u64] {
+        &self.extended
+    }
+
+    /// Whether it is a complex number of extended floats, and not a record of two.
+    pub fn is_complex(&self) -> bool {
+        self.is_complex
     }
 
     /// The size in bytes.
@@ -198,7 +206,7 @@ impl Aggregate {
         self.align
     }
 
-    /// The scalars in it, each with its offset. Those of a union overlap.
+    /// The scalars and vectors in it, each with its offset. Those of a union overlap.
     pub fn fields(&self) -> &[(u64, Type)] {
         &self.fields
     }

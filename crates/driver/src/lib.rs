@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod advice;
+#[cfg(feature = "native")]
+mod assembler;
 mod compilation;
 mod error;
 mod input;

@@ -4,6 +4,7 @@ use altitude_backend_native::{Jit, MachineCode, Options};
 use altitude_base::{Arguments, Declarations, Diagnostic, Sources};
 use altitude_machine::{Stop, read_arguments};
 
+use crate::assembler::assemble;
 use crate::lowering::Setting;
 use crate::parallel::whole_module;
 use crate::{Compilation, Error, Ir, Stage};
@@ -14,6 +15,8 @@ pub struct ObjectOptions {
     line_tables: bool,
     is_shared: bool,
     frame_pointer: bool,
+    function_sections: bool,
+    data_sections: bool,
 }
 
 impl ObjectOptions {
@@ -37,11 +40,18 @@ impl ObjectOptions {
         Self { frame_pointer, ..self }
     }
 
+    /// Sets whether each function, and whether each global, has a section of its own, which a linker
+    /// can leave out if nothing uses it.
+    pub fn with_own_sections(self, for_functions: bool, for_data: bool) -> Self {
+        Self { function_sections: for_functions, data_sections: for_data, ..self }
+    }
+
     fn for_back_end(self) -> Options {
         Options::new()
             .with_line_tables(self.line_tables)
             .with_shared_library(self.is_shared)
             .with_frame_pointer(self.frame_pointer)
+            .with_own_sections(self.function_sections, self.data_sections)
     }
 }
 
@@ -60,10 +70,17 @@ impl Loaded {
 }
 
 impl Compilation<'_> {
-    /// Finishes the passes, and compiles the program to the bytes of an object file.
+    /// Finishes the passes, and compiles the program to the bytes of an object file. One with inline
+    /// assembly goes through the system's `as`.
     pub fn object(&mut self, sources: &Sources, options: ObjectOptions) -> Result<Vec<u8>, Error> {
         self.keep_variables_unless_optimizing();
-        self.generate(sources, options.for_back_end(), "object", |code| code.object(sources))
+        self.generate(sources, options.for_back_end(), "object", |code| {
+            if code.needs_assembler() {
+                assemble(&code.assembly_file(sources)?)
+            } else {
+                code.object(sources)
+            }
+        })
     }
 
     /// Finishes the passes, and compiles the program to a file for the GNU assembler.

@@ -19,9 +19,9 @@ use crate::runtime::Runtime;
 ///
 /// Afterwards:
 ///
-/// - The only intrinsics are `CopyBytes`, `ZeroBytes`, `VaStart`, `Fence`, `Unlikely` and the three
-///   on the stack. No internal symbol has the name of a function that a code generator calls for
-///   them, such as `memmove`.
+/// - No intrinsic is left that prints, allocates on the heap, checks a code point or takes a variadic
+///   argument. No internal symbol has the name of a function that a code generator calls for the
+///   others, such as `memmove`.
 /// - No division is `Checked`, and every signed one is `NoOverflow`, so each can be left to the
 ///   hardware.
 /// - A trap has flushed the output, reported itself and exited with status 4 before control gets

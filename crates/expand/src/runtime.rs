@@ -22,7 +22,8 @@ static HELPERS: LazyLock<altitude_lir::Module> = LazyLock::new(|| {
 });
 
 /// The functions that code generators call without being told to.
-const IMPLICITLY_CALLED: [&str; 5] = ["memcpy", "memmove", "memset", "memcmp", "__tls_get_addr"];
+const IMPLICITLY_CALLED: [&str; 6] =
+    ["memcpy", "memmove", "memset", "memcmp", "__tls_get_addr", "__stack_chk_fail"];
 
 /// The declarations of the module that is being expanded, and what has been added to them.
 pub(crate) struct Runtime<'s> {

@@ -1,6 +1,6 @@
 //! `va_arg` on x86-64 (System V psABI, section 3.5.7), with selects in place of branches.
 
-use altitude_abi::{FLOAT_REGISTERS, INTEGER_REGISTERS, classify};
+use altitude_abi::{FLOAT_REGISTERS, INTEGER_REGISTERS, classify, is_sse};
 use altitude_base::{Access, Aggregate, BinOp, Comparison, Conversion, Intrinsic, Passing, Type};
 use altitude_ssa::{Address, Function, Op, Value};
 
@@ -72,7 +72,7 @@ fn take_pieces(
     let mut in_registers = vec![saved; pieces.len()];
     let (mut advances, mut fits) = (Vec::new(), None);
     for bank in [INTEGERS, FLOATS] {
-        let belongs = |ty: Type| ty.is_float() == bank.holds_floats;
+        let belongs = |ty: Type| is_sse(ty) == bank.holds_floats;
         if !pieces.iter().any(|&(_, ty)| belongs(ty)) {
             continue;
         }

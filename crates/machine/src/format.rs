@@ -1,5 +1,6 @@
 //! Scalars as people read them.
 
+use std::fmt::{Display, LowerExp};
 use std::io::Write;
 
 use altitude_base::{Format, Scalar, Type};
@@ -37,14 +38,14 @@ fn precise(value: f64) -> String {
 }
 
 /// A finite `value` with `decimals` digits after the point, and its power of ten.
-fn scientific(value: f64, decimals: usize) -> (String, i32) {
+fn scientific(value: impl LowerExp, decimals: usize) -> (String, i32) {
     let text = format!("{value:.decimals$e}");
     let (digits, exponent) = text.split_once('e').expect("a finite number has an exponent");
     (digits.into(), exponent.parse().expect("an exponent is an integer"))
 }
 
 /// C's `%.*e`, for a finite `value`.
-pub(crate) fn exponential(value: f64, decimals: usize) -> String {
+pub(crate) fn exponential(value: impl LowerExp, decimals: usize) -> String {
     let (digits, exponent) = scientific(value, decimals);
     format!("{digits}e{exponent:+03}")
 }
@@ -54,6 +55,15 @@ pub(crate) fn general(value: f64, precision: usize, keep_zeros: bool) -> String 
     if !value.is_finite() {
         return value.to_string().to_lowercase();
     }
+    finite_general(value, precision, keep_zeros)
+}
+
+/// As [`general`], for a finite `value` of any format.
+pub(crate) fn finite_general(
+    value: impl Display + LowerExp + Copy,
+    precision: usize,
+    keep_zeros: bool,
+) -> String {
     let precision = precision.max(1);
     let (digits, exponent) = scientific(value, precision - 1);
     let (digits, suffix) = if (-4..precision as i32).contains(&exponent) {

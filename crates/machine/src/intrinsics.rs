@@ -1,9 +1,9 @@
 //! The intrinsics, as every interpreter performs them.
 
-use altitude_base::{Intrinsic, Passing, Piece, Scalar};
+use altitude_base::{Intrinsic, Passing, Piece, Scalar, Type};
 
 use crate::memory::Kind;
-use crate::{Cause, Machine, Stop, format, variadic};
+use crate::{Cause, Machine, Stop, extended, format, variadic};
 
 impl Machine<'_> {
     /// Performs `intrinsic` on operands that it accepts, and returns its result, or zero.
@@ -36,10 +36,27 @@ impl Machine<'_> {
             Intrinsic::StackAlloc => return self.grow_frame(word(0)),
             Intrinsic::StackSave => return Ok(self.stack_mark()),
             Intrinsic::StackRestore => self.restore_stack(word(0))?,
-            Intrinsic::Unlikely => {}
+            Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault => {}
+            Intrinsic::Opaque(_) => return Ok(word(0)),
+            &Intrinsic::AtomicExchange(ty) => return self.update(word(0), ty, |_| word(1)),
+            &Intrinsic::AtomicAdd(ty) => {
+                return self.update(word(0), ty, |old| old.wrapping_add(word(1)));
+            }
+            &Intrinsic::CompareExchange(ty) => {
+                return self.update(word(0), ty, |old| if old == word(1) { word(2) } else { old });
+            }
+            &Intrinsic::Extended(op) => return extended::perform(op, operands, &mut self.memory),
+            Intrinsic::Assembly(_) => return Err(needs_machine_code("inline assembly")),
+            Intrinsic::FrameAddress => return Err(needs_machine_code("the address of a frame")),
             _ => return Err(Stop::new(Cause::Unsupported, intrinsic.name())),
         }
         Ok(0)
+    }
+
+    /// Replaces the `ty` at `address` by what `change` makes of it, and gives what it was.
+    fn update(&mut self, address: u64, ty: Type, change: impl Fn(u64) -> u64) -> Result<u64, Stop> {
+        let old = self.memory.load(address, ty)?;
+        self.memory.store(address, ty, change(old)).map(|()| old)
     }
 
     pub(crate) fn print(&mut self, pieces: &[Piece], operands: &[Scalar]) -> Result<(), Stop> {
@@ -51,4 +68,8 @@ impl Machine<'_> {
             }
         })
     }
+}
+
+fn needs_machine_code(construct: &str) -> Stop {
+    Stop::new(Cause::Unsupported, format!("{construct} in an interpreter"))
 }

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod arguments;
+mod decimal;
+mod extended;
 mod format;
 mod host;
 mod intrinsics;

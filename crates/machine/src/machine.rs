@@ -71,6 +71,13 @@ impl<'a> Machine<'a> {
             };
             machine.globals.insert(id, address.map_err(|stop| stop.at(global.span()))?);
         }
+        for (symbol, alias) in declarations.aliases() {
+            let address = machine.address(alias.target());
+            match symbol {
+                Symbol::Function(id) => machine.functions.insert(id, address),
+                Symbol::Global(id) => machine.globals.insert(id, address),
+            };
+        }
         for (id, global) in declarations.globals() {
             if global.linkage() == Linkage::Import {
                 continue;

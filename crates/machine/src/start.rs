@@ -1,6 +1,6 @@
 //! Running a program from its entry to its end.
 
-use altitude_base::{Arguments, FuncId, Outcome, Piece, Scalar, Span, Type};
+use altitude_base::{Arguments, FuncId, Outcome, Piece, Scalar, Span, Symbol, Type};
 
 use crate::library::run_exit_handlers;
 use crate::memory::Kind;
@@ -58,6 +58,16 @@ fn run_entry(interpreter: &mut dyn Interpreter<'_>) -> Result<u8, Stop> {
         _ => argument_vector(machine)?,
     };
 
+    // The handlers that the program registers come later in the list, and so run sooner.
+    let declarations = machine.declarations;
+    for destructor in declarations.destructors().into_iter().rev() {
+        let address = machine.address(Symbol::Function(destructor));
+        machine.library.at_exit(address);
+    }
+    for constructor in declarations.constructors() {
+        let params = declarations.function(constructor).signature().params().len();
+        interpreter.call(constructor, &args[..params.min(args.len())], Span::NONE)?;
+    }
     let word = interpreter.call(entry.function(), &args, Span::NONE)?;
     run_exit_handlers(interpreter, Span::NONE)?;
     match (entry.outcome(), signature.result_type()) {

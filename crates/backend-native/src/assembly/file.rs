@@ -4,12 +4,16 @@
 use std::fmt::Write;
 
 use altitude_base::{Diagnostic, FuncId, GlobalId, Linkage, Sources, Symbol, Visibility};
-use object::write::StandardSection;
+use object::elf::{
+    SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_FINI_ARRAY, SHT_INIT_ARRAY, SHT_NOBITS,
+    SHT_NOTE, SHT_PREINIT_ARRAY,
+};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::syntax::{self, InFile};
 use crate::compile::{Compiled, Compiler};
+use crate::sections::{Section, Sections};
 use crate::symbols::{self, Referent};
 use crate::x86_64::Routine;
 use crate::{dwarf, elf};
@@ -31,8 +35,12 @@ pub(crate) fn write(
     compiled: &Compiled,
     sources: &Sources,
 ) -> Result<String, Diagnostic> {
-    let (writer, mut text) = (Writer { compiler, sources }, String::new());
+    let sections = Sections::new(compiler, &compiled.symbols);
+    let (writer, mut text) = (Writer { compiler, sources, sections }, String::new());
     writer.name_files(&mut text);
+    for (code, span) in compiler.declarations().assembly() {
+        directive!(text, "{}", syntax::verbatim(code, syntax::origin(*span, sources)));
+    }
     for import in writer.imports(compiled) {
         writer.bind(import, &mut text)?;
     }
@@ -45,6 +53,10 @@ pub(crate) fn write(
     for (id, _) in symbols::globals(compiler.declarations(), &compiled.symbols) {
         writer.global(id, &mut text)?;
     }
+    for (symbol, alias) in compiler.declarations().aliases() {
+        let name = writer.bind(symbol, &mut text)?;
+        directive!(text, ".set    {name}, {}", writer.name(alias.target())?);
+    }
     // Without this section, a linker assumes that the stack must be executable.
     Ok(text + "\n    .section .note.GNU-stack,\"\",@progbits\n")
 }
@@ -52,6 +64,7 @@ pub(crate) fn write(
 struct Writer<'a> {
     compiler: &'a Compiler<'a>,
     sources: &'a Sources,
+    sections: Sections<'a>,
 }
 
 impl Writer<'_> {
@@ -67,7 +80,7 @@ impl Writer<'_> {
     }
 
     /// The imports that code or data refers to, in the order declared. No other may reach the object.
-    fn imports(&self, Compiled { symbols, functions }: &Compiled) -> Vec<Symbol> {
+    fn imports(&self, Compiled { symbols, functions, .. }: &Compiled) -> Vec<Symbol> {
         let declarations = self.compiler.declarations();
         let fixups = functions.iter().flat_map(|(_, code)| &code.fixups);
         let from_code = fixups.filter_map(|fixup| match fixup.referent {
@@ -78,7 +91,7 @@ impl Writer<'_> {
             symbols::globals(declarations, symbols).flat_map(|(_, global)| global.relocations());
         let used: FxHashSet<_> =
             from_code.chain(pointers.map(|pointer| pointer.target())).collect();
-        let is_import = |&symbol: &Symbol| declarations.linkage(symbol) == Linkage::Import;
+        let is_import = |&symbol: &Symbol| declarations.linker_linkage(symbol) == Linkage::Import;
         declarations.symbols().filter(|symbol| used.contains(symbol)).filter(is_import).collect()
     }
 
@@ -94,7 +107,8 @@ impl Writer<'_> {
     /// Tells the linker who may see and replace `symbol`, and gives its name.
     fn bind(&self, symbol: Symbol, text: &mut String) -> Result<String, Diagnostic> {
         let (declarations, name) = (self.compiler.declarations(), self.name(symbol)?);
-        let (linkage, binding) = (declarations.linkage(symbol), declarations.binding(symbol));
+        let (linkage, binding) =
+            (declarations.linker_linkage(symbol), declarations.binding(symbol));
         if linkage == Linkage::Internal {
             return Ok(name);
         }
@@ -112,13 +126,14 @@ impl Writer<'_> {
     }
 
     fn function(&self, position: usize, id: FuncId, align: u32) -> Result<String, Diagnostic> {
-        let mut text = String::from("\n    .text\n");
+        let mut text = String::from('\n');
+        directive!(text, "{}", section_directive(self.sections.of(Symbol::Function(id))));
         let name = self.bind(Symbol::Function(id), &mut text)?;
         directive!(text, ".type   {name}, @function");
         directive!(text, ".p2align {}\n{name}:", align.ilog2());
         directive!(text, ".cfi_startproc");
         let sources = self.compiler.options.line_tables.then_some(self.sources);
-        let in_file = InFile { position, sources };
+        let in_file = InFile { position, sources, files: self.sources };
         if let Some(line) = in_file.line(self.compiler.declarations().function(id).span()) {
             directive!(text, "{line}");
         }
@@ -139,7 +154,7 @@ impl Writer<'_> {
             directive!(text, "{kind} {name}, {size}, {align}");
             return Ok(());
         }
-        directive!(text, "{}", section_directive(elf::section(global)));
+        directive!(text, "{}", section_directive(self.sections.of(Symbol::Global(id))));
         directive!(text, ".type   {name}, @object");
         directive!(text, ".size   {name}, {size}");
         directive!(text, ".p2align {}\n{name}:", align.ilog2());
@@ -161,16 +176,25 @@ impl Writer<'_> {
     }
 }
 
-fn section_directive(section: StandardSection) -> &'static str {
-    match section {
-        StandardSection::Data => ".data",
-        StandardSection::UninitializedData => ".bss",
-        StandardSection::ReadOnlyData => ".section .rodata",
-        StandardSection::ReadOnlyDataWithRel => ".section .data.rel.ro,\"aw\",@progbits",
-        StandardSection::Tls => ".section .tdata,\"awT\",@progbits",
-        StandardSection::UninitializedTls => ".section .tbss,\"awT\",@nobits",
-        _ => unreachable!("no global is in {section:?}"),
+fn section_directive(Section { name, ty, flags }: Section) -> String {
+    if matches!(&*name, ".text" | ".data" | ".bss") {
+        return name;
     }
+    let letters = [(SHF_ALLOC, 'a'), (SHF_WRITE, 'w'), (SHF_EXECINSTR, 'x'), (SHF_TLS, 'T')];
+    let letters: String = letters
+        .into_iter()
+        .filter(|(flag, _)| flags & flag != 0)
+        .map(|(_, letter)| letter)
+        .collect();
+    let ty = match ty {
+        SHT_NOBITS => "nobits",
+        SHT_INIT_ARRAY => "init_array",
+        SHT_FINI_ARRAY => "fini_array",
+        SHT_PREINIT_ARRAY => "preinit_array",
+        SHT_NOTE => "note",
+        _ => "progbits",
+    };
+    format!(".section {},\"{letters}\",@{ty}", syntax::string(name.as_bytes()))
 }
 
 /// Writes the bytes from `start` up to `end` of a global that has `contents`, and then zeros.

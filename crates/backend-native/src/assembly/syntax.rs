@@ -15,6 +15,8 @@ pub(crate) struct InFile<'a> {
     pub(crate) position: usize,
     /// Present if line tables are wanted.
     pub(crate) sources: Option<&'a Sources>,
+    /// Always present, for the assembler's messages about inline assembly.
+    pub(crate) files: &'a Sources,
 }
 
 impl InFile<'_> {
@@ -24,6 +26,20 @@ impl InFile<'_> {
         let location = sources.locate(span)?;
         let file = sources.files().partition_point(|file| file.start() <= location.file().start());
         Some(format!(".loc    {file} {}", location.line()))
+    }
+}
+
+/// The marker that has the assembler's messages name the line of `span`.
+pub(crate) fn origin(span: Span, sources: &Sources) -> Option<String> {
+    let location = sources.locate(span)?;
+    Some(format!("# {} {} 1", location.line(), string(location.file().name().as_bytes())))
+}
+
+/// The program's own assembly `text`, after the marker of its `origin` if there is one.
+pub(crate) fn verbatim(text: &str, origin: Option<String>) -> String {
+    match origin {
+        Some(origin) => format!("# inline assembly\n{origin}\n    {text}\n# 0 \"\" 2"),
+        None => text.into(),
     }
 }
 

@@ -76,7 +76,7 @@ struct Layout {
 }
 
 impl Layout {
-    fn new(declarations: &Declarations, Compiled { symbols, functions }: &Compiled) -> Self {
+    fn new(declarations: &Declarations, Compiled { symbols, functions, .. }: &Compiled) -> Self {
         let fixups = || functions.iter().flat_map(|(_, code)| &code.fixups);
         let calls_import = |fixup: &Fixup| {
             fixup.kind == FixupKind::Call && fixup.referent.linkage(declarations) == Linkage::Import
@@ -104,6 +104,9 @@ impl Layout {
         layout.constants = layout.code.end..layout.end_segment();
 
         layout.add_globals(&variables);
+        for (symbol, alias) in declarations.aliases() {
+            layout.definitions.insert(symbol, layout.definitions[&alias.target()]);
+        }
         layout
     }
 

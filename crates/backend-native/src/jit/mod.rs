@@ -26,6 +26,8 @@ const THREAD_STARTERS: &[&str] =
 pub struct Jit {
     addresses: FxHashMap<FuncId, usize>,
     main: Option<FuncId>,
+    constructors: Vec<FuncId>,
+    destructors: Vec<FuncId>,
 }
 
 impl Jit {
@@ -51,7 +53,8 @@ impl Jit {
         compiled: &Compiled,
         host: &[(&str, *const u8)],
     ) -> Result<Self, Diagnostic> {
-        let (module, Compiled { symbols, functions }) = (compiler.module, compiled);
+        compiled.check_encoded("the JIT", "build an executable instead")?;
+        let (module, Compiled { symbols, functions, .. }) = (compiler.module, compiled);
         let imports = imports(module, symbols, functions);
         check_globals(module, symbols, &imports)?;
 
@@ -76,6 +79,8 @@ impl Jit {
         Ok(Self {
             addresses: functions.iter().map(|&(id, _)| (id, address(id))).collect(),
             main: main.map(|entry| entry.function()),
+            constructors: declarations.constructors(),
+            destructors: declarations.destructors(),
         })
     }
 
@@ -88,12 +93,16 @@ impl Jit {
 
     /// Runs the entry as C's `main`, with `args` from `argv[0]` on, and gives what it returns.
     ///
-    /// By then the handlers that it gave to `atexit` have run, and C's streams are flushed.
+    /// The module's constructors run first. By the end its destructors and the handlers that it gave
+    /// to `atexit` have run, and C's streams are flushed.
     pub fn run_main(self, args: &[String]) -> Result<i32, Diagnostic> {
         let main = self.main.and_then(|main| self.address(main));
         let main =
             main.ok_or_else(|| Diagnostic::error(Span::NONE, "there is no `main` to run"))?;
-        process::run_main(main, args)
+        let addresses = |functions: &[FuncId]| -> Vec<_> {
+            functions.iter().filter_map(|&function| self.address(function)).collect()
+        };
+        process::run_main(main, args, &addresses(&self.constructors), &addresses(&self.destructors))
     }
 }
 

@@ -48,7 +48,12 @@ pub(super) fn find(name: &str) -> Option<*const u8> {
 }
 
 /// Calls `main` on this thread, so that signals reach it as they would in a process of its own.
-pub(super) fn run_main(main: *const u8, args: &[String]) -> Result<i32, Diagnostic> {
+pub(super) fn run_main(
+    main: *const u8,
+    args: &[String],
+    constructors: &[*const u8],
+    destructors: &[*const u8],
+) -> Result<i32, Diagnostic> {
     type Main = unsafe extern "C" fn(c_int, *mut *mut c_char, *mut *mut c_char) -> c_int;
 
     // The program may change its arguments, and keep them after `main` returns.
@@ -57,12 +62,15 @@ pub(super) fn run_main(main: *const u8, args: &[String]) -> Result<i32, Diagnost
     let argv = argv.map_err(|_| Diagnostic::error(Span::NONE, "an argument holds a null byte"))?;
     let (argc, argv) = (args.len() as c_int, argv.leak().as_mut_ptr());
 
-    // SAFETY: `main` is generated code that stays mapped. It takes these three arguments or only
-    // the first of them, which the convention allows. What it does is the program's business.
+    // SAFETY: each function is generated code that stays mapped. It takes these three arguments or
+    // fewer, which the convention allows. What it does is the program's business.
     Ok(stacker::grow(STACK, || unsafe {
         // Rust ignores this signal, but a C program expects to die of it.
         let before = libc::signal(libc::SIGPIPE, libc::SIG_DFL);
-        let status = std::mem::transmute::<*const u8, Main>(main)(argc, argv, environ);
+        let call = |function| std::mem::transmute::<*const u8, Main>(function)(argc, argv, environ);
+        destructors.iter().rev().for_each(|destructor| _ = atexit(destructor.cast()));
+        constructors.iter().for_each(|&constructor| _ = call(constructor));
+        let status = call(main);
         __cxa_finalize(HANDLE.as_ptr());
         libc::fflush(null_mut());
         libc::signal(libc::SIGPIPE, before);

@@ -227,6 +227,7 @@ impl Bodies<'_> {
             (Opcode::Unwind, Operand::Immediate(rule)) => {
                 self.notes.push((self.length, Note::Unwind(rule as usize)))
             }
+            (Opcode::Assembly, _) => {}
             (Opcode::Mark, _) => self.mark = self.length,
             (Opcode::BackToMark, _) => self.write(iced::Instruction::with_branch(
                 instruction.condition.encodings().jumps[0],
@@ -319,11 +320,18 @@ fn translate(instruction: &Instruction) -> Result<iced::Instruction, iced::IcedE
         [In(a), In(b), _] => Iced::with2(code, first(a), second(b)),
         [In(a), InMemory(b), _] => Iced::with2(code, first(a), memory(b)),
         [In(a), Immediate(b), _] => Iced::with2(code, first(a), b as i32),
-        [InMemory(a), In(b), _] => Iced::with2(code, memory(a), second(b)),
+        [InMemory(a), In(b), _] => Iced::with2(code, memory(a), second(b)).map(|mut whole| {
+            whole.set_has_lock_prefix(matches!(opcode, Opcode::Xadd | Opcode::Cmpxchg));
+            whole
+        }),
         [InMemory(a), Immediate(b), _] => Iced::with2(code, memory(a), b as i32),
         [In(a), ..] => Iced::with1(code, first(a)),
         [InMemory(a), ..] => Iced::with1(code, memory(a)),
-        _ => Ok(Iced::with(code)),
+        _ => match *opcode.stack_operands() {
+            [a, b] => Iced::with2(code, iced::Register::ST0 + a, iced::Register::ST0 + b),
+            [a] => Iced::with1(code, iced::Register::ST0 + a),
+            _ => Ok(Iced::with(code)),
+        },
     }
 }
 
@@ -339,7 +347,7 @@ fn memory(Memory { base, index, displacement }: Memory) -> MemoryOperand {
         Base::None => (none, none, displacement, 8),
         Base::Thread => (none, iced::Register::FS, displacement, 8),
         Base::Reference(_) | Base::Literal(_) | Base::Table(_) => (iced::Register::RIP, none, 0, 8),
-        Base::Slot(_) | Base::Arguments | Base::Growth => {
+        Base::Slot(_) | Base::Arguments | Base::Growth | Base::Canary => {
             unreachable!("the frame has been laid out")
         }
     };

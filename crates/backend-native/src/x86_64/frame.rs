@@ -4,6 +4,7 @@
 //! arguments from the caller   ← the canonical frame address (CFA)
 //! return address
 //! saved registers             ← the frame pointer, if any, points to the first: its own old value
+//! the canary, if the frame is guarded
 //! slots
 //! what the frame has grown by, for variable-length arrays and `alloca`
 //! arguments for callees       ← the stack pointer
@@ -30,6 +31,7 @@ pub(super) struct Needs {
     pub(super) align: u32,
     pub(super) grows: bool,
     pub(super) wants_frame_pointer: bool,
+    pub(super) is_guarded: bool,
 }
 
 impl Needs {
@@ -65,6 +67,11 @@ struct Layout {
 pub(super) fn add(routine: &mut Routine, limit: u64) -> Option<()> {
     let layout = Layout::of(routine, limit)?;
     let Routine { function, pool, .. } = routine;
+    for (operand, _) in pool.assemblies.iter_mut().flat_map(|inline| &mut inline.operands) {
+        if let Operand::Memory(memory) = operand {
+            *memory = layout.resolve(*memory);
+        }
+    }
     for block in function.blocks() {
         let is_entry = block == function.entry();
         let instructions = function.block_mut(block).instructions_mut();
@@ -101,7 +108,8 @@ impl Layout {
         let (mut used, mut makes_calls) = (RegisterSet::EMPTY, false);
         for instruction in function.blocks().flat_map(|block| function.block(block).instructions())
         {
-            makes_calls |= instruction.clobbers() != RegisterSet::EMPTY;
+            makes_calls |= instruction.clobbers() != RegisterSet::EMPTY
+                || instruction.opcode == Opcode::Assembly;
             instruction.for_each_register(|register, _| {
                 if let Register::Physical(register) = register {
                     used = used.with(register);
@@ -117,12 +125,10 @@ impl Layout {
         }
         // The canonical frame address is a multiple of 16, and at a call the stack pointer must be.
         let above = 8 * (saved.len() as u64 + 1);
-        let is_empty = slots.size() == 0 && !makes_calls && !needs.grows;
-        let size = if is_empty {
-            0
-        } else {
-            (above + slots.size()).next_multiple_of(STACK_ALIGN.into()) - above
-        };
+        let below = slots.size().next_multiple_of(8) + if needs.is_guarded { 8 } else { 0 };
+        let is_empty = below == 0 && !makes_calls && !needs.grows;
+        let size =
+            if is_empty { 0 } else { (above + below).next_multiple_of(STACK_ALIGN.into()) - above };
         Some(Self { needs, slots, saved, size: size as i32 })
     }
 
@@ -136,13 +142,19 @@ impl Layout {
         Self::depth(1) - Self::depth(self.saved.len())
     }
 
+    /// The register and the displacement for what is `offset` bytes above the bottom of the frame.
+    fn among_slots(&self, offset: u64) -> (Physical, i32) {
+        match offset as i32 {
+            offset if self.needs.has_base_pointer() => (RBX, offset),
+            offset if self.needs.grows => (RBP, self.below_saved() - self.size + offset),
+            offset => (RSP, offset),
+        }
+    }
+
     fn resolve(&self, memory: Memory) -> Memory {
         let (base, offset) = match memory.base {
-            Base::Slot(slot) => match self.slots.offset(slot) as i32 {
-                offset if self.needs.has_base_pointer() => (RBX, offset),
-                offset if self.needs.grows => (RBP, self.below_saved() - self.size + offset),
-                offset => (RSP, offset),
-            },
+            Base::Slot(slot) => self.among_slots(self.slots.offset(slot)),
+            Base::Canary => self.among_slots(self.slots.size().next_multiple_of(8)),
             Base::Growth => (RSP, self.needs.outgoing as i32),
             Base::Arguments if self.needs.has_frame_pointer() => (RBP, Self::depth(1)),
             Base::Arguments => (RSP, self.size + Self::depth(self.saved.len())),

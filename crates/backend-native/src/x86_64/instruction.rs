@@ -1,6 +1,6 @@
 //! An x86-64 instruction, and what the register allocator is told of it.
 
-use altitude_base::{GlobalId, Span};
+use altitude_base::{Assembly, GlobalId, Span};
 use altitude_rtl::{self as rtl, Class, Physical, Register, RegisterSet, Role, SlotId, Virtual};
 use gimli::write::CallFrameInstruction;
 
@@ -46,12 +46,14 @@ pub(super) struct Memory {
 pub(super) enum Base {
     None,
     Register(Register),
-    /// This and the next two become a register and a displacement once the frame is laid out.
+    /// This and the next three become a register and a displacement once the frame is laid out.
     Slot(SlotId),
     /// The arguments that the caller has left on the stack.
     Arguments,
     /// What the frame has last grown by: the bytes just above the arguments for callees.
     Growth,
+    /// The word between the slots and the saved registers, if the frame is guarded.
+    Canary,
     /// The thread's own block, through `fs`.
     Thread,
     /// This and the next two are entries of the [`Pool`]. They are reached relative to the
@@ -71,6 +73,14 @@ pub(super) struct Pool {
     pub(super) tables: Vec<Vec<u32>>,
     pub(super) labels: Vec<Label>,
     pub(super) unwind_rules: Vec<CallFrameInstruction>,
+    pub(super) assemblies: Vec<Inline>,
+}
+
+/// Inline assembly, and the place and the size that each of its operands has been given.
+#[derive(Debug)]
+pub(super) struct Inline {
+    pub(super) code: Assembly,
+    pub(super) operands: Vec<(Operand, Size)>,
 }
 
 /// A label whose address is taken.
@@ -124,7 +134,7 @@ impl Instruction {
             [Register(_), Memory(_), Register(_)] => &[Form::RegAnyReg],
             [Register(_), Register(_), _] => &[Form::RegAny, Form::AnyReg],
             [Register(_), Memory(_), _] => &[Form::RegAny],
-            [Memory(_), Register(_), Operand::None] => &[Form::AnyReg],
+            [Memory(_), Register(_), Operand::None | Operand::Implied(..)] => &[Form::AnyReg],
             [_, Immediate(value), _] if is_short(value) => &[Form::AnyImm8, Form::AnyImm32],
             [_, Immediate(value), _] if i32::try_from(value).is_ok() => &[Form::AnyImm32],
             [_, Register(_) | Memory(_) | Immediate(_), _] => &[],

@@ -43,13 +43,13 @@ impl Listing<'_> {
                 *text += "    .p2align 4\n";
             }
             _ = writeln!(text, "{}:", self.block_label(block));
-            for instruction in function.block(block).instructions() {
+            for (position, instruction) in function.block(block).instructions().iter().enumerate() {
                 if let Some(line) = self.in_file.and_then(|file| file.line(instruction.span))
                     && last_line.as_ref() != Some(&line)
                 {
                     _ = writeln!(text, "    {}", last_line.insert(line));
                 }
-                if let Some(statement) = self.statement(instruction) {
+                if let Some(statement) = self.statement(instruction, (block, position)) {
                     _ = writeln!(text, "    {statement}");
                 }
             }
@@ -77,7 +77,7 @@ impl Listing<'_> {
 
     /// What stands for `instruction` in finished code. The jumps that end a block depend on the
     /// next one, and the rules for unwinding would only be in a reader's way.
-    fn statement(&self, instruction: &Instruction) -> Option<String> {
+    fn statement(&self, instruction: &Instruction, place: (Block, usize)) -> Option<String> {
         match (instruction.opcode, instruction.operands[0]) {
             (Opcode::Jump | Opcode::Branch | Opcode::BranchUnlessEqualFloats, _) => None,
             (Opcode::Unwind, Operand::Immediate(rule)) => {
@@ -89,6 +89,15 @@ impl Listing<'_> {
                 let nop = LONG_NOP.map(|byte| format!("{byte:#x}")).join(", ");
                 let name = self.symbol(Referent::Symbol(Symbol::Global(global)));
                 Some(format!(".byte   {nop}; {name}: .long {number}  # nopl"))
+            }
+            (Opcode::Assembly, Operand::Immediate(number)) => {
+                // Layout may have copied the instruction, so its place is what makes it unique.
+                let function = self.in_file.map_or(0, |file| file.position);
+                let unique = format!("{}{:06}{:06}", function + 1, place.0.index(), place.1);
+                let text = self.inline(&self.routine.pool.assemblies[number as usize], &unique);
+                let origin =
+                    self.in_file.and_then(|file| syntax::origin(instruction.span, file.files));
+                Some(syntax::verbatim(&text, origin))
             }
             _ => Some(self.instruction(instruction)),
         }
@@ -110,7 +119,13 @@ impl Listing<'_> {
             .zip(sizes)
             .filter_map(|(operand, size)| self.operand(operand, size));
         let mut named: Vec<_> = named.rev().collect();
+        named.extend(opcode.stack_operands().iter().rev().map(|depth| format!("%st({depth})")));
         match (opcode, operands[0]) {
+            (Opcode::Assembly, Operand::Immediate(number)) => {
+                return self
+                    .inline(&self.routine.pool.assemblies[number as usize], "")
+                    .replace('\n', "; ");
+            }
             (Opcode::Clear, _) => named.push(named[0].clone()),
             (
                 Opcode::Call | Opcode::JumpIndirect | Opcode::JumpToLabel,
@@ -129,7 +144,7 @@ impl Listing<'_> {
         format!("{mnemonic:<7} {}", named.join(", ")).trim_end().into()
     }
 
-    fn operand(&self, operand: Operand, size: Size) -> Option<String> {
+    pub(super) fn operand(&self, operand: Operand, size: Size) -> Option<String> {
         Some(match operand {
             Operand::Register(own) => self.register(own, size),
             Operand::Immediate(value) => format!("${value}"),
@@ -145,6 +160,7 @@ impl Listing<'_> {
             Base::Register(base) => (String::new(), self.register(base, Size::Quad)),
             Base::Slot(slot) => (slot.to_string(), String::new()),
             Base::Arguments => ("arguments".into(), String::new()),
+            Base::Canary => ("canary".into(), String::new()),
             Base::Growth => ("growth".into(), String::new()),
             Base::Reference(number) => (self.reference(number), "%rip".into()),
             Base::Literal(number) => (self.label("C", number as usize), "%rip".into()),
@@ -197,7 +213,7 @@ impl Listing<'_> {
     }
 
     /// A file with a name that has no spelling is refused, but a reader can make do.
-    fn symbol(&self, referent: Referent) -> String {
+    pub(super) fn symbol(&self, referent: Referent) -> String {
         let declarations = self.compiler.declarations();
         syntax::symbol(referent, declarations)
             .unwrap_or_else(|| syntax::string(referent.name(declarations).as_bytes()))

@@ -19,6 +19,7 @@ mod opcodes;
 mod peephole;
 mod registers;
 mod select;
+mod template;
 
 use altitude_base::{Diagnostic, FuncId, Span};
 use altitude_rtl::{self as rtl, Block, Strategy};
@@ -102,6 +103,16 @@ impl Routine {
     /// The bytes of a compiled routine, and if it `has_lines` where in the source they come from.
     pub(crate) fn encode(&self, has_lines: bool) -> Code {
         encode::encode(self, has_lines)
+    }
+
+    /// Where its first piece of inline assembly is, if it has any.
+    pub(crate) fn inline_assembly(&self) -> Option<Span> {
+        if self.pool.assemblies.is_empty() {
+            return None;
+        }
+        let blocks = self.function.blocks().map(|block| self.function.block(block));
+        let mut instructions = blocks.flat_map(|block| block.instructions());
+        instructions.find(|one| one.opcode == Opcode::Assembly).map(|found| found.span)
     }
 
     /// The text of a selected routine.

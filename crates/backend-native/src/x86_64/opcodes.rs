@@ -93,6 +93,12 @@ macro_rules! unary {
     };
 }
 
+macro_rules! exchange {
+    ($name:ident) => {
+        paste! { &[(AnyReg, [[<$name _rm8_r8>], [<$name _rm16_r16>], [<$name _rm32_r32>], [<$name _rm64_r64>]])] }
+    };
+}
+
 /// The count is a constant, or in `cl`.
 macro_rules! shift {
     ($name:ident) => {
@@ -223,6 +229,12 @@ opcodes! {
     Set: "set?", Write, Reads, only!(Any, INVALID);
     Cmov: "cmov?", Modify, Reads, only!(RegAny, INVALID);
     Mfence: "mfence", Read, Kept, only!(Bare, Mfence);
+    /// This and the next two are atomic. They leave in `rax` what their first operand held.
+    Xchg: "xchg%", Read, Kept, exchange!(Xchg);
+    Xadd: "lock xadd%", Read, Writes, exchange!(Xadd);
+    Cmpxchg: "lock cmpxchg%", Read, Writes, exchange!(Cmpxchg);
+    /// The text of the pool that its first operand numbers, which only an assembler can encode.
+    Assembly: "asm", Read, Writes, &[];
 
     Call: "call", Read, Writes, only!(Any, Call_rm64);
     /// The fixed sequence that gives the address of a thread-local in a shared library.
@@ -267,6 +279,24 @@ opcodes! {
     DoubleToInt: "cvttsd2si", Write, Kept, wide!(RegAny, Cvttsd2si_r32_xmmm64, Cvttsd2si_r64_xmmm64);
     SingleToDouble: "cvtss2sd", Modify, Kept, only!(RegAny, Cvtss2sd_xmm_xmmm32);
     DoubleToSingle: "cvtsd2ss", Modify, Kept, only!(RegAny, Cvtsd2ss_xmm_xmmm64);
+
+    /// From here to `Fldcw`, all work on the stack of the x87, which is empty between operations.
+    FldExtended: "fldt", Read, Kept, only!(Any, Fld_m80fp);
+    FldDouble: "fldl", Read, Kept, only!(Any, Fld_m64fp);
+    FldInteger: "fildq", Read, Kept, only!(Any, Fild_m64int);
+    FstpExtended: "fstpt", Read, Kept, only!(Any, Fstp_m80fp);
+    FstpDouble: "fstpl", Read, Kept, only!(Any, Fstp_m64fp);
+    FstpSingle: "fstps", Read, Kept, only!(Any, Fstp_m32fp);
+    FstpInteger: "fistpq", Read, Kept, only!(Any, Fistp_m64int);
+    FstpTop: "fstp", Read, Kept, only!(Bare, Fstp_sti);
+    Faddp: "faddp", Read, Kept, only!(Bare, Faddp_sti_st0);
+    Fmulp: "fmulp", Read, Kept, only!(Bare, Fmulp_sti_st0);
+    /// For this and the next, AT&T syntax has the name that Intel gives to the reverse operation.
+    Fsubp: "fsubrp", Read, Kept, only!(Bare, Fsubp_sti_st0);
+    Fdivp: "fdivrp", Read, Kept, only!(Bare, Fdivp_sti_st0);
+    Fucomip: "fucomip", Read, Writes, only!(Bare, Fucomip_st0_sti);
+    Fnstcw: "fnstcw", Read, Kept, only!(Any, Fnstcw_m2byte);
+    Fldcw: "fldcw", Read, Kept, only!(Any, Fldcw_m2byte);
 
     /// From here on, all work on whole vector registers.
     Movaps: "movaps", Write, Kept, only!(RegAny, Movaps_xmm_xmmm128);
@@ -320,6 +350,16 @@ impl Opcode {
     /// fault on the slot of a float, which is only 8 bytes long.
     pub(super) fn can_take_slot(self) -> bool {
         self < Self::Movaps && self != Self::Bswap
+    }
+
+    /// The registers of the x87 that are its operands, each by its distance from the top.
+    pub(super) fn stack_operands(self) -> &'static [u32] {
+        match self {
+            Self::Faddp | Self::Fmulp | Self::Fsubp | Self::Fdivp => &[1, 0],
+            Self::Fucomip => &[0, 1],
+            Self::FstpTop => &[0],
+            _ => &[],
+        }
     }
 
     /// The size of the register that is its second operand, if that is not the operation's.

@@ -3,6 +3,9 @@
 use altitude_base::Type;
 use altitude_rtl::{Class, Physical, RegisterFile, RegisterSet};
 
+use super::encode::sized;
+use super::opcodes::Size;
+
 /// For integers, bools and pointers. The bits above a value's own width may hold anything.
 pub(super) const GENERAL: Class = Class::new(0);
 /// For floats and vectors.
@@ -54,6 +57,19 @@ pub(super) fn file(reserved: RegisterSet, limit: usize) -> RegisterFile {
     let general = general.into_iter().filter(|&register| !reserved.contains(register));
     let classes = vec![general.take(limit).collect(), (0..16).map(xmm).take(limit).collect()];
     RegisterFile::new(classes, CALLEE_SAVED)
+}
+
+/// The registers for the operands of inline assembly, in the order in which they are taken. The
+/// last two may be needed to point into the frame.
+pub(super) const FOR_ASSEMBLY: [Physical; 15] =
+    [RAX, RCX, RDX, RSI, RDI, r(8), r(9), r(10), R11, r(12), r(13), r(14), r(15), RBX, RBP];
+
+/// The register whose whole is called `name`, other than the stack pointer.
+pub(super) fn named(name: &str) -> Option<Physical> {
+    let is_named = |&register: &Physical| {
+        format!("{:?}", sized(register.into(), Size::Quad)).eq_ignore_ascii_case(name)
+    };
+    FOR_ASSEMBLY.into_iter().chain((0..16).map(xmm)).find(is_named)
 }
 
 /// The number of a general register in DWARF (psABI, figure 3.36).

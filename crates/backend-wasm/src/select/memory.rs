@@ -102,6 +102,20 @@ impl Emitter<'_> {
         self.perform(store(immediate), &[address, value])
     }
 
+    /// Replaces the `ty` that `pointer` points to by what `change` makes of it, and gives what it was.
+    pub(super) fn update(
+        &mut self,
+        ty: Type,
+        pointer: Value,
+        change: impl FnOnce(&mut Self, Value) -> Option<Value>,
+    ) -> Option<Value> {
+        let at = Address::at((pointer, Type::Ptr));
+        let old = self.load(ty, Access::Atomic, at);
+        let new = change(self, old)?;
+        self.store(ty, at, new);
+        Some(old)
+    }
+
     pub(super) fn copy_bytes(&mut self, to: Value, from: Value, size: Value) {
         let operands = [to, from, size].map(|operand| self.low_half(operand));
         self.perform(MemoryCopy { src_mem: 0, dst_mem: 0 }, &operands);

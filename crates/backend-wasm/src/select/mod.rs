@@ -6,7 +6,7 @@ mod conversions;
 mod memory;
 mod stack_pointer;
 
-use altitude_base::{Declarations, Diagnostic, Intrinsic, Scalar, Span, Type};
+use altitude_base::{BinOp, Comparison, Declarations, Diagnostic, Intrinsic, Scalar, Span, Type};
 use altitude_stack::{self as stack, Builder, Constant, Effect, Op, Operator, Value};
 use wasm_encoder::Instruction;
 
@@ -104,7 +104,24 @@ impl Selector<'_> {
             (Intrinsic::StackRestore, &[mark]) => code.set_stack_pointer(mark),
             // There is one thread.
             (Intrinsic::Fence, _) => {}
-            (Intrinsic::Unlikely, _) => {}
+            (&Intrinsic::AtomicExchange(ty), &[at, value]) => {
+                return Ok(code.update(ty, at, |_, _| Some(value)));
+            }
+            (&Intrinsic::AtomicAdd(ty), &[at, amount]) => {
+                return Ok(
+                    code.update(ty, at, |code, old| code.binary(BinOp::Add, ty, old, amount))
+                );
+            }
+            (&Intrinsic::CompareExchange(ty), &[at, expected, value]) => {
+                return Ok(code.update(ty, at, |code, old| {
+                    let is_expected = code.compare(Comparison::Eq, ty, old, expected);
+                    Some(code.select(ty, is_expected, value, old))
+                }));
+            }
+            (Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault, _) => {}
+            (Intrinsic::Opaque(_), &[value]) => return Ok(Some(value)),
+            (Intrinsic::Extended(_), _) => return Err(code.unsupported("an 80-bit float")),
+            (Intrinsic::Assembly(_), _) => return Err(code.unsupported("inline assembly")),
             _ => return Err(code.unsupported(&format!("`{}` here", what.name()))),
         }
         Ok(None)

@@ -28,6 +28,7 @@ use crate::syntax::Program;
 
 pub(crate) fn program(module: &Module, only: Option<FuncId>) -> Result<Program, Diagnostic> {
     module.bodies().try_for_each(|(id, function)| refuse_vectors(module, id, function))?;
+    module.declarations().refuse_linking("Bril")?;
     let typing = Typing::new(module)?;
     let declarations = module.declarations();
     // Bril's `@main` has no result, so an entry that has one is called from a `@main` made for it.

@@ -149,6 +149,7 @@ impl Typing {
                 self.unify(dest, self.functions[&callee])?;
             }
             Op::Intrinsic(what, operands) => match (&*what, inst.op()) {
+                (Intrinsic::Opaque(_), _) => self.unify(dest, operands[0])?,
                 (Intrinsic::CodePoint, _) => self.facts_mut(dest).is_character = true,
                 (Intrinsic::Alloc, Op::Intrinsic(_, given)) => {
                     let width = given[1].constant().and_then(Constant::scalar);

@@ -113,6 +113,8 @@ pub struct Types {
     /// A pointer to each of those.
     plain_pointers: Vec<TypeId>,
     void: TypeId,
+    /// The extended float and the complex number of two, once they have been asked for.
+    extended: [Option<TypeId>; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -129,8 +131,8 @@ impl Types {
         let void =
             entries.push(TypeEntry { kind: TypeKind::Void, repr: None, width: None, align: 1 });
         let interned = FxHashMap::from_iter([(TypeKind::Void, void)]);
-        let mut types =
-            Self { entries, interned, plain: Vec::new(), plain_pointers: Vec::new(), void };
+        let (plain, plain_pointers, extended) = Default::default();
+        let mut types = Self { entries, interned, plain, plain_pointers, void, extended };
         types.plain = (Type::ALL.iter())
             .map(|&repr| match repr {
                 Type::Ptr => types.pointer(void),
@@ -210,6 +212,25 @@ impl Types {
             record.fields = fields.into();
             (entry.width, entry.align) = (Some(Width::fixed(size)), align);
         }
+    }
+
+    /// The record that holds an [extended float](altitude_base::Extended), or if it `is_complex`
+    /// two. Calls pass it as C does a `long double`.
+    pub fn extended(&mut self, is_complex: bool) -> TypeId {
+        if let Some(known) = self.extended[usize::from(is_complex)] {
+            return known;
+        }
+        let (name, size, fields) = if is_complex {
+            let part = self.extended(false);
+            ("_Complex long double", 32, [("real", part, 0), ("imaginary", part, 16)])
+        } else {
+            let (low, high) = (self.plain(Type::I64), self.plain(Type::I16));
+            ("long double", 16, [("significand", low, 0), ("exponent", high, 8)])
+        };
+        let record = self.declare_record(name);
+        let fields = fields.map(|(name, ty, offset)| Field::new(name, ty, offset));
+        self.define_record_as(record, fields.into(), size, 16);
+        *self.extended[usize::from(is_complex)].insert(record)
     }
 
     /// The structure of `ty`. An id from another module is void.

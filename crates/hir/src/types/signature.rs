@@ -47,12 +47,15 @@ impl Types {
 
     fn aggregate(&self, ty: TypeId) -> Option<Arc<Aggregate>> {
         let size = self.size(ty)?;
-        let mut scalars = Vec::new();
+        let (mut scalars, mut extended) = (Vec::new(), Vec::new());
         let mut pending =
             Vec::from_iter((size <= Aggregate::LARGEST_IN_REGISTERS).then_some((0, ty)));
         let mut seen = rustc_hash::FxHashSet::default();
         while let Some((offset, part)) = pending.pop() {
             if offset >= size || !seen.insert((offset, part)) {
+                continue;
+            } else if Some(part) == self.extended[0] {
+                extended.push(offset);
                 continue;
             }
             scalars.extend(self.repr(part).map(|repr| (offset, repr)));
@@ -65,7 +68,9 @@ impl Types {
         }
         scalars.sort_unstable();
         scalars.dedup();
-        Some(Arc::new(Aggregate::new(size, self.align(ty), scalars)))
+        extended.sort_unstable();
+        let aggregate = Aggregate::new(size, self.align(ty), scalars);
+        Some(Arc::new(aggregate.with_extended(extended, Some(ty) == self.extended[1])))
     }
 }
 

@@ -5,22 +5,26 @@
 //! encodes an address: they read and write stretches of bytes, allocate, and free.
 
 mod assert;
+mod atomic;
+mod complex;
 mod ctype;
 mod errno;
 mod math;
+mod soft_float;
 mod stdio;
 mod stdlib;
 mod string;
 
 use std::io::{Read, Write};
 
-use altitude_base::{FuncId, Scalar, Span, Type, recurse};
+use altitude_base::{FuncId, Scalar, Span, Symbol, Type, recurse};
+use rustc_apfloat::Float;
 use slotmap::SecondaryMap;
 
 use self::errno::Errno;
 pub(crate) use self::stdlib::run_exit_handlers;
 use crate::memory::Kind;
-use crate::{Cause, Interpreter, Machine, Memory, Stop};
+use crate::{Cause, Interpreter, Machine, Memory, Stop, extended};
 
 /// How many calls from the library back into the program may be in progress at once. Unlike other
 /// calls, they take the host's stack.
@@ -31,8 +35,18 @@ const NULL: u64 = 0;
 /// A function of the library. Its result is a word, which the caller wraps into the type it expects.
 type Function = fn(&mut Call<'_, '_>) -> Result<u64, Stop>;
 
-const HEADERS: [fn(&str) -> Option<Function>; 7] =
-    [assert::find, ctype::find, errno::find, math::find, stdio::find, stdlib::find, string::find];
+const HEADERS: [fn(&str) -> Option<Function>; 10] = [
+    assert::find,
+    atomic::find,
+    complex::find,
+    ctype::find,
+    errno::find,
+    math::find,
+    soft_float::find,
+    stdio::find,
+    stdlib::find,
+    string::find,
+];
 
 /// What the library remembers between calls.
 pub(crate) struct Library<'a> {
@@ -64,6 +78,11 @@ impl<'a> Library<'a> {
         })
     }
 
+    /// Has the function at `handler` called when the program exits, before those named earlier.
+    pub(crate) fn at_exit(&mut self, handler: u64) {
+        self.stdlib.handlers.push(handler);
+    }
+
     /// The address of the object called `name`, if the library has one.
     pub(crate) fn object(&self, name: &str) -> Option<u64> {
         self.stdio.object(name)
@@ -78,6 +97,10 @@ pub fn call_import(
     site: Span,
 ) -> Result<u64, Stop> {
     let machine = interpreter.machine();
+    if let Some(alias) = machine.declarations.alias(Symbol::Function(function)) {
+        let target = machine.address(alias.target());
+        return call_back(interpreter, target, args, site);
+    }
     let name = machine.declarations.function(function).name();
     let resolved = &mut machine.library.resolved;
     if !resolved.contains_key(function) {
@@ -146,6 +169,25 @@ impl<'a> Call<'_, 'a> {
 
     fn float(&self, position: usize, ty: Type) -> Result<f64, Stop> {
         Ok(self.argument(position, ty)?.to_f64())
+    }
+
+    /// A floating argument. One of more than 64 bits comes as a pointer to it.
+    fn real<F: Float>(&mut self, position: usize) -> Result<F, Stop> {
+        let ty = match F::BITS {
+            32 => Type::F32,
+            64 => Type::F64,
+            _ => return self.word(position).and_then(|at| extended::load(self.memory(), at)),
+        };
+        Ok(F::from_bits(self.argument(position, ty)?.word().into()))
+    }
+
+    /// Gives `result`. One of more than 64 bits goes where the first argument points.
+    fn give<F: Float>(&mut self, result: F) -> Result<u64, Stop> {
+        if F::BITS <= 64 {
+            return Ok(result.to_bits() as u64);
+        }
+        let to = self.word(0)?;
+        extended::store(self.memory(), to, result).map(|()| 0)
     }
 
     /// An argument that native code would find where it looks for one of type `ty`.

@@ -5,7 +5,7 @@
 //! types of the library's.
 
 use altitude_base::Type::{F32, F64, I32, I64, Ptr};
-use altitude_base::{Declarations, FuncId, Linkage, Passing, Purity, Signature, Type};
+use altitude_base::{Declarations, FuncId, Linkage, Passing, Purity, Signature, Symbol, Type};
 
 /// What a function of the library does, as far as a pass can use it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,7 +54,8 @@ pub(crate) fn role(
     signature: &Signature,
 ) -> Option<Role> {
     let prototype = declarations.function(function);
-    if prototype.linkage() != Linkage::Import {
+    let is_own = declarations.linker_linkage(Symbol::Function(function)) != Linkage::Import;
+    if is_own || prototype.binding().is_foreign() {
         return None;
     }
     let name = &**prototype.name();

@@ -1,6 +1,6 @@
 //! Calls, by the System V convention (psABI, section 3.2.3). `altitude_abi` says where things go.
 
-use altitude_abi::{Convention, Piece, Place};
+use altitude_abi::{Convention, Piece, Place, is_sse};
 use altitude_base::{Aggregate, Diagnostic, Param, Passing, Signature, Symbol, Type};
 use altitude_rtl::{Physical, RegisterSet, Role, Virtual};
 use altitude_ssa::{Call, Constant, Value};
@@ -32,7 +32,7 @@ impl Sequence {
     }
 
     pub(super) fn next(&mut self, ty: Type) -> Physical {
-        if ty.is_float() {
+        if is_sse(ty) {
             self.floats += 1;
             return xmm(self.floats - 1);
         }
@@ -75,7 +75,7 @@ impl Selector<'_> {
                     let home = self.pointee(arg);
                     arguments.extend(self.load_pieces(home, pieces, &mut sequence));
                 }
-                Place::ResultPieces(_) => {}
+                Place::ResultPieces(_) | Place::ResultExtended(_) => {}
                 &Place::Stack(offset) => {
                     self.pass_on_stack(param, arg, Memory::through(RSP).plus(offset as i32))
                 }
@@ -115,11 +115,15 @@ impl Selector<'_> {
                 self.store_part(piece.ty(), home.plus(piece.offset() as i32), piece.size(), result);
             }
         }
+        if let Some(&Place::ResultExtended(count)) = convention.places().first() {
+            let home = self.after_call(|this| this.pointee(call.args()[0]));
+            (0..count as i32).for_each(|part| self.x87(Opcode::FstpExtended, home.plus(16 * part)));
+        }
         Ok(signature.result().map(|_| results[0]))
     }
 
     /// What `select` gives where the call may have changed memory, so that no load can move there.
-    fn after_call<T>(&mut self, select: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn after_call<T>(&mut self, select: impl FnOnce(&mut Self) -> T) -> T {
         self.epoch = u32::MAX;
         select(self)
     }

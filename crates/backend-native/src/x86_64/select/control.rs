@@ -9,7 +9,7 @@ use super::conditions::Outcome;
 use crate::x86_64::opcodes::{Opcode, Size};
 
 /// The weight of an edge into a cold block, beside the usual 1.
-const COLD: f32 = 0.001;
+pub(super) const COLD: f32 = 0.001;
 /// That of the edge on which two values are equal, or an integer is negative: mostly the special
 /// case (Ball and Larus, "Branch Prediction for Free", 1993).
 const SPECIAL: f32 = 0.6;
@@ -34,6 +34,7 @@ impl Selector<'_> {
             }
             Terminator::Switch(..) if self.dispatch == Some(self.block) => self.jump_to_label(),
             Terminator::Switch(value, ref switch) => self.switch(value, switch),
+            Terminator::Return(result) if self.frame.is_guarded => self.leave_if_intact(result),
             Terminator::Return(result) => {
                 self.leave(result);
                 Vec::new()

@@ -1,14 +1,15 @@
 //! Addresses, and accesses to memory.
 
 use altitude_base::{Access, BinOp, Diagnostic, Mode, Type};
-use altitude_rtl::Virtual;
+use altitude_rtl::{Role, Virtual};
 use altitude_ssa::{Address, Constant, Op, Value};
 
 use super::Selector;
-use super::emit::Kind;
+use super::emit::{Kind, implied};
 use super::integers::opcode_for;
 use crate::x86_64::instruction::{Base, Memory, Operand};
 use crate::x86_64::opcodes::{Opcode, Size};
+use crate::x86_64::registers::RAX;
 
 /// Up to this many bytes are copied or zeroed without a call.
 const LARGEST_INLINE: u64 = 128;
@@ -167,6 +168,28 @@ impl Selector<'_> {
         Ok(())
     }
 
+    /// What `pointer` pointed to before an atomic instruction that takes `first` in `rax`, and
+    /// perhaps a `second` operand.
+    pub(super) fn exchange(
+        &mut self,
+        opcode: Opcode,
+        pointer: Value,
+        first: Value,
+        second: Option<Value>,
+    ) -> Virtual {
+        let (at, size, first) =
+            (self.pointee(pointer), Size::of(self.ty(first)), self.register(first));
+        let operands = match second {
+            Some(second) => {
+                (at, Operand::from(self.register(second)), implied(&[RAX], Role::Modify))
+            }
+            None => (at, RAX.into(), implied(&[RAX], Role::Write)),
+        };
+        self.copy(RAX, first);
+        self.emit(opcode, size, operands);
+        self.duplicate(Kind::Integer, RAX)
+    }
+
     /// The instruction and its other operand, if `value` is made from what `at` holds by one that
     /// can read, modify and write memory.
     fn update(&self, at: Address<Value>, value: Value) -> Option<(Opcode, Value)> {
@@ -179,10 +202,11 @@ impl Selector<'_> {
         }
     }
 
-    /// A value of the 64-bit type `ty` whose low bytes are the `size` at `from`. Reads no others.
+    /// A value of type `ty`, which has 64 bits or more, whose low bytes are the `size` at `from`.
+    /// Reads no others.
     pub(super) fn load_part(&mut self, ty: Type, from: Memory, size: u32) -> Virtual {
-        if size == 8 || (size, ty) == (4, Type::F64) {
-            return self.load(if size == 8 { ty } else { Type::F32 }, from);
+        if size >= 8 || (size, ty) == (4, Type::F64) {
+            return self.load(if size >= 8 { ty } else { Type::F32 }, from);
         }
         let mut word = None;
         for (offset, chunk) in chunks(size) {
@@ -200,9 +224,9 @@ impl Selector<'_> {
         }
     }
 
-    /// Stores the low `size` bytes of `value`, which has the 64-bit type `ty`, and no others.
+    /// Stores the low `size` bytes of `value`, whose type `ty` has 64 bits or more, and no others.
     pub(super) fn store_part(&mut self, ty: Type, to: Memory, size: u32, mut value: Virtual) {
-        if size == 8 {
+        if size >= 8 {
             return self.store(ty, to, value);
         }
         if ty.is_float() {

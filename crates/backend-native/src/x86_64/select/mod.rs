@@ -5,12 +5,15 @@
 //! its own pattern, as an address covers an addition. A definition that has no effect, and whose
 //! register nobody has asked for, gets no code.
 
+mod assembly;
 mod calls;
 mod conditions;
 mod control;
 mod conversions;
 mod division;
 mod emit;
+mod extended;
+mod guard;
 mod integers;
 mod labels;
 mod memory;
@@ -22,7 +25,7 @@ mod vectors;
 
 use altitude_base::target::FeatureLevel;
 use altitude_base::{BinOp, Diagnostic, FuncId, IdVec, Intrinsic, Mode, Prototype, Span, Type};
-use altitude_rtl::{self as rtl, Register, Role, SlotId, Strategy, Virtual};
+use altitude_rtl::{self as rtl, Register, RegisterSet, Role, SlotId, Strategy, Virtual};
 use altitude_ssa::{self as ssa, Op, Value};
 use rustc_hash::FxHashMap;
 
@@ -56,6 +59,10 @@ struct Selector<'a> {
     homes: FxHashMap<Value, Memory>,
     /// In a variadic function, where the registers that may hold arguments are kept.
     save_area: Option<Memory>,
+    /// Where values pass to and from the x87, if any do.
+    transfer_slot: Option<Memory>,
+    /// The registers of each piece of inline assembly, and its place.
+    taken_by_assembly: Vec<(RegisterSet, Span)>,
     constants: Constants,
     /// The block, the place in the source and the [epoch](Survey) of what is being selected.
     block: ssa::Block,
@@ -90,12 +97,20 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
             .collect(),
         function,
         pool: Pool::default(),
-        frame: frame::Needs { outgoing: 0, align: STACK_ALIGN, grows: false, wants_frame_pointer },
+        frame: frame::Needs {
+            outgoing: 0,
+            align: STACK_ALIGN,
+            grows: false,
+            wants_frame_pointer,
+            is_guarded: guard::is_guarded(prototype, body),
+        },
         features: compiler.options.features(),
         dispatch: None,
         registers: IdVec::filled(None, body.value_count()),
         homes: FxHashMap::default(),
         save_area: None,
+        transfer_slot: None,
+        taken_by_assembly: Vec::new(),
         constants: Constants::default(),
         block: body.entry(),
         span: prototype.span(),
@@ -108,8 +123,10 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         selector.block(block)?;
     }
 
-    let Selector { function, pool, mut frame, .. } = selector;
-    frame.align = function.slots().values().map(|slot| slot.align()).fold(frame.align, u32::max);
+    let aligns = selector.function.slots().values().map(|slot| slot.align());
+    selector.frame.align = aligns.fold(selector.frame.align, u32::max);
+    selector.check_frame_registers()?;
+    let Selector { function, pool, frame, .. } = selector;
     let strategy = if is_optimizing { Strategy::Thorough } else { Strategy::Quick };
     Ok(Routine { function, pool, frame, strategy })
 }
@@ -143,6 +160,9 @@ impl Selector<'_> {
         if block == body.entry() {
             self.span = Span::NONE;
             self.receive_parameters();
+            if self.frame.is_guarded {
+                self.set_canary();
+            }
             reversed.extend(self.code.drain(..).rev());
         }
         reversed.reverse();
@@ -221,7 +241,25 @@ impl Selector<'_> {
                 let mark = self.register(mark);
                 self.emit(Opcode::Mov, Size::Quad, (RSP, mark));
             }
-            (Intrinsic::Unlikely, []) => {}
+            (Intrinsic::Unlikely | Intrinsic::Barrier, _) => {}
+            (Intrinsic::Opaque(_), &[value]) => return Ok(Some(self.register(value))),
+            (Intrinsic::AtomicExchange(_), &[at, value]) => {
+                return Ok(Some(self.exchange(Opcode::Xchg, at, value, None)));
+            }
+            (Intrinsic::AtomicAdd(_), &[at, amount]) => {
+                return Ok(Some(self.exchange(Opcode::Xadd, at, amount, None)));
+            }
+            (Intrinsic::CompareExchange(_), &[at, expected, value]) => {
+                return Ok(Some(self.exchange(Opcode::Cmpxchg, at, expected, Some(value))));
+            }
+            (&Intrinsic::Extended(op), _) => return self.extended_operation(op, operands),
+            (Intrinsic::Assembly(code), _) => return self.assembly(code, operands),
+            (Intrinsic::FrameAddress, []) => {
+                // It points just below the return address, which lies just below the arguments.
+                self.frame.wants_frame_pointer = true;
+                return Ok(Some(self.address_in_register(Memory::at(Base::Arguments).plus(-16))));
+            }
+            (Intrinsic::Fault, []) => self.emit(Opcode::Ud2, Size::Quad, ()),
             _ => return Err(self.unsupported(format!("an unexpanded `{}`", what.name()))),
         }
         Ok(None)

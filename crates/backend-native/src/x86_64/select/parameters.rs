@@ -28,9 +28,10 @@ impl Selector<'_> {
             let home = match (place, aggregate(param)) {
                 (Place::Register | Place::ResultPointer, _) | (Place::Stack(_), None) => continue,
                 // There is room for the whole of its last eightbyte.
-                (Place::Pieces(_) | Place::ResultPieces(_), Some(aggregate)) => {
-                    self.new_slot(aggregate.size().next_multiple_of(8), aggregate.align())
-                }
+                (
+                    Place::Pieces(_) | Place::ResultPieces(_) | Place::ResultExtended(_),
+                    Some(aggregate),
+                ) => self.new_slot(aggregate.size().next_multiple_of(8), aggregate.align()),
                 (&Place::Stack(offset), Some(_)) => on_stack(offset),
                 _ => return Err(self.unsupported("this way of passing a parameter")),
             };
@@ -83,7 +84,11 @@ impl Selector<'_> {
                 self.store(Type::I64, area.plus(8 * number as i32), register);
             }
             for number in convention.float_registers()..FLOAT_REGISTERS {
-                self.store(Type::F64, area.plus((SAVED_FLOATS + 16 * number) as i32), xmm(number));
+                self.store(
+                    Type::I64x2,
+                    area.plus((SAVED_FLOATS + 16 * number) as i32),
+                    xmm(number),
+                );
             }
         }
         // These come last, when the fixed registers are free.
@@ -118,6 +123,13 @@ impl Selector<'_> {
                 }
                 (Some(Place::ResultPieces(pieces)), _) => {
                     self.load_pieces(self.homes[&self.body.params()[0]], pieces, &mut sequence)
+                }
+                (Some(&Place::ResultExtended(count)), _) => {
+                    let home = self.homes[&self.body.params()[0]];
+                    for part in (0..count as i32).rev() {
+                        self.x87(Opcode::FldExtended, home.plus(16 * part));
+                    }
+                    Vec::new()
                 }
                 (_, Some((param, value))) => {
                     vec![(sequence.next(param.ty()), self.passed(param, value))]

@@ -1,5 +1,6 @@
 //! The text of modules and instructions, which reads back as what was written.
 
+mod intrinsics;
 mod labels;
 mod lexer;
 mod names;
@@ -23,7 +24,7 @@ pub use write_code::{CallStyle, Writer};
 pub(crate) use write_code::{with, with_conversion};
 pub use write_declarations::write_module;
 
-use altitude_base::{Access, Conversion, Inlining, Linkage, Mode, Purity, Visibility};
+use altitude_base::{Access, Conversion, Inlining, Linkage, Mode, Purity, StackGuard, Visibility};
 
 /// The words that follow an instruction, or precede a declaration, when it is not the usual kind.
 pub(crate) const MODES: &[(Mode, &str)] =
@@ -39,6 +40,8 @@ pub(crate) const CONVERSIONS: &[(Conversion, &str)] = &[
 ];
 const INLININGS: &[(Inlining, &str)] =
     &[(Inlining::Always, "always_inline"), (Inlining::Never, "noinline")];
+const GUARDS: &[(StackGuard, &str)] =
+    &[(StackGuard::IfExposed, "guarded"), (StackGuard::Always, "always_guarded")];
 const LINKAGES: &[(Linkage, &str)] =
     &[(Linkage::Internal, "internal"), (Linkage::Import, "import")];
 const VISIBILITIES: &[(Visibility, &str)] =

@@ -5,6 +5,7 @@ use altitude_base::{
     Scalar, Span, Symbol, Type, UnOp, counted,
 };
 
+use super::intrinsics::TYPED;
 use super::lexer::Token;
 use super::read_declarations::declared_twice;
 use super::reader::{Read, Reader};
@@ -265,6 +266,15 @@ impl Reader<'_> {
                 what.clone(),
                 self.list(|reader| reader.operand(scope))?,
             )));
+        }
+        if let Some(make) = TYPED.iter().find(|make| self.eat(make(Type::I64).name())) {
+            let operands = self.list(|reader| reader.operand(scope))?;
+            self.expect("as")?;
+            return Ok(Some(Op::intrinsic(make(self.ty()?), operands)));
+        }
+        if self.eat("asm") {
+            let operands = self.list(|reader| reader.operand(scope))?;
+            return Ok(Some(Op::intrinsic(Intrinsic::Assembly(self.assembly()?.into()), operands)));
         }
         if self.eat("va_arg") {
             let operands = self.list(|reader| reader.operand(scope))?;

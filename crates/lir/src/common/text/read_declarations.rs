@@ -1,14 +1,14 @@
 //! Reading a module. A first sweep declares every name, so that anything may refer to anything.
 
 use altitude_base::{
-    Aggregate, Arguments, Binding, Declarations, Diagnostic, Entry, Format, FuncId, Global,
+    Aggregate, Alias, Arguments, Binding, Declarations, Diagnostic, Entry, Format, FuncId, Global,
     GlobalId, Linkage, Module, Name, Outcome, Param, Passing, Prototype, Relocation, Signature,
-    Span, Type,
+    Span, Symbol, Type,
 };
 
 use super::lexer::Token;
 use super::reader::{Read, Reader};
-use super::{INLININGS, LINKAGES, PURITIES, VISIBILITIES, version};
+use super::{GUARDS, INLININGS, LINKAGES, PURITIES, VISIBILITIES, version};
 
 /// The name, type and place of a parameter.
 type NamedParam = (Name, Type, Span);
@@ -33,6 +33,8 @@ enum Rest {
     Label(GlobalId, Span),
     Body(Header),
     Entry,
+    Section,
+    Alias,
 }
 
 /// Reads a module. `body` reads the lines of a function, up to its `}`.
@@ -73,6 +75,8 @@ pub fn read_module<B>(
             Rest::Contents(id) => reader.contents(id, module.declarations_mut())?,
             Rest::Label(id, span) => reader.label_global(id, span, module.declarations_mut())?,
             Rest::Entry => reader.entry(module.declarations_mut())?,
+            Rest::Section => reader.section(module.declarations_mut())?,
+            Rest::Alias => reader.alias(module.declarations_mut())?,
             Rest::Body(header) => {
                 let function = body(&mut reader, module.declarations(), &header)?;
                 module.define(header.id, function);
@@ -88,13 +92,22 @@ impl Reader<'_> {
     fn declaration(&mut self, declarations: &mut Declarations) -> Read<Option<Rest>> {
         if self.eat("entry") {
             return Ok(Some(Rest::Entry));
+        } else if self.eat("section") {
+            return Ok(Some(Rest::Section));
+        } else if self.eat("alias") {
+            return Ok(Some(Rest::Alias));
+        } else if self.eat("asm") {
+            let span = self.span();
+            declarations.add_assembly(self.quoted_text(Token::String)?, span);
+            return Ok(None);
         }
         let linkage = self.one_of(LINKAGES).unwrap_or(Linkage::Export);
         let binding = Binding::default()
             .with_weak(self.eat("weak"))
             .with_common(self.eat("common"))
             .with_visibility(self.one_of(VISIBILITIES).unwrap_or_default())
-            .with_used(self.eat("used"));
+            .with_used(self.eat("used"))
+            .with_foreign(self.eat("foreign"));
         let is_global = self.eat("global");
         let is_label = !is_global && self.eat("label");
         if !is_global && !is_label && !self.eat("function") {
@@ -123,6 +136,7 @@ impl Reader<'_> {
             prototype.set_align(self.integer()?);
         }
         prototype.set_inlining(self.one_of(INLININGS).unwrap_or_default());
+        prototype.set_stack_guard(self.one_of(GUARDS).unwrap_or_default());
         let id = declarations.add_function(prototype);
         if has_body {
             while self.eat("\n") {}
@@ -179,14 +193,18 @@ impl Reader<'_> {
     fn aggregate(&mut self) -> Read<Aggregate> {
         self.expect("(")?;
         let (size, align) = self.layout()?;
-        let mut fields = Vec::new();
+        let (is_complex, mut fields, mut extended) = (self.eat("complex"), Vec::new(), Vec::new());
         while self.eat(",") {
             let offset = self.integer()?;
             self.expect(":")?;
-            fields.push((offset, self.ty()?));
+            if self.eat("f80") {
+                extended.push(offset);
+            } else {
+                fields.push((offset, self.ty()?));
+            }
         }
         self.expect(")")?;
-        Ok(Aggregate::new(size, align, fields))
+        Ok(Aggregate::new(size, align, fields).with_extended(extended, is_complex))
     }
 
     /// `= "bytes", 8: &symbol + 4`
@@ -197,12 +215,33 @@ impl Reader<'_> {
             let offset = self.integer()?;
             self.expect(":")?;
             self.expect("&")?;
-            let (span, name) = (self.span(), self.name()?);
-            let target = declarations.find(&name).ok_or_else(|| undeclared(&name, span))?;
+            let target = self.declared(declarations)?;
             let addend = if self.eat("+") { self.integer()? } else { 0 };
             relocations.push(Relocation::new(offset, target, addend));
         }
         declarations.global_mut(id).set_contents(bytes, relocations);
+        Ok(())
+    }
+
+    fn declared(&mut self, declarations: &Declarations) -> Read<Symbol> {
+        let (span, name) = (self.span(), self.name()?);
+        declarations.find(&name).ok_or_else(|| undeclared(&name, span))
+    }
+
+    /// `table in ".rodata.tables"`
+    fn section(&mut self, declarations: &mut Declarations) -> Read<()> {
+        let symbol = self.declared(declarations)?;
+        self.expect("in")?;
+        declarations.set_section(symbol, self.quoted_text(Token::String)?);
+        Ok(())
+    }
+
+    /// `second = first internal`
+    fn alias(&mut self, declarations: &mut Declarations) -> Read<()> {
+        let symbol = self.declared(declarations)?;
+        self.expect("=")?;
+        let target = self.declared(declarations)?;
+        declarations.set_alias(symbol, Alias::new(target, self.eat("internal")));
         Ok(())
     }
 

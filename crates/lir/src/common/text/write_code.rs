@@ -7,6 +7,7 @@ use altitude_base::{
     Comparison, Conversion, Declarations, FuncId, Id, Intrinsic, Piece, Scalar, Symbol, Type,
 };
 
+use super::intrinsics::{assembly, type_argument};
 use super::names::{choose, spell};
 use super::write_declarations::{heading, param, signature};
 use super::{ACCESSES, CONVERSIONS, MODES, UNSIGNED, word_for};
@@ -135,6 +136,12 @@ impl<'a, B: Operands> Writer<'a, B> {
                 }
                 Intrinsic::VaArg(next) => {
                     format!("va_arg({}) as {}", self.list(operands), param(next))
+                }
+                Intrinsic::Assembly(code) => {
+                    format!("asm({}) {}", self.list(operands), assembly(code))
+                }
+                typed if let Some(ty) = type_argument(typed) => {
+                    format!("{}({}) as {ty}", typed.name(), self.list(operands))
                 }
                 other => format!("{}({})", other.name(), self.list(operands)),
             },

@@ -8,7 +8,7 @@ use altitude_base::{
 };
 
 use super::names::spell;
-use super::{INLININGS, LINKAGES, PURITIES, VISIBILITIES, word_for};
+use super::{GUARDS, INLININGS, LINKAGES, PURITIES, VISIBILITIES, word_for};
 
 /// Writes the declarations of `module` and, by `function`, each function that has a body.
 pub fn write_module<B>(
@@ -34,10 +34,28 @@ pub fn write_module<B>(
             None => writeln!(f, "{}", heading(prototype, &[]))?,
         }
     }
+    for line in linking(declarations) {
+        begin(f, false)?;
+        writeln!(f, "{line}")?;
+    }
     declarations.entry().map_or(Ok(()), |entry| {
         begin(f, false)?;
         write_entry(f, declarations, entry)
     })
+}
+
+/// A line for each section, alias and piece of assembly.
+fn linking(declarations: &Declarations) -> impl Iterator<Item = String> {
+    let name = |symbol| spell(declarations.name(symbol));
+    let sections = declarations.symbols().filter_map(move |symbol| {
+        Some(format!("section {} in {:?}", name(symbol), declarations.section(symbol)?))
+    });
+    let aliases = declarations.aliases().map(move |(symbol, alias)| {
+        let scope = if alias.is_internal() { " internal" } else { "" };
+        format!("alias {} = {}{scope}", name(symbol), name(alias.target()))
+    });
+    let assembly = declarations.assembly().iter().map(|(text, _)| format!("asm {text:?}"));
+    sections.chain(aliases).chain(assembly)
 }
 
 /// The words before `function` or `global`, each with a space after it.
@@ -48,6 +66,7 @@ fn linkage(linkage: Linkage, binding: Binding) -> String {
         binding.is_common().then_some("common"),
         word_for(VISIBILITIES, binding.visibility()),
         binding.is_used().then_some("used"),
+        binding.is_foreign().then_some("foreign"),
     ];
     words.into_iter().flatten().flat_map(|word| [word, " "]).collect()
 }
@@ -110,9 +129,10 @@ pub(super) fn heading(prototype: &Prototype, names: &[&str]) -> String {
         1 => String::new(),
         align => format!(" align {align}"),
     };
-    let inlining =
-        word_for(INLININGS, prototype.inlining()).map_or(String::new(), |word| format!(" {word}"));
-    format!("{linkage}function {name}{}{align}{inlining}", signature(prototype.signature(), names))
+    let words =
+        [word_for(INLININGS, prototype.inlining()), word_for(GUARDS, prototype.stack_guard())];
+    let words: String = words.into_iter().flatten().flat_map(|word| [" ", word]).collect();
+    format!("{linkage}function {name}{}{align}{words}", signature(prototype.signature(), names))
 }
 
 pub(super) fn signature(signature: &Signature, names: &[&str]) -> impl Display {
@@ -147,5 +167,8 @@ pub(super) fn param(param: &Param) -> String {
 
 fn aggregate(aggregate: &Aggregate) -> String {
     let fields = aggregate.fields().iter().map(|(offset, ty)| format!(", {offset}: {ty}"));
-    format!("size {} align {}{}", aggregate.size(), aggregate.align(), fields.collect::<String>())
+    let extended = aggregate.extended().iter().map(|offset| format!(", {offset}: f80"));
+    let (fields, kind): (String, _) =
+        (fields.chain(extended).collect(), if aggregate.is_complex() { " complex" } else { "" });
+    format!("size {} align {}{kind}{fields}", aggregate.size(), aggregate.align())
 }

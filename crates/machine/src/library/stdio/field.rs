@@ -1,10 +1,19 @@
 //! What one conversion of `printf` makes of one value.
 
-use crate::format::{exponential, general};
+use std::fmt::{Display, LowerExp};
 
-/// No `f64` has a digit other than zero this far after its point, or after its first digit.
-const EXACT_DIGITS: u64 = 1100;
-const FRACTION_BITS: u64 = f64::MANTISSA_DIGITS as u64 - 1;
+use rustc_apfloat::Float;
+use rustc_apfloat::ieee::X87DoubleExtended as X87;
+
+use crate::decimal::Decimal;
+use crate::format::{exponential, finite_general};
+
+/// A `double` or a `long double`.
+#[derive(Clone, Copy)]
+pub(super) enum Real {
+    Double(f64),
+    Extended(X87),
+}
 
 /// The flags, width and precision of a conversion.
 #[derive(Clone, Copy, Default)]
@@ -73,14 +82,18 @@ impl Style {
     }
 
     /// The conversions `a`, `e`, `f` and `g`, in either case.
-    pub(super) fn float(self, conversion: u8, value: f64) -> Field {
-        let mut field = match value {
-            _ if value.is_nan() => Field::text("nan"),
-            _ if value.is_infinite() => Field::text("inf"),
-            _ => self.finite(conversion.to_ascii_lowercase(), value.abs()),
+    pub(super) fn float(self, conversion: u8, value: Real) -> Field {
+        let (is_negative, is_finite, is_nan) = match value {
+            Real::Double(x) => (x.is_sign_negative(), x.is_finite(), x.is_nan()),
+            Real::Extended(x) => (x.is_negative(), x.is_finite(), x.is_nan()),
         };
-        field.prefix.insert_str(0, self.sign(value.is_sign_negative()));
-        if value.is_finite() {
+        let mut field = match value {
+            _ if is_nan => Field::text("nan"),
+            _ if !is_finite => Field::text("inf"),
+            _ => self.finite(conversion.to_ascii_lowercase(), value),
+        };
+        field.prefix.insert_str(0, self.sign(is_negative));
+        if is_finite {
             self.fill_with_zeros(&mut field);
         }
         if conversion.is_ascii_uppercase() {
@@ -89,15 +102,15 @@ impl Style {
         field
     }
 
-    fn finite(self, conversion: u8, value: f64) -> Field {
+    fn finite(self, conversion: u8, value: Real) -> Field {
         let precision = self.precision.unwrap_or(6);
-        let digits = precision.min(EXACT_DIGITS) as usize;
-        let (prefix, text, marker) = match conversion {
-            b'a' => ("0x", hexadecimal(value, self.precision.map(|_| digits)), 'p'),
-            b'e' => ("", exponential(value, digits), 'e'),
-            b'f' => ("", format!("{value:.digits$}"), 'e'),
-            _ => ("", general(value, digits, self.alternate), 'e'),
+        let digits = precision.min(Decimal::MOST_DIGITS) as usize;
+        let text = match value {
+            _ if conversion == b'a' => hexadecimal(value, self.precision.map(|_| digits)),
+            Real::Double(x) => self.decimal(conversion, x.abs(), digits),
+            Real::Extended(x) => self.decimal(conversion, &Decimal::of(x), digits),
         };
+        let (prefix, marker) = if conversion == b'a' { ("0x", 'p') } else { ("", 'e') };
         let (body, exponent) = text.split_at(text.find(marker).unwrap_or(text.len()));
         let point = if self.alternate && !body.contains('.') { "." } else { "" };
         let keeps_zeros = conversion != b'g' || self.alternate;
@@ -106,6 +119,19 @@ impl Style {
             trailing_zeros: if keeps_zeros { precision - digits as u64 } else { 0 },
             exponent: exponent.into(),
             ..Field::text([body, point].concat())
+        }
+    }
+
+    fn decimal(
+        self,
+        conversion: u8,
+        value: impl Display + LowerExp + Copy,
+        digits: usize,
+    ) -> String {
+        match conversion {
+            b'e' => exponential(value, digits),
+            b'f' => format!("{value:.digits$}"),
+            _ => finite_general(value, digits, self.alternate),
         }
     }
 
@@ -125,23 +151,28 @@ impl Style {
     }
 }
 
-/// `%a` without its `0x`, for a finite `value` that is not negative. As in glibc, the first digit
-/// is the implicit bit, and rounding may carry into it.
-fn hexadecimal(value: f64, precision: Option<usize>) -> String {
-    const ALL_DIGITS: usize = FRACTION_BITS as usize / 4;
-    let fraction = value.to_bits() % (1 << FRACTION_BITS);
-    let (significand, exponent) = match value.to_bits() >> FRACTION_BITS {
-        0 if fraction == 0 => (0, 0),
-        0 => (fraction, -1022),
-        biased => (1 << FRACTION_BITS | fraction, biased as i64 - 1023),
+/// `%a` without its sign and its `0x`, for a finite `value`. As in glibc, the first digit is the
+/// implicit bit of a `double`, or the top four bits of a `long double`, and rounding may carry into it.
+fn hexadecimal(value: Real, precision: Option<usize>) -> String {
+    // The exponent of the first digit is the biased one, or 1 for a subnormal number, less `bias`.
+    let (significand, biased, bias, all_digits) = match value {
+        Real::Double(x) => {
+            let (fraction, biased) = (x.to_bits() % (1 << 52), x.abs().to_bits() >> 52);
+            (u128::from(fraction | biased.min(1) << 52), biased as i64, 1023, 13usize)
+        }
+        Real::Extended(x) => (x.to_bits() % (1 << 64), (x.abs().to_bits() >> 64) as i64, 16386, 15),
     };
-    let needed = ALL_DIGITS.saturating_sub(fraction.trailing_zeros() as usize / 4);
+    let mut exponent = if significand == 0 { 0 } else { biased.max(1) - bias };
+    let needed = all_digits.saturating_sub(significand.trailing_zeros() as usize / 4);
     let precision = precision.unwrap_or(needed);
-    let kept = precision.min(ALL_DIGITS);
-    // The significand fits an `f64`, and dividing it by a power of two is exact.
-    let rounded =
-        (significand as f64 / (1u64 << (4 * (ALL_DIGITS - kept))) as f64).round_ties_even();
-    let digits = format!("{:01$x}", rounded as u64, kept + 1);
+    let kept = precision.min(all_digits);
+    let unit = 1 << (4 * (all_digits - kept));
+    let (whole, twice_rest) = (significand / unit, significand % unit * 2);
+    let mut rounded = whole + u128::from(twice_rest > unit || twice_rest == unit && whole % 2 == 1);
+    if rounded >> (4 * kept) > 0xf {
+        (rounded, exponent) = (rounded >> 4, exponent + 4);
+    }
+    let digits = format!("{:01$x}", rounded, kept + 1);
     let (first, rest) = digits.split_at(1);
     let point = if precision > 0 { "." } else { "" };
     format!("{first}{point}{rest:0<precision$}p{exponent:+}")

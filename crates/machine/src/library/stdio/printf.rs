@@ -1,11 +1,11 @@
 //! The formats of `printf`: reading each directive, taking its arguments, and writing its field.
 
-use altitude_base::{Passing, Scalar, Type};
+use altitude_base::{Aggregate, Passing, Scalar, Type};
 
-use super::field::{Field, Style};
+use super::field::{Field, Real, Style};
 use super::{EOF, Stream, write};
 use crate::library::{Call, Errno, NULL, string};
-use crate::{Cause, Stop, variadic};
+use crate::{Cause, Stop, extended, variadic};
 
 /// The count of bytes is an `int`, and so are widths and precisions.
 const INT_MAX: u64 = i32::MAX as u64;
@@ -114,8 +114,8 @@ impl Printer<'_, '_, '_> {
                 NULL => Field::text("(nil)"),
                 address => style.integer(conversion, false, address),
             },
-            b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' if !long_double => {
-                style.float(conversion, self.next(Type::F64)?.to_f64())
+            b'a' | b'A' | b'e' | b'E' | b'f' | b'F' | b'g' | b'G' => {
+                style.float(conversion, self.real(long_double)?)
             }
             b'c' if ty == Type::I64 => Field::text([narrow(self.word()?)?]),
             b'c' => Field::text([self.word()? as u8]),
@@ -197,6 +197,18 @@ impl Printer<'_, '_, '_> {
                 Ok(Scalar::from_bits(ty, memory.load(slot, ty)?))
             }
         }
+    }
+
+    fn real(&mut self, is_long: bool) -> Result<Real, Stop> {
+        let address = match self.arguments {
+            _ if !is_long => return Ok(Real::Double(self.next(Type::F64)?.to_f64())),
+            Arguments::Direct(_) => self.word()?,
+            Arguments::List(list) => {
+                let passing = Passing::ByValue(Aggregate::new(16, 16, Vec::new()).into());
+                variadic::next(self.call.memory(), list, &passing)?
+            }
+        };
+        extended::load(self.call.memory(), address).map(Real::Extended)
     }
 
     fn word(&mut self) -> Result<u64, Stop> {

@@ -16,7 +16,7 @@ use crate::{Cause, Interpreter, Memory, Stop};
 #[derive(Default)]
 pub(super) struct State {
     /// What `atexit` was given, oldest first.
-    handlers: Vec<u64>,
+    pub(super) handlers: Vec<u64>,
     /// Absent until it is seeded or used.
     random: Option<Random>,
 }
@@ -109,7 +109,7 @@ fn srand(call: &mut Call<'_, '_>) -> Result<u64, Stop> {
 fn atexit(call: &mut Call<'_, '_>) -> Result<u64, Stop> {
     let [handler] = call.words()?;
     call.memory().function(handler)?;
-    call.library().stdlib.handlers.push(handler);
+    call.library().at_exit(handler);
     Ok(0)
 }
 
