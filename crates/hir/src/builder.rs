@@ -114,7 +114,11 @@ impl Builder {
     /// Ends the function that was begun last.
     pub fn end(&mut self, body: StmtId) {
         let scratch = Function::new(self.types().void());
-        let function = Function { body, ..std::mem::replace(&mut self.function, scratch) };
+        let mut function = Function { body, ..std::mem::replace(&mut self.function, scratch) };
+        // What a front end has replaced is still the program as written.
+        if let Some(description) = &mut function.debug {
+            description.replaced.clear();
+        }
         if let Some(id) = self.current.take() {
             self.module.code.define(id, function);
         }

@@ -4,6 +4,7 @@ use altitude_base::{Access, IdVec, Name, Span};
 
 use rustc_hash::FxHashMap;
 
+use crate::debug::Description;
 use crate::{Expr, ExprId, Label, Node, Stmt, StmtId, TypeId, TypeKind, Types, VarId};
 
 /// The body of a function.
@@ -20,6 +21,7 @@ pub struct Function {
     pub(crate) labels: IdVec<Label, Name>,
     /// What the program calls some of its statements.
     pub(crate) stmt_names: FxHashMap<StmtId, Name>,
+    pub(crate) debug: Option<Box<Description>>,
 }
 
 /// A parameter or a local variable.
@@ -76,8 +78,8 @@ impl Function {
     pub(crate) fn new(result: TypeId) -> Self {
         let mut stmts = IdVec::new();
         let body = stmts.push(StmtNode::new(Stmt::Block(Vec::new()), Span::NONE));
-        let (variables, exprs, labels, stmt_names) = Default::default();
-        Self { params: Vec::new(), result, body, variables, exprs, stmts, labels, stmt_names }
+        let (variables, exprs, labels, stmt_names, params, debug) = Default::default();
+        Self { params, result, body, variables, exprs, stmts, labels, stmt_names, debug }
     }
 
     /// The parameters.
@@ -307,7 +309,10 @@ impl Function {
     }
 
     /// Puts `stmt` in the place of the statement `id`, and returns what was there.
+    ///
+    /// A debugger is no longer shown what either of them assigns, until that is known to be right.
     pub fn replace_stmt(&mut self, id: StmtId, stmt: Stmt) -> Stmt {
+        self.note_replacement(id);
         std::mem::replace(&mut self.stmts[id].stmt, stmt)
     }
 }

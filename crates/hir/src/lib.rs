@@ -3,6 +3,7 @@
 mod aliases;
 mod builder;
 pub mod dag;
+mod debug;
 mod interpreter;
 mod ir;
 mod module;
@@ -17,6 +18,8 @@ pub use {altitude_base as base, altitude_machine as machine};
 
 pub use aliases::{Aliases, Object};
 pub use builder::Builder;
+#[doc(hidden)]
+pub use debug::{Assigned, Rewrite};
 pub use interpreter::run;
 pub use ir::{Function, Variable, Version};
 pub use module::Module;
