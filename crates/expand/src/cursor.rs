@@ -1,13 +1,15 @@
 //! Replacing instructions by sequences of others, in one sweep over a function.
 
 use altitude_base::{Access, BinOp, Comparison, Conversion, IdVec, Span, Type};
-use altitude_ssa::{Address, Block, Constant, Function, Op, Terminator, Value};
+use altitude_ssa::debug::Point;
+use altitude_ssa::{Address, Block, Constant, Function, Op, Terminator, User, Value};
 
 /// The end of a block that is being written.
 pub(crate) struct Cursor<'f> {
     pub(crate) function: &'f mut Function,
     block: Block,
     span: Span,
+    point: Option<Point>,
     /// The blocks that control goes on in, in the order they should stand.
     layout: Vec<Block>,
 }
@@ -31,15 +33,18 @@ pub(crate) fn rewrite(
         }
         let terminator = cursor.function.terminator(block).clone();
         let terminator_span = cursor.function.terminator_span(block);
+        let terminator_point = cursor.function.point(User::Terminator(block));
         for inst in std::mem::take(cursor.function.insts_mut(block)) {
             if let Some(old) = picked(cursor.function, inst) {
                 cursor.span = cursor.function.span(inst);
+                cursor.point = cursor.function.point(User::Value(inst));
                 let Some(new) = expand(&mut cursor, &old) else { continue };
                 *cursor.function.op_mut(inst).expect("it is an instruction") = new;
             }
             cursor.function.insts_mut(cursor.block).push(inst);
         }
         cursor.function.set_terminator(cursor.block, terminator, terminator_span);
+        cursor.function.set_point(User::Terminator(cursor.block), terminator_point);
         tails[block] = cursor.block;
     }
 
@@ -65,7 +70,8 @@ impl<'f> Cursor<'f> {
 
     /// A cursor at the end of `block`, for instructions that come from `span`.
     pub(crate) fn at(block: Block, span: Span, function: &'f mut Function) -> Self {
-        Self { function, block, span, layout: Vec::new() }
+        let point = function.point(User::Terminator(block));
+        Self { function, block, span, point, layout: Vec::new() }
     }
 
     fn enter(&mut self, block: Block) {
@@ -86,17 +92,21 @@ impl<'f> Cursor<'f> {
     }
 
     pub(crate) fn emit(&mut self, op: Op<Value>) -> Value {
-        self.function.append(self.block, op, self.span)
+        let inst = self.function.append(self.block, op, self.span);
+        self.function.set_point(User::Value(inst), self.point);
+        inst
     }
 
     pub(crate) fn terminate(&mut self, terminator: Terminator<Value>) {
         self.function.set_terminator(self.block, terminator, self.span);
+        self.function.set_point(User::Terminator(self.block), self.point);
     }
 
     /// Branches to a new block that ends in a trap if `left == right`, and else goes on.
     pub(crate) fn trap_if_equal(&mut self, left: Value, right: Value, reason: &str) {
         let (then, otherwise) = (self.function.add_block(), self.function.add_block());
         self.function.set_terminator(then, Terminator::Trap(reason.into()), self.span);
+        self.function.set_point(User::Terminator(then), self.point);
         self.terminate(Terminator::Branch { test: Comparison::Eq, left, right, then, otherwise });
         self.enter(otherwise);
     }

@@ -38,8 +38,8 @@ struct LabelState {
 impl Builder {
     /// A builder of an empty function.
     pub fn new() -> Self {
-        let (params, vars, slots, blocks, implied) = Default::default();
-        let function = Function { params, vars, slots, blocks, implied };
+        let (params, vars, slots, blocks, implied, debug) = Default::default();
+        let function = Function { params, vars, slots, blocks, implied, debug };
         let (insts, jumps, names, labels, span) = Default::default();
         Self { function, insts, jumps, names, labels, reachable: true, span, is_implying: false }
     }

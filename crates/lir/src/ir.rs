@@ -4,6 +4,7 @@ use altitude_base::graph::Graph;
 use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
 
 use crate::common::{Body, Operands, Source};
+use crate::debug::Description;
 use crate::written::Implied;
 use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
 
@@ -48,6 +49,7 @@ pub struct Function {
     pub(crate) blocks: IdVec<Block, BasicBlock>,
     /// What has been taken out of the blocks, if this is a function [as written](crate::written).
     pub(crate) implied: Implied,
+    pub(crate) debug: Option<Box<Description>>,
 }
 
 #[derive(Clone, Debug)]
@@ -195,11 +197,13 @@ impl Function {
 
     /// The instructions of `block`, to add to, remove from, replace or reorder.
     pub fn insts_mut(&mut self, block: Block) -> &mut Vec<Inst> {
+        self.forget_variables();
         &mut self.blocks[block].insts
     }
 
     /// How `block` ends, to change it.
     pub fn terminator_mut(&mut self, block: Block) -> &mut Terminator<Operand> {
+        self.forget_variables();
         &mut self.blocks[block].terminator
     }
 
@@ -228,6 +232,7 @@ impl Function {
 
     /// Renumbers the blocks to stand in `order`, which has every block that one of them jumps to.
     pub(crate) fn arrange(&mut self, order: &[Block]) {
+        self.forget_variables();
         let mut numbers = IdVec::filled(None, self.blocks.len());
         for (number, &block) in order.iter().enumerate() {
             numbers[block] = Some(Block::new(number));

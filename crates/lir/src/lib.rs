@@ -6,6 +6,9 @@ mod builder;
 #[doc(hidden)]
 pub mod common;
 mod constant;
+// As `common` is.
+#[doc(hidden)]
+pub mod debug;
 pub mod encodings;
 mod interpreter;
 mod ir;

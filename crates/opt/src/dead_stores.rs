@@ -1,7 +1,9 @@
 //! Dead-store removal: a store is dead if nothing can read it.
 
+use std::ops::RangeInclusive;
+
 use altitude_base::{Access, BitSet, Intrinsic};
-use altitude_ssa::{Def, Function, Op, Terminator};
+use altitude_ssa::{Block, Def, Function, Op, Terminator, Value};
 
 use crate::Context;
 use crate::alias::{Aliases, Location, Touch, reads, writes};
@@ -30,24 +32,28 @@ pub fn remove_dead_stores(function: &mut Function, context: &Context<'_>) {
     };
 
     let mut dead = BitSet::new(function.value_count());
+    let mut missed_by_block = Vec::new();
     for block in function.blocks() {
-        let mut covered = Vec::<Location>::new();
+        // The later writes, each with its position in the block.
+        let mut covered = Vec::<(Location, usize)>::new();
+        // For each store that is missed only in this block, the positions at which it is.
+        let mut missed = Vec::new();
         // Up to the last read before a return, nothing will look at the frame again.
         let mut frame_is_dead = matches!(function.terminator(block), Terminator::Return(_));
-        for &inst in function.insts(block).iter().rev() {
+        for (position, &inst) in function.insts(block).iter().enumerate().rev() {
             let op = op(function, inst);
             if let Some(Touch::At(location)) = writes(function, op).filter(|_| is_removable(op)) {
                 let dies = frame_is_dead && aliases.is_in_frame(function, location.object());
-                if dies
-                    || is_unobserved(&location)
-                    || covered.iter().any(|later| later.covers(&location))
-                {
+                let cover = covered.iter().rfind(|(later, _)| later.covers(&location));
+                let end = cover.map(|&(_, end)| end).or(dies.then(|| function.insts(block).len()));
+                if end.is_some() || is_unobserved(&location) {
+                    missed.extend(end.map(|end| (inst, position..=end)));
                     context.remark(function.span(inst), "removed a store that nothing reads");
                     dead.insert(inst);
                     continue;
                 }
                 if covered.len() < MOST_PENDING {
-                    covered.push(location);
+                    covered.push((location, position));
                 }
             }
             if let Some(touch) = reads(function, op) {
@@ -55,14 +61,30 @@ pub fn remove_dead_stores(function: &mut Function, context: &Context<'_>) {
                 let is_callers = |later: &Location| {
                     matches!(touch, Touch::Shared) && *function.def(later.object()) == Def::Param
                 };
-                covered.retain(|later| {
+                covered.retain(|(later, _)| {
                     !aliases.may_overlap(function, &touch, later) && !is_callers(later)
                 });
                 frame_is_dead = false;
             }
         }
+        if function.debug().is_some() {
+            missed_by_block.push((block, missed));
+        }
     }
+    missed_by_block.iter().for_each(|(block, missed)| tell_debugger(function, *block, missed));
     function.retain(|value| !dead.contains(value));
+}
+
+/// Says where in `block` the stores are `missed`, which are listed from the last to the first.
+fn tell_debugger(function: &mut Function, block: Block, missed: &[(Value, RangeInclusive<usize>)]) {
+    let (steps, mut done) = (Vec::from_iter(function.steps(block)), 0);
+    for (store, positions) in missed.iter().rev() {
+        function.put_off_store(*store);
+        for position in done.max(*positions.start())..=*positions.end() {
+            function.let_memory_lag(steps[position]);
+            done = position + 1;
+        }
+    }
 }
 
 fn is_removable<V>(op: &Op<V>) -> bool {

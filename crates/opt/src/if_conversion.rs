@@ -1,7 +1,7 @@
 //! If-conversion: a branch around a little arithmetic becomes selects.
 
 use altitude_base::target::{Cost, Operation, TargetDescription};
-use altitude_ssa::{Block, Function, Op, Terminator, Value};
+use altitude_ssa::{Block, Function, Op, Terminator, User, Value};
 
 use crate::Context;
 use crate::support::{is_speculatable, op, speculate};
@@ -51,6 +51,7 @@ pub fn convert_ifs(function: &mut Function, context: &Context<'_>) {
             continue;
         }
 
+        let old_length = function.insts(head).len();
         for arm in [first, second].into_iter().filter(|&arm| arm != head) {
             for inst in std::mem::take(function.insts_mut(arm)) {
                 speculate(function, inst);
@@ -69,7 +70,12 @@ pub fn convert_ifs(function: &mut Function, context: &Context<'_>) {
             operands.retain(|&(from, _)| from != first && from != second);
             operands.push((head, chosen));
         }
-        function.set_terminator(head, Terminator::Jump(join), span);
+        function.replace_terminator(head, Terminator::Jump(join));
+        // To a debugger, all this is the test: the source may never get to either arm.
+        for position in old_length..function.insts(head).len() {
+            function
+                .copy_point(User::Terminator(head), User::Value(function.insts(head)[position]));
+        }
     }
     function.prune();
 }

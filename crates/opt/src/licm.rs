@@ -6,7 +6,7 @@
 use altitude_base::graph::Loop;
 use altitude_base::{Access, IdVec};
 use altitude_ssa::tools::Loops;
-use altitude_ssa::{Function, Op, Value};
+use altitude_ssa::{Function, Op, User, Value};
 
 use crate::Context;
 use crate::alias::{Aliases, Touch, plain_access, writes};
@@ -78,6 +78,8 @@ fn hoist(
             }
             context.remark(function.span(inst), "hoisted out of a loop");
             function.insts_mut(preheader).push(inst);
+            // A debugger that stopped here would show the loop's line before the loop has begun.
+            function.set_point(User::Value(inst), None);
             loops.set_home(inst, preheader);
         }
     }

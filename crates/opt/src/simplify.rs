@@ -1,7 +1,7 @@
 //! Algebraic simplification, an instruction at a time.
 
 use altitude_base::{Access, Comparison, Intrinsic, Linkage, Scalar, Symbol, Type, UnOp};
-use altitude_ssa::{Block, Constant, Function, Op, Replacements, Terminator, Value};
+use altitude_ssa::{Block, Constant, Function, Op, Replacements, Terminator, User, Value};
 
 use crate::Context;
 use crate::alias::Location;
@@ -148,7 +148,9 @@ fn lower_library_calls(
             }
             _ => continue,
         };
-        function.insts_mut(block)[position] = function.add_inst(lowered, function.span(inst));
+        let lowered = function.add_inst(lowered, function.span(inst));
+        function.copy_point(User::Value(inst), User::Value(lowered));
+        function.insts_mut(block)[position] = lowered;
         replacements.insert(inst, to);
     }
 }

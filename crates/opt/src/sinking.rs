@@ -44,6 +44,7 @@ pub fn sink(function: &mut Function, _: &Context<'_>) {
                     sunk.push(inst);
                 }
             }
+            sunk.iter().for_each(|&inst| function.set_point(User::Value(inst), None));
             function.insts_mut(block).retain(|&inst| homes[inst] == Some(block));
             function.insts_mut(way).splice(..0, sunk.into_iter().rev());
         }

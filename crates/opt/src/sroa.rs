@@ -285,7 +285,10 @@ fn expand(function: &mut Function, inst: Value, parts: &[(u64, Type)]) -> Vec<Va
             span,
         ));
     }
-    [loads, stores].concat()
+    let expansion = [loads, stores].concat();
+    expansion.iter().for_each(|&part| function.copy_point(User::Value(inst), User::Value(part)));
+    function.excuse_store(inst);
+    expansion
 }
 
 /// What reads the bytes of `value` as a `to` of the same size, unless it is one already.

@@ -1,7 +1,7 @@
 //! Tail-recursion removal: a function that ends by calling itself jumps to its start instead.
 
 use altitude_base::Symbol;
-use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
+use altitude_ssa::{Block, Function, Op, Replacements, Terminator, User, Value};
 
 use crate::Context;
 use crate::support::call_graph::{agrees, copies_an_argument};
@@ -27,7 +27,8 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
     *function.insts_mut(header) = std::mem::take(function.insts_mut(entry));
     let span = function.terminator_span(entry);
     function.set_terminator(header, function.terminator(entry).clone(), span);
-    function.replace_terminator(entry, Terminator::Jump(header));
+    function.copy_point(User::Terminator(entry), User::Terminator(header));
+    function.set_terminator(entry, Terminator::Jump(header), span);
     for block in function.blocks() {
         function.rename_predecessors(block, |from| if from == entry { header } else { from });
     }
@@ -49,6 +50,7 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
             .for_each(|(&phi, &arg)| function.add_incoming(phi, block, arg));
         function.insts_mut(block).pop();
         function.set_terminator(block, Terminator::Jump(header), function.span(inst));
+        function.copy_point(User::Value(inst), User::Terminator(block));
         context.remark(function.span(inst), "turned this tail call into a loop");
     }
     function.prune();

@@ -16,6 +16,8 @@ mod verifier;
 pub use altitude_base as base;
 
 pub use allocation::{Allocation, Location, Spill, Strategy, allocate};
+#[doc(hidden)]
+pub use allocation::{Holder, Whereabouts};
 pub use frame::Frame;
 pub use frequency::estimate_frequencies;
 pub use instruction::{Instruction, Role};

@@ -3,7 +3,7 @@
 use altitude_base::IdVec;
 use rustc_hash::FxHashMap;
 
-use crate::{Block, Function, Replacements, Terminator, Value};
+use crate::{Block, Function, Replacements, Terminator, User, Value};
 
 /// Folds branches that can go only one way, bypasses empty blocks, joins blocks that follow each
 /// other, and removes unreachable blocks and phis that choose nothing.
@@ -108,6 +108,7 @@ fn join_blocks(function: &mut Function) {
                 function.terminator(next).clone(),
                 function.terminator_span(next),
             );
+            function.copy_point(User::Terminator(next), User::Terminator(head));
             (heads[next], joined) = (head, true);
         }
     }

@@ -1,8 +1,9 @@
 //! Changing a function. There are no use lists to keep up: a pass collects its [`Replacements`]
 //! and applies them in one sweep.
 
-use altitude_base::{Id, IdVec, Name, Span, Symbol, Type};
+use altitude_base::{BitSet, Id, IdVec, Name, Span, Symbol, Type};
 
+use crate::debug::{Binding, Source};
 use crate::ir::{Analyses, BasicBlock};
 use crate::{Block, Constant, Def, Function, Op, Slot, Terminator, Value};
 
@@ -61,8 +62,19 @@ impl Function {
     pub(crate) fn new() -> Self {
         let (params, defs, types, names, spans, constants, slots, blocks, analyses, outputs) =
             Default::default();
-        let mut function =
-            Self { params, defs, types, names, spans, constants, slots, blocks, analyses, outputs };
+        let mut function = Self {
+            params,
+            defs,
+            types,
+            names,
+            spans,
+            constants,
+            slots,
+            blocks,
+            analyses,
+            outputs,
+            debug: None,
+        };
         function.add_block();
         function
     }
@@ -107,7 +119,8 @@ impl Function {
                 self.constants.insert(*constant, value);
             }
         }
-        self.blocks.values_mut().for_each(|block| block.span = Span::NONE);
+        self.blocks.values_mut().for_each(|block| (block.span, block.point) = (Span::NONE, None));
+        self.debug = None;
     }
 
     /// Adds a slot, and returns its address.
@@ -124,14 +137,16 @@ impl Function {
                 is_used[slot] = true;
             }
         });
-        let old = std::mem::take(&mut self.slots);
+        let (old, mut new) = (std::mem::take(&mut self.slots), IdVec::new());
         for (id, slot) in old.ids().zip(old) {
             let kept = is_used[id].then(|| Constant::Slot(self.slots.push(slot)));
+            new.push(kept);
             if let Some(address) = self.constants.remove(&Constant::Slot(id)) {
                 self.defs[address] = Def::Const(kept.unwrap_or(Constant::Undef(Type::Ptr)));
                 self.constants.extend(kept.map(|constant| (constant, address)));
             }
         }
+        self.renumber_bound_slots(&new);
     }
 
     /// Adds an instruction that is in no block yet: see [`insts_mut`](Self::insts_mut).
@@ -179,6 +194,7 @@ impl Function {
             insts: Vec::new(),
             terminator,
             span: Span::NONE,
+            point: None,
             name: None,
         })
     }
@@ -228,12 +244,14 @@ impl Function {
         if !old.terminator.targets().eq(terminator.targets()) {
             self.analyses = Analyses::default();
         }
-        (old.terminator, old.span) = (terminator, span);
+        (old.terminator, old.span, old.point) = (terminator, span, None);
     }
 
     /// [`set_terminator`](Self::set_terminator), with the span that the old one had.
     pub fn replace_terminator(&mut self, block: Block, terminator: Terminator<Value>) {
-        self.set_terminator(block, terminator, self.terminator_span(block));
+        let BasicBlock { span, point, .. } = self.blocks[block];
+        self.set_terminator(block, terminator, span);
+        self.blocks[block].point = point;
     }
 
     /// Makes the edges from `from` to `old` lead to `new`. No phi is touched.
@@ -244,6 +262,23 @@ impl Function {
 
     /// Takes each phi and instruction out of its block, unless `keep` holds of it.
     pub fn retain(&mut self, mut keep: impl FnMut(Value) -> bool) {
+        if self.debug.is_none() {
+            return self.sweep(keep);
+        }
+        let mut removed = BitSet::new(self.value_count());
+        self.sweep(|value| {
+            let is_kept = keep(value);
+            if !is_kept {
+                removed.insert(value);
+            }
+            is_kept
+        });
+        self.change_bindings(|this, binding| {
+            this.salvage(binding, |value| removed.contains(value))
+        });
+    }
+
+    fn sweep(&mut self, mut keep: impl FnMut(Value) -> bool) {
         for block in self.blocks.values_mut() {
             block.phis.retain(|&value| keep(value));
             block.insts.retain(|&value| keep(value));
@@ -255,7 +290,13 @@ impl Function {
         if replacements.is_empty() {
             return;
         }
-        self.retain(|value| !replacements.contains(value));
+        self.sweep(|value| !replacements.contains(value));
+        self.change_bindings(|this, binding| match binding.source {
+            Source::Value(old) if replacements.contains(old) => {
+                Binding { source: Source::of(this, replacements.resolve(old)), ..binding }
+            }
+            _ => binding,
+        });
         for block in self.blocks() {
             self.replace_operands_in(block, |value| replacements.resolve(value));
         }
@@ -312,6 +353,10 @@ impl Function {
             std::mem::take(&mut self.blocks).into_iter().map(Some).collect();
         self.blocks = order.iter().filter_map(|&block| old[block].take()).collect();
         self.analyses = Analyses::default();
+        // A store that never runs is not missed.
+        for inst in old.into_iter().flatten().flat_map(|removed| removed.insts) {
+            self.excuse_store(inst);
+        }
         for block in self.blocks() {
             let terminator = &mut self.blocks[block].terminator;
             *terminator =

@@ -9,6 +9,7 @@ use altitude_base::{
 use altitude_lir::common::{Body, Operands, Source};
 use rustc_hash::FxHashMap;
 
+use crate::debug::{Point, Table};
 use crate::{Block, Constant, Op, Slot, SlotId, Terminator, User};
 
 /// A module in SSA form.
@@ -51,6 +52,8 @@ pub struct Function {
     /// In a function [as written](crate::working::as_written), what each block that returns has
     /// printed by then, and under which name.
     pub(crate) outputs: Vec<(Block, Name, Value)>,
+    /// What a debugger is told, if the function's source has been described.
+    pub(crate) debug: Option<Box<Table>>,
 }
 
 #[derive(Clone, Debug)]
@@ -59,6 +62,8 @@ pub(crate) struct BasicBlock {
     pub(crate) insts: Vec<Value>,
     pub(crate) terminator: Terminator<Value>,
     pub(crate) span: Span,
+    /// That of the terminator.
+    pub(crate) point: Option<Point>,
     /// The label or the statement number that the program gives it.
     pub(crate) name: Option<Name>,
 }

@@ -4,6 +4,9 @@ mod builder;
 mod clean;
 mod construct;
 mod dead_code;
+// For the other crates of the workspace only, and so free to change.
+#[doc(hidden)]
+pub mod debug;
 mod destruct;
 mod edit;
 mod interpreter;

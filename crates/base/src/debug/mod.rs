@@ -8,7 +8,7 @@
 
 mod types;
 
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
 
 pub use self::types::{Encoding, Length, Member, Qualifier, Type, TypeId};
 use crate::{GlobalId, IdVec, Name, Span, define_id};
@@ -22,7 +22,7 @@ define_id! {
 #[derive(Clone, Debug, Default)]
 pub struct DebugInfo {
     types: IdVec<TypeId, Type>,
-    globals: FxHashMap<GlobalId, Variable>,
+    globals: BTreeMap<GlobalId, Variable>,
 }
 
 /// A function as the source has it.
@@ -73,6 +73,12 @@ impl DebugInfo {
     /// The variable at file scope that the global `id` is.
     pub fn global(&self, id: GlobalId) -> Option<&Variable> {
         self.globals.get(&id)
+    }
+
+    /// The variables at file scope, in the order of their globals. Some of those may have been removed.
+    #[doc(hidden)]
+    pub fn globals(&self) -> impl Iterator<Item = (GlobalId, &Variable)> {
+        self.globals.iter().map(|(&id, variable)| (id, variable))
     }
 
     /// Whether nothing has been described.

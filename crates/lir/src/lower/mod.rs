@@ -9,6 +9,7 @@
 
 pub mod backpatching;
 mod conditions;
+mod debug;
 mod expressions;
 mod places;
 mod statements;
@@ -30,8 +31,13 @@ pub fn lower(module: &hir::Module) -> Result<Module, Diagnostic> {
 
 /// Lowers one function of a verified module, whose types are `types`.
 pub fn lower_function(types: &Types, function: &hir::Function) -> Result<Function, Diagnostic> {
-    let lowering = lower_body(types, function, None);
-    lowering.unsupported.map_or_else(|| lowering.code.finish(), Err)
+    let mut lowering = lower_body(types, function, None);
+    let description = lowering.describe();
+    let mut code = lowering.unsupported.map_or_else(|| lowering.code.finish(), Err)?;
+    if let Some(description) = description {
+        debug::attach(&mut code, description);
+    }
+    Ok(code)
 }
 
 /// Emits all the code of `function`, and adds to `conditions` if that is there.
@@ -56,6 +62,7 @@ fn lower_body<'a>(
         target: None,
         unsupported: None,
         conditions,
+        rewrites: Default::default(),
     };
 
     let end = lowering.code.label();
@@ -86,6 +93,7 @@ struct Lowering<'a> {
     unsupported: Option<Diagnostic>,
     /// The conditions so far, if someone wants to see their lists.
     conditions: Option<Vec<backpatching::Condition>>,
+    rewrites: debug::Rewrites,
 }
 
 #[derive(Clone, Copy, Default)]

@@ -15,6 +15,7 @@ impl Lowering<'_> {
     pub(super) fn statement(&mut self, id: StmtId, next: Label) {
         let function = self.function;
         let was_implying = std::mem::replace(&mut self.code.is_implying, function.is_implicit(id));
+        let rewrite = self.open_rewrite(id);
         recurse(|| match *function.stmt(id) {
             Stmt::Expr(value) => self.effect(value),
             Stmt::Declare(variable, value) => {
@@ -84,6 +85,9 @@ impl Lowering<'_> {
             Stmt::Trap(ref reason) => self.at(id).terminate(Terminator::Trap(reason.clone())),
             _ => self.refuse(id),
         });
+        if let Some(rewrite) = rewrite {
+            self.close_rewrite(rewrite);
+        }
         self.code.is_implying = was_implying;
     }
 

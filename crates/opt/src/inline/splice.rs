@@ -2,7 +2,7 @@
 
 use altitude_base::{IdVec, Intrinsic, Passing};
 use altitude_ssa::tools::copy_body;
-use altitude_ssa::{Block, Function, Op, Replacements, Slot, Terminator, Value};
+use altitude_ssa::{Block, Function, Op, Replacements, Slot, Terminator, User, Value};
 use rustc_hash::FxHashMap;
 
 use crate::support::op;
@@ -15,7 +15,7 @@ pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Functio
     for block in function.blocks() {
         let (terminator, span) =
             (function.terminator(block).clone(), function.terminator_span(block));
-        let mut part = block;
+        let (point, mut part) = (function.point(User::Terminator(block)), block);
         for inst in std::mem::take(function.insts_mut(block)) {
             match chosen.get(&inst) {
                 Some(callee) => part = inline_call(function, part, inst, callee, &mut replacements),
@@ -23,6 +23,7 @@ pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Functio
             }
         }
         function.set_terminator(part, terminator, span);
+        function.set_point(User::Terminator(part), point);
         last_parts.push(part);
     }
     originals.for_each(|block| function.rename_predecessors(block, |from| last_parts[from]));
@@ -49,7 +50,9 @@ fn inline_call(
             let slot = Slot::new(callee.name(param).cloned(), aggregate.size(), aggregate.align());
             let (copy, size) =
                 (function.add_slot(slot), function.constant(aggregate.size() as i64));
-            function.append(block, Op::intrinsic(Intrinsic::CopyBytes, [copy, *arg, size]), span);
+            let fill = Op::intrinsic(Intrinsic::CopyBytes, [copy, *arg, size]);
+            let fill = function.append(block, fill, span);
+            function.copy_point(User::Value(inst), User::Value(fill));
             *arg = copy;
         }
     }
@@ -59,6 +62,8 @@ fn inline_call(
         grows_frame.then(|| function.append(block, Op::intrinsic(Intrinsic::StackSave, []), span));
     let copies = copy_body(function, callee, &args);
     function.set_terminator(block, Terminator::Jump(copies.block(callee.entry())), span);
+    function.copy_point(User::Value(inst), User::Terminator(block));
+    function.inline_points(inst, callee, &copies);
 
     let after = function.add_block();
     if let Some(mark) = mark {

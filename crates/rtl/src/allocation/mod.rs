@@ -22,6 +22,7 @@ mod resolve;
 mod split;
 mod storage;
 mod webs;
+mod whereabouts;
 
 use std::ops::Range;
 
@@ -30,6 +31,7 @@ use altitude_base::{IdVec, define_id};
 
 use self::pieces::Allocator;
 use self::webs::Webs;
+pub use self::whereabouts::{Holder, Whereabouts};
 use crate::liveness::{LiveRange, Liveness};
 use crate::numbering::{EdgeId, Nests, Numbering, Segment};
 use crate::{Block, Class, Function, Instruction, Physical, Register, RegisterFile, Virtual};

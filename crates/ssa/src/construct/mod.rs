@@ -3,6 +3,7 @@
 mod placement;
 mod pruning;
 pub(crate) mod renaming;
+mod states;
 
 use altitude_base::graph::{FlowGraph, Lists};
 use altitude_base::{Id, IdVec, Span};
@@ -12,7 +13,8 @@ use altitude_lir::{self as lir, Operand, Var};
 
 pub use self::placement::{PhiPlacement, Phis};
 use self::renaming::{Reaching, rename};
-use crate::{Block, Function, Op, Terminator, Value};
+use self::states::States;
+use crate::{Block, Function, Op, Terminator, User, Value};
 
 /// The pruned SSA form of a verified function.
 ///
@@ -56,14 +58,21 @@ pub(crate) fn build(
         (Some(name), Style::AsWritten(form)) => (Some(name), source.ty(var), form),
         (name, _) => (name, source.ty(var), Phis::Pruned),
     });
+    let mut states = States::new(source, &mut function, &origins, &definitions);
     let phis =
-        rename(&mut function, variables, &definitions, &uses, |function, reaching, block| {
+        rename(&mut function, variables, &definitions, &uses, |function, reaching, block, phis| {
             if block == function.entry() {
                 let params = source.params().iter().zip(function.params());
                 params.for_each(|(&var, &param)| reaching.define(var, param));
             }
+            if let Some(states) = &mut states {
+                states.enter(function, block, phis);
+            }
             if let Some(origin) = origins[block] {
-                fill_block(source, origin, style, function, reaching, block);
+                fill_block(source, origin, style, function, reaching, block, states.as_mut());
+            }
+            if let Some(states) = &mut states {
+                states.place(function, User::Terminator(block));
             }
             watch(block, reaching);
         });
@@ -121,13 +130,17 @@ fn fill_block(
     function: &mut Function,
     reaching: &mut Reaching<Var>,
     block: Block,
+    mut states: Option<&mut States<'_>>,
 ) {
     let value_of = |function: &mut Function, reaching: &Reaching<Var>, operand| match operand {
         Operand::Const(constant) => function.constant(constant),
         Operand::Var(var) => reaching.value(function, var),
     };
     function.insts_mut(block).reserve(source.insts(origin).len());
-    for inst in source.insts(origin) {
+    for (index, inst) in source.insts(origin).iter().enumerate() {
+        if let Some(states) = &mut states {
+            states.advance(function, reaching, origin, index);
+        }
         let is_as_written = style != Style::Folded;
         let value = match inst.op().map(|operand| value_of(function, reaching, operand)) {
             Op::Copy(value) if !(is_as_written && is_assignment(source, inst, function, value)) => {
@@ -141,7 +154,13 @@ fn fill_block(
                 function.outputs.push((block, label.into(), printed[0]));
                 continue;
             }
-            op => function.append(block, op, inst.span()),
+            op => {
+                let value = function.append(block, op, inst.span());
+                if let Some(states) = &mut states {
+                    states.place(function, User::Value(value));
+                }
+                value
+            }
         };
         if let Some(dest) = inst.dest() {
             // A temporary takes the name of the first variable that it is copied to.
@@ -149,7 +168,13 @@ fn fill_block(
                 function.set_name(value, source.name(dest).cloned());
             }
             reaching.define(dest, value);
+            if let Some(states) = &mut states {
+                states.assign(function, dest, value, inst.span());
+            }
         }
+    }
+    if let Some(states) = states {
+        states.advance(function, reaching, origin, source.insts(origin).len());
     }
     let mut operands = source.terminator(origin).operands();
     let laid_out = function.terminator(block).clone();

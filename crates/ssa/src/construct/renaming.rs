@@ -1,7 +1,7 @@
 //! Putting variables into SSA form: their phis are placed, and then a walk down the dominator tree
 //! knows the reaching definition of each. Construction and [repair](crate::tools::Variables) share this.
 
-use altitude_base::graph::Lists;
+use altitude_base::graph::{Frontiers, Lists};
 use altitude_base::{Id, IdVec, Name, Type};
 
 use crate::{Block, Constant, Function, PhiPlacement, Phis, Value};
@@ -19,6 +19,16 @@ impl<V: Id> Reaching<V> {
     pub(crate) fn value(&self, function: &mut Function, variable: V) -> Value {
         self.values[variable]
             .unwrap_or_else(|| function.constant(Constant::Undef(self.types[variable])))
+    }
+
+    /// The definition of `variable` that reaches this point, if one does.
+    pub(crate) fn definition(&self, variable: V) -> Option<Value> {
+        self.values[variable]
+    }
+
+    /// Has no definition of `variable` reach further. It must be dead here.
+    pub(crate) fn kill(&mut self, variable: V) {
+        self.shadowed.push((variable, self.values[variable].take()));
     }
 
     pub(crate) fn define(&mut self, variable: V, value: Value) {
@@ -42,7 +52,24 @@ impl<V: Id> Reaching<V> {
     }
 }
 
-/// Adds the phis of `variables` with their operands, and has `rename_block` rename all else.
+/// For each block, those of the first `count` variables whose `definitions` meet there: the phis of
+/// minimal form. A debugger must know them, since it may ask for a variable where that is dead.
+pub(crate) fn joins<V: Id>(
+    function: &Function,
+    count: usize,
+    definitions: &[(V, Block)],
+) -> Lists<Block, V> {
+    let frontiers = Frontiers::new(&function.graph(), &function.dominators());
+    let (definitions, mut joins) = (Lists::group(count, definitions.iter().copied()), Vec::new());
+    for variable in (0..count).map(V::new).filter(|&variable| !definitions[variable].is_empty()) {
+        let frontier = frontiers.iterated(definitions[variable].iter().copied());
+        joins.extend(frontier.into_iter().map(|block| (block, variable)));
+    }
+    Lists::group(function.blocks().len(), joins.iter().copied())
+}
+
+/// Adds the phis of `variables` with their operands, and has `rename_block`, which is shown the phis of
+/// its block, rename all else.
 ///
 /// `definitions` are the blocks that assign each, and `uses` those that read it before they do. Gives the
 /// phis of each block, with their variables.
@@ -51,7 +78,7 @@ pub(crate) fn rename<'a, V: Id>(
     variables: impl ExactSizeIterator<Item = (Option<&'a Name>, Type, Phis)>,
     definitions: &[(V, Block)],
     uses: &[(V, Block)],
-    mut rename_block: impl FnMut(&mut Function, &mut Reaching<V>, Block),
+    mut rename_block: impl FnMut(&mut Function, &mut Reaching<V>, Block, &[(V, Value)]),
 ) -> Lists<Block, (V, Value)> {
     let (graph, dominators, count) = (function.graph(), function.dominators(), variables.len());
     let [definitions, uses] =
@@ -79,7 +106,7 @@ pub(crate) fn rename<'a, V: Id>(
         path.push((block, reaching.shadowed.len()));
 
         phis[block].iter().for_each(|&(variable, phi)| reaching.define(variable, phi));
-        rename_block(function, &mut reaching, block);
+        rename_block(function, &mut reaching, block, &phis[block]);
         for &(variable, phi) in graph.successors(block).iter().flat_map(|&next| &phis[next]) {
             let value = reaching.value(function, variable);
             function.add_incoming(phi, block, value);

@@ -4,13 +4,15 @@ use altitude_base::IdVec;
 use rustc_hash::FxHashMap;
 
 use super::{Variable, Variables};
-use crate::{Block, Constant, Function, Replacements, Terminator, Value};
+use crate::{Block, Constant, Function, Replacements, SlotId, Terminator, User, Value};
 
 /// The copies of some blocks, and of their values.
 #[derive(Debug, Default)]
 pub struct Copies {
     blocks: FxHashMap<Block, Block>,
     values: FxHashMap<Value, Value>,
+    /// The address of the copy of each slot, if the blocks are of another function.
+    slots: IdVec<SlotId, Value>,
 }
 
 impl Copies {
@@ -24,18 +26,34 @@ impl Copies {
         self.values.get(&value).copied().unwrap_or(value)
     }
 
+    /// The copy of `value`, if it has one.
+    pub(crate) fn of_value(&self, value: Value) -> Option<Value> {
+        self.values.get(&value).copied()
+    }
+
+    /// The address of the copy of `slot`, if it has one.
+    pub(crate) fn of_slot(&self, slot: SlotId) -> Option<Value> {
+        self.slots.get(slot).copied()
+    }
+
     /// Adds a copy of `region` to `function`. The region is of `source`, or else of `function`.
     /// Phis keep only their operands for the edges within it.
     fn add(&mut self, function: &mut Function, source: Option<&Function>, region: &[Block]) {
         self.blocks.reserve(region.len());
         for &block in region {
             let mut copy = source.unwrap_or(function).blocks[block].clone();
+            // The points of another function mean nothing in this one.
+            let is_own = source.is_none();
+            copy.point = copy.point.filter(|_| is_own);
             for value in copy.phis.iter_mut().chain(&mut copy.insts) {
                 let (source, original) = (source.unwrap_or(function), *value);
                 let (def, name) = (source.def(original).clone(), source.name(original).cloned());
                 let (ty, span) = (source.ty(original), source.span(original));
                 *value = function.add_value(def, ty, span);
                 function.set_name(*value, name);
+                if is_own {
+                    function.copy_point(User::Value(original), User::Value(*value));
+                }
                 self.values.insert(original, *value);
             }
             let number = function.add_block();
@@ -51,6 +69,10 @@ impl Copies {
             function.blocks[copy].terminator =
                 function.terminator(copy).retarget(|to| self.block(to));
         }
+        if source.is_none() {
+            let copies = Vec::from_iter(region.iter().map(|&block| self.block(block)));
+            function.rebind_in(&copies, |value| Some(self.value(value)));
+        }
     }
 }
 
@@ -59,12 +81,11 @@ impl Copies {
 pub fn copy_body(function: &mut Function, callee: &Function, args: &[Value]) -> Copies {
     let mut copies = Copies::default();
     copies.values.extend(callee.params().iter().copied().zip(args.iter().copied()));
-    let slots: IdVec<_, _> =
-        callee.slots().values().map(|slot| function.add_slot(slot.clone())).collect();
+    copies.slots = callee.slots().values().map(|slot| function.add_slot(slot.clone())).collect();
     callee.for_each_use(|operand, _, _| {
         if let Some(constant) = callee.as_constant(operand) {
             copies.values.entry(operand).or_insert_with(|| match constant {
-                Constant::Slot(slot) => slots[slot],
+                Constant::Slot(slot) => copies.slots[slot],
                 _ => function.constant(constant),
             });
         }
@@ -160,6 +181,7 @@ impl Duplicator {
             variable_of[original] = Some(variable);
         }
         self.variables.read_at_uses(function, |value, _| variable_of[value]);
-        self.variables.finish(function, Replacements::new());
+        let versioned = function.debug().map(|_| &variable_of);
+        self.variables.finish_versions(function, Replacements::new(), versioned);
     }
 }

@@ -4,7 +4,7 @@ use altitude_base::graph::Lists;
 use altitude_base::{IdVec, Name, Span, Type, define_id};
 use rustc_hash::FxHashMap;
 
-use crate::construct::renaming::rename;
+use crate::construct::renaming::{joins, rename};
 use crate::{Block, Constant, Def, Function, Op, Phis, Replacements, Value};
 
 define_id! {
@@ -84,7 +84,20 @@ impl Variables {
     }
 
     /// Completes the form, applies `replacements` with it, and removes unreachable blocks.
-    pub fn finish(self, function: &mut Function, mut replacements: Replacements) {
+    pub fn finish(self, function: &mut Function, replacements: Replacements) {
+        self.finish_versions(function, replacements, None);
+    }
+
+    /// As [`finish`](Self::finish). If a debugger's states name values that now have several versions,
+    /// `variable_of` has the variable for each, and the states get the versions that reach them.
+    pub(super) fn finish_versions(
+        self,
+        function: &mut Function,
+        mut replacements: Replacements,
+        variable_of: Option<&IdVec<Value, Option<Variable>>>,
+    ) {
+        let versions = variable_of
+            .map(|variable_of| (variable_of, joins(function, self.declared.len(), &self.writes)));
         let blocks = function.blocks().len();
         let reads = self.stand_ins.iter().map(|&(block, (variable, _))| (variable, block));
         let reads = Vec::from_iter(reads);
@@ -92,12 +105,22 @@ impl Variables {
         let written = self.writes.iter().map(|&(variable, block)| (block, variable));
         let written = Lists::group(blocks, written);
         let variables = self.declared.values().map(|(ty, name)| (name.as_ref(), *ty, Phis::Pruned));
-        rename(function, variables, &self.writes, &reads, |function, reaching, block| {
+        rename(function, variables, &self.writes, &reads, |function, reaching, block, phis| {
+            if let Some((_, joins)) = &versions {
+                joins[block].iter().for_each(|&variable| reaching.kill(variable));
+                phis.iter().for_each(|&(variable, phi)| reaching.define(variable, phi));
+            }
             for &(variable, stand_in) in &stand_ins[block] {
                 replacements.insert(stand_in, reaching.value(function, variable));
             }
             for &variable in &written[block] {
                 reaching.define(variable, self.current[&(variable, block)].0);
+            }
+            if let Some((variable_of, _)) = versions {
+                function.rebind_in(&[block], |value| match variable_of.get(value) {
+                    Some(&Some(variable)) => reaching.definition(variable),
+                    _ => Some(value),
+                });
             }
         });
         function.prune();
