@@ -1,14 +1,14 @@
 //! Constant expressions, evaluated on the typed tree by the functions that the interpreters use.
 
+use std::rc::Rc;
+
 use altitude_base::{Access, BinOp, Comparison, Conversion, Scalar, Symbol, Type, eval, recurse};
 use altitude_hir::{Builder, Expr, ExprId};
-use rustc_apfloat::Float;
-use rustc_apfloat::ieee::X87DoubleExtended;
 
 use crate::entities::Entities;
 use crate::report::{Checked, fail};
 use crate::syntax::ast;
-use crate::translator::Translator;
+use crate::translator::{Evaluation, Translator};
 use crate::typing::Value;
 
 #[derive(Clone, Copy, Debug)]
@@ -18,11 +18,38 @@ pub(crate) enum Constant {
     Address(Symbol, i64),
 }
 
-/// A constant that no scalar can hold. These are folded as they are typed.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Unusual {
-    Wide(i128),
-    LongDouble(X87DoubleExtended),
+/// A constant number or vector. Those that no scalar can hold are folded as they are typed.
+#[derive(Clone, Debug)]
+pub(crate) enum Known {
+    /// An integer, or a float in its own format.
+    Bits(u128),
+    /// The parts of a complex number, or the lanes of a vector.
+    Parts(Rc<[u128]>),
+}
+
+impl Known {
+    /// The constant that has `bytes`: one number, or that many `parts`.
+    pub(crate) fn from_bytes(bytes: &[u8], parts: Option<u64>) -> Self {
+        let number = |bytes: &[u8]| bytes.iter().rfold(0, |high, &low| high << 8 | u128::from(low));
+        match parts {
+            Some(count) => {
+                Self::Parts(bytes.chunks(bytes.len() / count as usize).map(number).collect())
+            }
+            None => Self::Bits(number(bytes)),
+        }
+    }
+
+    /// Its bytes, of which there are `size`.
+    pub(crate) fn to_bytes(&self, size: u64) -> Vec<u8> {
+        let parts = match self {
+            Self::Bits(bits) => std::slice::from_ref(bits),
+            Self::Parts(parts) => parts,
+        };
+        parts
+            .iter()
+            .flat_map(|part| part.to_le_bytes().into_iter().take(size as usize / parts.len()))
+            .collect()
+    }
 }
 
 impl Constant {
@@ -53,10 +80,31 @@ impl Translator<'_> {
     /// What the rvalue `value` is, if it is a constant integer.
     pub(crate) fn known_integer(&self, value: Value) -> Option<i128> {
         let int = self.types.int(value.ty)?;
-        if let Some(&Unusual::Wide(wide)) = self.unusual_constants.get(&value.expr) {
-            return Some(wide);
+        if let Some(&Known::Bits(wide)) = self.unusual_constants.get(&value.expr) {
+            return Some(wide as i128);
         }
         Some(int.wrap(self.known_scalar(value.expr)?.signed().into()))
+    }
+
+    /// What the rvalue `value` is, if it is a constant. In a static initializer, that of a `const`
+    /// object counts.
+    pub(crate) fn known(&self, value: Value) -> Option<Known> {
+        if let Some(known) = self.unusual_constants.get(&value.expr) {
+            return Some(known.clone());
+        } else if self.evaluation() != Evaluation::Static {
+            return self.known_scalar(value.expr).map(|scalar| Known::Bits(scalar.word().into()));
+        } else if !self.types.is_held_in_record(value.ty) {
+            return Some(Known::Bits(self.initial_value(value.expr)?.scalar()?.word().into()));
+        }
+        let (address, size) = (self.constant_address(value.expr)?, self.types.size(value.ty)?);
+        let (bytes, addresses) = self.entities.constant_contents(address, size, &self.b)?;
+        let parts = self.types.parts(value.ty).map(|(_, count)| count);
+        addresses.is_empty().then(|| Known::from_bytes(&bytes, parts))
+    }
+
+    /// The bits of `value`, if it is a constant integer or a real one.
+    pub(crate) fn known_bits(&self, value: Value) -> Option<u128> {
+        if let Known::Bits(bits) = self.known(value)? { Some(bits) } else { None }
     }
 
     pub(crate) fn known_scalar(&self, id: ExprId) -> Option<Scalar> {
@@ -192,9 +240,4 @@ fn compare(test: Comparison, left: Constant, right: Constant) -> Option<bool> {
         .then_some(test == Comparison::Ne),
         _ => None,
     }
-}
-
-/// The `float` or `double` that has the bits of `value`.
-pub(crate) fn float_scalar<F: Float>(value: F) -> Scalar {
-    Scalar::from_bits(if F::BITS == 32 { Type::F32 } else { Type::F64 }, value.to_bits() as u64)
 }

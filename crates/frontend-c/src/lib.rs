@@ -2,8 +2,11 @@
 
 mod body;
 mod constant;
+mod debug;
 mod entities;
 mod entry;
+mod features;
+mod flags;
 mod initializers;
 mod lower;
 mod preprocess;
@@ -22,6 +25,8 @@ use altitude_base::{Diagnostic, Sources};
 use altitude_hir::{Module, SymbolTable};
 
 use crate::entities::{Entities, Linking};
+pub use crate::features::feature_flags;
+use crate::flags::Flags;
 pub use crate::preprocess::Options;
 pub use crate::syntax::included_files;
 use crate::translator::Translator;
@@ -72,10 +77,14 @@ pub fn compile(
     sources: &mut Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
     let unit = preprocess::preprocess(path, text, options)?;
-    let (mut ast, system) = syntax::parse(&unit, sources)?;
-    ast.wraps = options.flags().iter().any(|flag| flag == "-fwrapv");
-    let entities = Entities::new(&ast, Linking::new(&ast, unit.dialect, options));
-    let mut translator = Translator::new(&ast, &system, entities);
+    let (flags, main) = (Flags::new(options.flags()), sources.files().len());
+    let (ast, system) = syntax::parse(&unit, sources)?;
+    let main_file = sources
+        .files()
+        .get(main)
+        .map_or(0..0, |file| file.start()..file.start() + file.text().len());
+    let entities = Entities::new(&ast, &flags, Linking::new(&ast, &flags));
+    let mut translator = Translator::new(&ast, &flags, &system, main_file, entities);
     translator.translation_unit();
 
     let Translator { mut b, scopes, mut report, .. } = translator;

@@ -8,6 +8,9 @@ use std::{fs, thread};
 
 use altitude_base::{Diagnostic, Span};
 
+use crate::features::feature_flags;
+use crate::flags::{Dialect, Flags};
+
 /// How to compile C.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -21,6 +24,7 @@ impl Options {
     }
 
     /// Adds one argument for the preprocessor, such as `-Iinclude`, `-DNDEBUG` or `-std=c17`.
+    /// Those that bear on the language, such as `-fwrapv` or `-funsigned-char`, are followed here too.
     ///
     /// It reaches `cc` as it is, through no shell: `-include` and its file are two arguments.
     pub fn with_flag(mut self, flag: impl Into<OsString>) -> Self {
@@ -45,25 +49,6 @@ pub(crate) struct Preprocessed {
     pub(crate) dialect: Dialect,
 }
 
-/// What `-std` says about keywords.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Dialect {
-    pub(crate) is_gnu: bool,
-    pub(crate) is_c89: bool,
-}
-
-impl Dialect {
-    fn new(flags: &[OsString]) -> Self {
-        let last = flags.iter().rev().find_map(|flag| match flag.to_str()? {
-            "-ansi" => Some("c89"),
-            flag => flag.strip_prefix("-std="),
-        });
-        let standard = last.unwrap_or("gnu17");
-        let is_c89 = ["89", "90", "199409"].iter().any(|year| standard.ends_with(year));
-        Self { is_gnu: standard.starts_with("gnu"), is_c89 }
-    }
-}
-
 /// Preprocesses `bytes` if there are any, under the name `path`, or else the file at `path`.
 pub(crate) fn preprocess(
     path: &Path,
@@ -79,7 +64,9 @@ pub(crate) fn preprocess(
 
     // `-dD` keeps the definitions, which tell the uses of macros from the text around them.
     let mut cc = Command::new("cc");
-    cc.args(["-E", "-dD"]).args(options.flags()).args(["-x", "c"]).env("LC_ALL", "C");
+    // `-g` would add a line marker for the working directory.
+    let flags = options.flags().iter().filter(|&flag| flag != "-g");
+    cc.args(["-E", "-dD"]).args(feature_flags()).args(flags).args(["-x", "c"]).env("LC_ALL", "C");
     // A pipe cannot be read a second time.
     let output = if bytes.is_none() && path.is_file() {
         name_input(&mut cc, path).output()
@@ -96,7 +83,12 @@ pub(crate) fn preprocess(
     if !output.status.success() {
         return Err(complaints(&output));
     }
-    Ok(Preprocessed { name, original, text: output.stdout, dialect: Dialect::new(options.flags()) })
+    Ok(Preprocessed {
+        name,
+        original,
+        text: output.stdout,
+        dialect: Flags::new(options.flags()).dialect,
+    })
 }
 
 /// Passes `path` so that `cc` takes it for neither an option nor a file of options.

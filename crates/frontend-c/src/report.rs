@@ -1,6 +1,8 @@
 //! Errors and warnings. Translation goes on after an error, to find more.
 
-use altitude_base::{Diagnostic, Errors, Span};
+use std::fmt::Display;
+
+use altitude_base::{Diagnostic, Errors, Severity, Span};
 
 use crate::syntax::SystemHeaders;
 
@@ -60,6 +62,30 @@ impl<'a> Report<'a> {
     /// Whether it is still worth looking for errors, or for advice on them.
     pub(crate) fn is_listening(&self) -> bool {
         self.failures < Errors::MOST
+    }
+
+    /// How many diagnostics there have been.
+    pub(crate) fn count(&self) -> usize {
+        self.diagnostics.len()
+    }
+
+    /// Takes back the failures after the first `count` diagnostics, if they are all refusals of
+    /// valid C, and gives the first.
+    pub(crate) fn retract_refusals(&mut self, count: usize) -> Option<Diagnostic> {
+        let is = |severity| move |diagnostic: &Diagnostic| diagnostic.severity() == severity;
+        if self.diagnostics[count..].iter().any(is(Severity::Error)) || !self.is_listening() {
+            return None;
+        }
+        let refusals = Vec::from_iter(
+            self.diagnostics.extract_if(count.., |one| is(Severity::Unsupported)(one)),
+        );
+        self.failures -= refusals.len();
+        refusals.into_iter().next()
+    }
+
+    /// As [`warn`](Self::warn), for what GCC's flag `-Wname` is about.
+    pub(crate) fn warn_as(&mut self, name: &str, span: Span, message: impl Display) {
+        self.warn(span, format!("{message} [-W{name}]"));
     }
 
     /// Warns, unless `span` is in a system header or there have been many diagnostics.

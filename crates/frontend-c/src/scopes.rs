@@ -76,6 +76,16 @@ impl<'a> Scopes<'a> {
         self.names.get(&name).map(|&(meaning, _)| meaning)
     }
 
+    /// Where the `name` that is in scope was declared.
+    pub(crate) fn declared_at(&self, name: Ident) -> Option<Span> {
+        self.names.get(&name).map(|&(_, span)| span)
+    }
+
+    /// The text of the innermost scope, unless that is the file's or a function's outermost.
+    pub(crate) fn inner_block(&self) -> Span {
+        if let [_, _, .., (span, _)] = self.blocks[..] { span } else { Span::NONE }
+    }
+
     /// What `name` means, if the innermost scope declares it.
     pub(crate) fn local_meaning(&self, name: Ident) -> Option<Meaning> {
         self.names.get_local(&name).map(|&(meaning, _)| meaning)

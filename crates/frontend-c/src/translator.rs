@@ -1,13 +1,17 @@
 //! The walk over the syntax tree, and the parts that it works with.
 
+use std::ops::Range;
+
 use altitude_base::{Name, Span};
 use altitude_hir::{self as hir, Builder, ExprId, StmtId, SymbolKind};
 use rustc_hash::FxHashMap;
 
 use crate::body::Body;
-use crate::constant::Unusual;
+use crate::constant::Known;
+use crate::debug::Descriptions;
 use crate::entities::Entities;
-use crate::lower::AddressedLabels;
+use crate::flags::Flags;
+use crate::lower::{AddressedLabels, Templates};
 use crate::report::{Checked, Report};
 use crate::scopes::Scopes;
 use crate::syntax::SystemHeaders;
@@ -27,7 +31,10 @@ pub(crate) enum Evaluation {
 /// Types one translation unit and builds its HIR, in one walk over its syntax tree.
 pub(crate) struct Translator<'a> {
     pub(crate) ast: &'a Ast,
+    pub(crate) flags: &'a Flags,
     pub(crate) system: &'a SystemHeaders,
+    /// The positions of the text that is in no header.
+    pub(crate) main_file: Range<usize>,
     pub(crate) b: Builder,
     pub(crate) types: Types,
     pub(crate) scopes: Scopes<'a>,
@@ -35,26 +42,38 @@ pub(crate) struct Translator<'a> {
     /// The function that is being defined.
     pub(crate) body: Option<Body>,
     pub(crate) labels: AddressedLabels,
+    pub(crate) templates: Templates<'a>,
+    pub(crate) descriptions: Descriptions,
     pub(crate) report: Report<'a>,
     /// The constants of the current function that no scalar can hold.
-    pub(crate) unusual_constants: FxHashMap<ExprId, Unusual>,
+    pub(crate) unusual_constants: FxHashMap<ExprId, Known>,
     evaluation: Evaluation,
     /// Statements that fix the lengths of variable arrays, and wait for a place to run.
     extents: Vec<StmtId>,
 }
 
 impl<'a> Translator<'a> {
-    pub(crate) fn new(ast: &'a Ast, system: &'a SystemHeaders, entities: Entities<'a>) -> Self {
+    pub(crate) fn new(
+        ast: &'a Ast,
+        flags: &'a Flags,
+        system: &'a SystemHeaders,
+        main_file: Range<usize>,
+        entities: Entities<'a>,
+    ) -> Self {
         let mut b = Builder::new();
         Self {
             ast,
+            flags,
             system,
-            types: Types::new(b.types_mut()),
+            main_file,
+            types: Types::new(flags.is_char_unsigned, b.types_mut()),
             b,
             scopes: Scopes::new(ast),
             entities,
             body: None,
             labels: AddressedLabels::default(),
+            templates: Templates::default(),
+            descriptions: Descriptions::default(),
             report: Report::new(system),
             unusual_constants: FxHashMap::default(),
             evaluation: Evaluation::Static,

@@ -68,10 +68,11 @@ struct OpenSwitch {
     default: Option<(Label, Span)>,
 }
 
-struct CaseRange {
-    low: i128,
-    high: i128,
-    label: Label,
+/// The values that lead to one label. Those of an `unsigned __int128` keep their bits.
+pub(crate) struct CaseRange {
+    pub(crate) low: i128,
+    pub(crate) high: i128,
+    pub(crate) label: Label,
     span: Span,
 }
 
@@ -96,13 +97,18 @@ impl Jumps {
         }
     }
 
+    /// The statement before a `return`, if variables in scope have cleanups.
+    pub(crate) fn function_end(&mut self, b: &mut Builder) -> Option<StmtId> {
+        if self.regions.has_cleanup() { self.exit(Destination::Region(None), b) } else { None }
+    }
+
     fn exit(&mut self, to: Destination, b: &mut Builder) -> Option<StmtId> {
         let exit = self.regions.exit(b)?;
         self.exits.push((exit, to));
         Some(exit.stmt)
     }
 
-    /// `jump`, after the release of the arrays that it leaves behind.
+    /// `jump`, after the end of the variables that it leaves behind.
     fn leaving(&mut self, to: Destination, jump: Stmt, b: &mut Builder) -> Stmt {
         match self.exit(to, b) {
             Some(release) => Stmt::Block(vec![release, b.stmt(jump)]),
@@ -203,25 +209,19 @@ impl Jumps {
     }
 
     /// Ends the innermost `switch`, and returns its cases and its default.
-    pub(crate) fn close_switch(&mut self) -> Checked<(Vec<Case>, Option<Label>)> {
+    pub(crate) fn close_switch(&mut self) -> Checked<(Vec<CaseRange>, Option<Label>)> {
         let OpenSwitch { int, mut cases, default, .. } = self.switches.pop().expect("one is open");
         self.breaks.pop();
-        cases.retain(|case| case.low <= case.high);
-        cases.sort_by_key(|case| case.low);
-        if let Some([a, b]) = cases.array_windows().find(|[below, above]| below.high >= above.low) {
+        let rank = |bound: i128| if int == Int::UnsignedWide { bound ^ i128::MIN } else { bound };
+        cases.retain(|case| rank(case.low) <= rank(case.high));
+        cases.sort_by_key(|case| rank(case.low));
+        if let Some([a, b]) =
+            cases.array_windows().find(|[below, above]| rank(below.high) >= rank(above.low))
+        {
             let message = format!("this `switch` has two cases for {}", b.low);
             return clash(a.span.max(b.span), message, a.span.min(b.span));
         }
-        // HIR reads the value as signed, which cuts an unsigned range at the middle.
-        let signed = Int::sized(int.size(), true).unwrap_or(Int::Long);
-        let middle = 1 << (8 * int.size() - 1);
-        let halves = cases.into_iter().flat_map(|CaseRange { low, high, label, .. }| {
-            [(low, high.min(middle - 1), label), (low.max(middle), high, label)]
-        });
-        let cases = halves.filter(|(low, high, _)| low <= high).map(|(low, high, label)| {
-            Case::new(signed.wrap(low) as i64, signed.wrap(high) as i64, label)
-        });
-        Ok((cases.collect(), default.map(|(label, _)| label)))
+        Ok((cases, default.map(|(label, _)| label)))
     }
 
     /// What `&&name` is made of, if it has been taken before.
@@ -290,7 +290,8 @@ impl Jumps {
                 Destination::Label(key) => find(key, Span::NONE).map_or(None, |(_, region)| region),
                 Destination::AnyAddressed => self.regions.innermost_with_any(exit, &regions),
             };
-            self.regions.release(exit, to, b);
+            // As in GCC, a computed jump runs no cleanups.
+            self.regions.release(exit, to, !matches!(destination, Destination::AnyAddressed), b);
         }
         dispatch
     }

@@ -6,13 +6,15 @@ mod regions;
 use std::rc::Rc;
 
 use altitude_base::{FuncId, Name, Span};
-use altitude_hir::{Builder, Stmt, StmtId};
+use altitude_hir::{Builder, Stmt, StmtId, VarId};
+use rustc_hash::FxHashMap;
 
-pub(crate) use self::jumps::{Jumps, LabelAddress};
+pub(crate) use self::jumps::{CaseRange, Jumps, LabelAddress};
 pub(crate) use self::regions::{Barrier, Regions, STACK_ALIGNMENT};
 use crate::report::Report;
 use crate::syntax::ast::Ast;
-use crate::types::FunctionType;
+use crate::types::{FunctionType, Ty};
+use crate::typing::Room;
 
 pub(crate) struct Body {
     id: FuncId,
@@ -20,11 +22,18 @@ pub(crate) struct Body {
     ty: Rc<FunctionType>,
     wraps: bool,
     jumps: Jumps,
+    /// The register that each variable with an `asm` label is in, for inline assembly.
+    pub(crate) registers: FxHashMap<VarId, &'static str>,
+    /// In an instance of a template, the parameters that stand for its caller's `...`.
+    pub(crate) pack: Option<Vec<(VarId, Ty)>>,
+    /// In an instance of a template, what its caller knows of the objects that parameters point to.
+    pub(crate) rooms: FxHashMap<VarId, Room>,
 }
 
 impl Body {
     pub(crate) fn new(id: FuncId, name: Name, ty: Rc<FunctionType>, wraps: bool) -> Self {
-        Self { id, name, ty, wraps, jumps: Jumps::default() }
+        let (jumps, registers, pack, rooms) = Default::default();
+        Self { id, name, ty, wraps, jumps, registers, pack, rooms }
     }
 
     pub(crate) fn id(&self) -> FuncId {

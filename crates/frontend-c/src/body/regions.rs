@@ -1,5 +1,5 @@
-//! The stretches of a function that control can enter only at their top, and the stack that the
-//! variable-length arrays in them take.
+//! The stretches of a function that control can enter only at their top, or leave only after some
+//! work: the release of a variable-length array, or the call that `cleanup` asks for.
 //!
 //! An array marks the height of the stack before it grows it, and every way out of its region
 //! restores that mark. Where a `goto` leads, and whether `alloca` is called further down, is known
@@ -26,6 +26,14 @@ pub(crate) type Region = Option<RegionId>;
 pub(crate) enum Barrier {
     VariableType,
     Expression,
+    /// A variable with this call as its cleanup. Control may enter it anywhere.
+    Cleanup(ExprId),
+}
+
+impl Barrier {
+    fn cleanup(self) -> Option<ExprId> {
+        if let Self::Cleanup(call) = self { Some(call) } else { None }
+    }
 }
 
 struct Stretch {
@@ -42,10 +50,11 @@ struct Stretch {
 pub(crate) struct Regions {
     all: IdVec<RegionId, Stretch>,
     current: Region,
-    has_arrays: bool,
+    /// Whether leaving any of them takes work.
+    has_work: bool,
 }
 
-/// A statement that is to release the arrays of the regions that control leaves after it.
+/// A statement that is to do the work of the regions that control leaves after it.
 #[derive(Clone, Copy)]
 pub(crate) struct Exit {
     pub(crate) stmt: StmtId,
@@ -62,6 +71,7 @@ impl Regions {
         let (outer, depth) = (self.current, self.depth(self.current) + 1);
         let stretch = Stretch { barrier, outer, depth, mark: None, has_alloca: false };
         self.current = Some(self.all.push(stretch));
+        self.has_work |= barrier.cleanup().is_some();
     }
 
     pub(crate) fn return_to(&mut self, region: Region) {
@@ -92,13 +102,14 @@ impl Regions {
 
     /// Checks that a jump enters no region.
     pub(super) fn check(&self, from: Region, to: Region, span: Span) -> Checked<()> {
-        let entered = to.filter(|_| self.around_both(from, to) != to);
-        match entered.map(|id| self.all[id].barrier) {
+        let shared = self.around_both(from, to);
+        let entered = self.enclosing(to).take_while(|&id| Some(id) != shared);
+        match entered.map(|id| self.all[id].barrier).find(|barrier| barrier.cleanup().is_none()) {
             Some(Barrier::VariableType) => {
                 fail!(span, "this jumps into the scope of an array of variable length")
             }
             Some(Barrier::Expression) => fail!(span, "this jumps into an expression"),
-            None => Ok(()),
+            Some(Barrier::Cleanup(_)) | None => Ok(()),
         }
     }
 
@@ -111,7 +122,7 @@ impl Regions {
     ) -> [StmtId; 2] {
         let mark = b.temporary(b.types().plain(Type::Ptr));
         self.all[self.current.expect("the array's type has begun one")].mark = Some(mark);
-        self.has_arrays = true;
+        self.has_work = true;
         let (height, fresh) =
             (b.intrinsic(Intrinsic::StackSave, []), b.intrinsic(Intrinsic::StackAlloc, [size]));
         [b.implicit(Stmt::Declare(mark, Some(height))), b.stmt(Stmt::Declare(array, Some(fresh)))]
@@ -125,12 +136,19 @@ impl Regions {
         b.intrinsic(Intrinsic::StackAlloc, [size])
     }
 
-    /// A way out from here, unless no array is in scope.
+    /// Whether a variable in scope has a cleanup.
+    pub(super) fn has_cleanup(&self) -> bool {
+        self.has_work
+            && self.enclosing(self.current).any(|id| self.all[id].barrier.cleanup().is_some())
+    }
+
+    /// A way out from here, unless nothing in scope takes work.
     pub(super) fn exit(&self, b: &mut Builder) -> Option<Exit> {
         let from = self.current;
         let holds_array =
-            self.has_arrays && self.enclosing(from).any(|id| self.all[id].mark.is_some());
-        holds_array.then(|| Exit { stmt: b.implicit(Stmt::Block(Vec::new())), from })
+            self.has_work && self.enclosing(from).any(|id| self.all[id].mark.is_some());
+        (holds_array || self.has_cleanup())
+            .then(|| Exit { stmt: b.implicit(Stmt::Block(Vec::new())), from })
     }
 
     /// The innermost region that `exit` does not leave if it leads to one of `targets`.
@@ -139,16 +157,27 @@ impl Regions {
         kept.max_by_key(|&region| self.depth(region)).flatten()
     }
 
-    /// Fills in `exit`, which leads `to` that region. The outermost mark serves for all.
-    pub(super) fn release(&self, exit: Exit, to: Region, b: &mut Builder) {
+    /// Fills in `exit`, which leads `to` that region, with the cleanups if it `cleans_up`, the
+    /// innermost first. For the arrays, the outermost mark serves for all.
+    pub(super) fn release(&self, exit: Exit, to: Region, cleans_up: bool, b: &mut Builder) {
         let kept = self.around_both(exit.from, to);
-        let left = self
-            .enclosing(exit.from)
-            .take_while(|&id| Some(id) != kept && !self.all[id].has_alloca);
-        if let Some(mark) = left.filter_map(|id| self.all[id].mark).last() {
-            let mark = b.at(b.function().span(exit.stmt)).var(mark);
-            let restore = b.intrinsic(Intrinsic::StackRestore, [mark]);
-            b.function_mut().replace_stmt(exit.stmt, Stmt::Expr(restore));
+        let left =
+            || self.enclosing(exit.from).take_while(|&id| Some(id) != kept).map(|id| &self.all[id]);
+        let mut work: Vec<_> =
+            left().filter(|_| cleans_up).filter_map(|stretch| stretch.barrier.cleanup()).collect();
+        b.at(b.function().span(exit.stmt));
+        if let Some(mark) = left()
+            .take_while(|stretch| !stretch.has_alloca)
+            .filter_map(|stretch| stretch.mark)
+            .last()
+        {
+            let mark = b.var(mark);
+            work.push(b.intrinsic(Intrinsic::StackRestore, [mark]));
         }
+        let stmt = match work[..] {
+            [only] => Stmt::Expr(only),
+            _ => Stmt::Block(work.into_iter().map(|step| b.implicit(Stmt::Expr(step))).collect()),
+        };
+        b.function_mut().replace_stmt(exit.stmt, stmt);
     }
 }

@@ -1,14 +1,18 @@
 //! Functions and static objects: what their declarations add up to (C17 6.2.2 and 6.9).
 
+mod aliases;
 mod linking;
 mod objects;
 mod symbols;
 
-use altitude_base::{GlobalId, IdVec, Name, Symbol, define_id};
+use altitude_base::{Diagnostic, GlobalId, IdVec, Name, Symbol, define_id};
 use altitude_hir::{Builder, SymbolKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::linking::Linking;
+use self::linking::Relation;
+use crate::debug::Written;
+use crate::flags::Flags;
 use crate::initializers::Image;
 use crate::report::{Checked, Report, clash};
 use crate::syntax::ast::{Ast, FunctionDefinition, Ident, Storage, Word};
@@ -22,6 +26,7 @@ define_id! {
 /// The functions and static objects of one translation unit.
 pub(crate) struct Entities<'a> {
     ast: &'a Ast,
+    flags: &'a Flags,
     linking: Linking,
     all: IdVec<EntityId, Entity<'a>>,
     /// Those with linkage, whether or not a declaration of them is in scope.
@@ -41,6 +46,7 @@ pub(crate) struct Entities<'a> {
 pub(crate) struct Declared {
     pub(crate) name: Word,
     pub(crate) ty: Ty,
+    pub(crate) written: Written,
     pub(crate) storage: Option<Storage>,
     pub(crate) is_thread_local: bool,
     pub(crate) attributes: Attributes,
@@ -54,6 +60,7 @@ struct Entity<'a> {
     has_label: bool,
     /// The composite of all its declarations so far.
     ty: Ty,
+    written: Written,
     attributes: Attributes,
     state: State,
     /// Only a `static` variable of a block has none.
@@ -67,6 +74,8 @@ struct Entity<'a> {
     inline_copy: Option<Symbol>,
     /// A header's definition with its own type, which waits until the function is used.
     deferred: Option<(&'a FunctionDefinition, Ty)>,
+    /// Why its definition could not be translated, which matters only if it is used.
+    refusal: Option<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -86,6 +95,7 @@ impl Entity<'_> {
             link_name,
             has_label: false,
             ty,
+            written: None,
             attributes: Attributes::default(),
             state,
             has_linkage: true,
@@ -95,6 +105,7 @@ impl Entity<'_> {
             symbol: None,
             inline_copy: None,
             deferred: None,
+            refusal: None,
         }
     }
 
@@ -104,9 +115,9 @@ impl Entity<'_> {
 }
 
 impl<'a> Entities<'a> {
-    pub(crate) fn new(ast: &'a Ast, linking: Linking) -> Self {
+    pub(crate) fn new(ast: &'a Ast, flags: &'a Flags, linking: Linking) -> Self {
         let (all, linked, private, wanted, strings, literals, readable) = Default::default();
-        Self { ast, linking, all, linked, private, wanted, strings, literals, readable }
+        Self { ast, flags, linking, all, linked, private, wanted, strings, literals, readable }
     }
 
     pub(crate) fn ids(&self) -> impl Iterator<Item = EntityId> + use<> {
@@ -122,6 +133,23 @@ impl<'a> Entities<'a> {
         self.all[id].ty
     }
 
+    pub(crate) fn written(&self, id: EntityId) -> Written {
+        self.all[id].written
+    }
+
+    /// The global that this unit defines for `id`, if there is one.
+    pub(crate) fn defined_global(&self, id: EntityId) -> Option<GlobalId> {
+        let Entity { symbol: Some(Symbol::Global(global)), state, .. } = self.all[id] else {
+            return None;
+        };
+        (state >= State::Tentative).then_some(global)
+    }
+
+    /// Whether the `extern inline` definition of `name` gives way to an ordinary one.
+    pub(crate) fn is_redefined(&self, name: Ident) -> bool {
+        self.linking.redefined.contains(&name)
+    }
+
     pub(crate) fn attributes(&self, id: EntityId) -> &Attributes {
         &self.all[id].attributes
     }
@@ -132,7 +160,8 @@ impl<'a> Entities<'a> {
 
     /// Whether `id` has been declared with external linkage, and not defined.
     pub(crate) fn is_only_declared(&self, id: EntityId) -> bool {
-        self.all[id].state == State::Declared && !self.all[id].is_internal
+        let Entity { state, is_internal, has_label, .. } = self.all[id];
+        state == State::Declared && !is_internal && !has_label && self.relation(id).is_none()
     }
 
     /// Declares a function or object with linkage, or declares it again. `is_visible` says whether
@@ -159,7 +188,14 @@ impl<'a> Entities<'a> {
             let keeps_name = is_internal || declared.has_body;
             let link_name = if keeps_name { spelling } else { self.linking.symbol_for(spelling) };
             let entity = Entity::new(name, link_name.clone(), ty, State::Declared);
-            self.all.push(Entity { is_internal, is_thread_local, ..entity })
+            let entity =
+                Entity { is_internal, is_thread_local, written: declared.written, ..entity };
+            self.all.push(match self.linking.reference(spelling) {
+                Some(weak) if weak.relation == Relation::Weak => {
+                    Entity { link_name: weak.target.clone(), has_label: true, ..entity }
+                }
+                _ => entity,
+            })
         };
         self.linked.insert(name.ident, id);
         self.all[id].attributes.merge(declared.attributes);
@@ -212,10 +248,11 @@ impl<'a> Entities<'a> {
 
     /// Declares a `static` variable of `function`. Its symbol has a dot, which no name in C has.
     pub(crate) fn declare_local(&mut self, declared: Declared, function: &str) -> EntityId {
-        let Declared { name, ty, attributes, is_thread_local, .. } = declared;
+        let Declared { name, ty, written, attributes, is_thread_local, .. } = declared;
         let link_name = format!("{function}.{}", self.ast.names[name.ident]).into();
         let entity = Entity::new(name, link_name, ty, State::Tentative);
         self.all.push(Entity {
+            written,
             attributes,
             is_thread_local,
             is_internal: true,
@@ -226,7 +263,9 @@ impl<'a> Entities<'a> {
 
     /// Notes a definition of the object `id` that has no initializer.
     pub(crate) fn mark_tentative(&mut self, id: EntityId) {
-        self.all[id].state = self.all[id].state.max(State::Tentative);
+        if self.relation(id).is_none() {
+            self.all[id].state = self.all[id].state.max(State::Tentative);
+        }
     }
 
     /// Notes that `id` is defined at `name`, which it must not have been before.
@@ -258,6 +297,11 @@ impl<'a> Entities<'a> {
         can_wait
     }
 
+    /// Notes why the function `id` has no true body. It is reported once `id` is used.
+    pub(crate) fn refuse_if_used(&mut self, id: EntityId, refusal: Diagnostic) {
+        self.all[id].refusal = Some(refusal);
+    }
+
     pub(crate) fn next_wanted(&mut self) -> Option<(EntityId, &'a FunctionDefinition, Ty)> {
         self.wanted.pop()
     }
@@ -275,10 +319,13 @@ impl<'a> Entities<'a> {
         let is_used = self.all[id].is_used();
         if is_used {
             attributes.check_reaching(Reach::Use)?;
-        } else if state >= State::Tentative {
-            attributes.check_reaching(Reach::Definition)?;
-        } else if !is_internal || attributes.is_used {
-            attributes.check_reaching(Reach::Declaration)?;
+        }
+        if let Some(refusal) = self.all[id]
+            .refusal
+            .take()
+            .filter(|_| self.ast.mentions(name.ident) || attributes.is_used)
+        {
+            return Err(refusal.into());
         }
         if state == State::Tentative {
             if let Some((element, Length::Missing)) = types.array(ty) {
@@ -286,7 +333,7 @@ impl<'a> Entities<'a> {
             }
             self.define_object(id, ty, Image::default(), types, b)?;
         }
-        if is_used && is_internal && state < State::Tentative {
+        if is_used && is_internal && state < State::Tentative && self.relation(id).is_none() {
             report.always_warn(name.span, "this `static` function is used, but never defined");
         }
         self.finish_symbols(id, b)?;

@@ -7,13 +7,14 @@
 //! entity and an inline definition have a *private* symbol instead, which is never shared, and is
 //! renamed if an external one needs its name.
 
-use altitude_base::{Binding, Linkage, Name, Signature, Symbol};
+use altitude_base::{Binding, Linkage, Name, Signature, Span, StackGuard, Symbol};
 use altitude_hir::Builder;
 
+use super::linking::Relation;
 use super::{Entities, Entity, EntityId, State};
 use crate::report::{Checked, Report, fail, unsupported};
 use crate::syntax::ast::Word;
-use crate::types::Types;
+use crate::types::{Ty, Types};
 use crate::typing::Reach;
 
 /// What GCC knows to return twice, whatever its declaration says.
@@ -57,8 +58,13 @@ impl Entities<'_> {
         let symbol = if is_private {
             self.private_symbol(id, types, b)
         } else {
-            self.external_symbol(id, types, b)?
+            self.external(&entity.link_name.clone(), entity.ty, entity.name.span, types, b)?
         };
+        if let Symbol::Global(global) = symbol
+            && self.all[id].is_thread_local
+        {
+            b.declarations_mut().global_mut(global).set_thread_local(true);
+        }
         self.all[id].symbol = Some(symbol);
         self.update_binding(id, b);
         if !self.has_inline_definition(id) {
@@ -86,7 +92,7 @@ impl Entities<'_> {
         Ok(*self.all[id].inline_copy.insert(copy))
     }
 
-    pub(super) fn has_inline_definition(&self, id: EntityId) -> bool {
+    pub(crate) fn has_inline_definition(&self, id: EntityId) -> bool {
         let name = self.all[id].name.ident;
         self.linking.inline_definitions.contains(&name) && self.has_linkage(id)
     }
@@ -98,13 +104,21 @@ impl Entities<'_> {
     }
 
     fn private_symbol(&mut self, id: EntityId, types: &Types, b: &mut Builder) -> Symbol {
-        let symbol = self.new_symbol(id, types, b);
+        let Entity { ref link_name, ty, name, .. } = self.all[id];
+        let symbol = new_symbol(link_name, ty, name.span, types, b);
         self.private.insert(symbol);
         symbol
     }
 
-    fn external_symbol(&mut self, id: EntityId, types: &Types, b: &mut Builder) -> Checked<Symbol> {
-        let Entity { ref link_name, name, ty, .. } = self.all[id];
+    /// The symbol that the linker knows as `link_name`, which is used at `span` with the type `ty`.
+    pub(crate) fn external(
+        &self,
+        link_name: &Name,
+        ty: Ty,
+        span: Span,
+        types: &Types,
+        b: &mut Builder,
+    ) -> Checked<Symbol> {
         let is_function = types.is_function(ty);
         match b.declarations().find(link_name) {
             Some(holder) if self.private.contains(&holder) => {
@@ -114,32 +128,11 @@ impl Entities<'_> {
                 return Ok(shared);
             }
             Some(_) => {
-                return fail!(
-                    name.span,
-                    "the symbol `{link_name}` is both a function and an object"
-                );
+                return fail!(span, "the symbol `{link_name}` is both a function and an object");
             }
             None => {}
         }
-        Ok(self.new_symbol(id, types, b))
-    }
-
-    /// Declares a symbol for `id`. It is an import until it is defined.
-    fn new_symbol(&mut self, id: EntityId, types: &Types, b: &mut Builder) -> Symbol {
-        let entity = &self.all[id];
-        let (name, ty) = (entity.link_name.clone(), types.hir(entity.ty));
-        b.at(entity.name.span);
-        if types.is_function(entity.ty) {
-            let function = b.declare_function(name, ty);
-            b.declarations_mut().function_mut(function).set_linkage(Linkage::Import);
-            return Symbol::Function(function);
-        }
-        let global = b.declare_global(name, ty);
-        b.declarations_mut()
-            .global_mut(global)
-            .set_linkage(Linkage::Import)
-            .set_thread_local(entity.is_thread_local);
-        Symbol::Global(global)
+        Ok(new_symbol(link_name, ty, span, types, b))
     }
 
     /// Adds to the binding of the symbol of `id` what has been said of `id` so far.
@@ -153,9 +146,14 @@ impl Entities<'_> {
         let is_defined = state >= State::Tentative && !self.has_inline_definition(id);
         let known = b.declarations().binding(symbol);
         let mut binding = known.with_used(known.is_used() || attributes.is_used && is_defined);
-        if !is_internal {
-            let is_weak = attributes.is_weak || linking.weak.contains(&self.ast.names[name.ident]);
-            binding = binding.with_weak(known.is_weak() || is_weak);
+        let is_weak = !is_internal
+            && (attributes.is_weak || linking.weak.contains(&self.ast.names[name.ident]));
+        binding = binding
+            .with_weak(known.is_weak() || is_weak || self.relation(id) == Some(Relation::Weak));
+        if !is_defined && matches!(symbol, Symbol::Function(_)) {
+            binding = binding.with_foreign(
+                known.is_foreign() || !self.flags.is_builtin(&self.ast.names[name.ident]),
+            );
         }
         set_binding(symbol, binding, b);
     }
@@ -173,12 +171,20 @@ impl Entities<'_> {
                 let prototype = b.declarations_mut().function_mut(function);
                 prototype.set_linkage(if is_private { Linkage::Internal } else { Linkage::Export });
                 prototype.set_span(name.span).set_align(align).set_inlining(attributes.inlining);
+                prototype.set_stack_guard(match attributes.is_guarded {
+                    Some(true) if self.flags.guards_on_request => StackGuard::Always,
+                    Some(false) => StackGuard::Never,
+                    _ => self.flags.stack_guard,
+                });
             }
             Some(Symbol::Global(global)) => {
                 let object = b.declarations_mut().global_mut(global);
                 object.set_layout(object.size(), object.align().max(align));
             }
             None => {}
+        }
+        if let (Some(definition), Some(section)) = (definition, attributes.section) {
+            b.declarations_mut().set_section(definition, self.ast.text_of(section));
         }
         for symbol in symbol.into_iter().chain(inline_copy) {
             let Symbol::Function(function) = symbol else { continue };
@@ -196,13 +202,15 @@ impl Entities<'_> {
         let Some(symbol) = symbol.filter(|_| !is_internal) else { return Ok(()) };
         let mut binding = b.declarations().binding(symbol);
         // The flag says nothing of what is defined elsewhere.
-        let by_flag = (definition == Some(symbol)).then_some(self.linking.visibility);
+        let by_flag =
+            (definition == Some(symbol) || self.is_alias(id)).then_some(self.flags.visibility);
         if let Some(visibility) = attributes.visibility.or(attributes.pragma_visibility).or(by_flag)
         {
             binding = binding.with_visibility(visibility.max(binding.visibility()));
         }
         if let Symbol::Global(global) = symbol
-            && attributes.is_common
+            && attributes.is_common.unwrap_or(self.flags.is_common && !self.all[id].is_thread_local)
+            && attributes.section.is_none()
             && state == State::Tentative
             && !binding.is_weak()
         {
@@ -216,7 +224,19 @@ impl Entities<'_> {
     }
 }
 
-fn set_binding(symbol: Symbol, binding: Binding, b: &mut Builder) {
+/// Declares a symbol. It is an import until it is defined.
+fn new_symbol(name: &Name, ty: Ty, span: Span, types: &Types, b: &mut Builder) -> Symbol {
+    if types.is_function(ty) {
+        let function = b.at(span).declare_function(name.clone(), types.hir(ty));
+        b.declarations_mut().function_mut(function).set_linkage(Linkage::Import);
+        return Symbol::Function(function);
+    }
+    let global = b.at(span).declare_global(name.clone(), types.hir(ty));
+    b.declarations_mut().global_mut(global).set_linkage(Linkage::Import);
+    Symbol::Global(global)
+}
+
+pub(super) fn set_binding(symbol: Symbol, binding: Binding, b: &mut Builder) {
     let declarations = b.declarations_mut();
     match symbol {
         Symbol::Function(id) => _ = declarations.function_mut(id).set_binding(binding),

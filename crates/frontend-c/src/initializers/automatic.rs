@@ -78,7 +78,7 @@ impl Translator<'_> {
 
     fn write_bytes(&mut self, place: Value, bytes: &[u8], span: Span) -> Checked<Value> {
         let size = bytes.len() as u64;
-        let ty = self.array_of(Int::Char.into(), Length::Fixed(size), span)?;
+        let ty = self.array_of(self.types.char.into(), Length::Fixed(size), span)?;
         let original = self.entities.string(bytes, ty, span, &self.types, &mut self.b);
         let original = self.lvalue(Expr::Global(original), ty, span);
         if self.types.has_volatile(place.ty) {

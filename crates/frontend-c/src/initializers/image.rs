@@ -6,7 +6,7 @@ use altitude_base::{Global, Relocation, Span, Symbol};
 
 use super::ranges::Grid;
 use super::{Content, LARGEST, Part};
-use crate::constant::{Constant, Unusual};
+use crate::constant::Constant;
 use crate::report::{Checked, fail, unsupported};
 use crate::translator::Translator;
 use crate::types::BitField;
@@ -123,8 +123,8 @@ impl Translator<'_> {
             let addresses = relocations.iter().map(|at| (at.offset(), (at.target(), at.addend())));
             return Some(Image { bytes, addresses: addresses.collect(), end: size });
         }
-        if let Some(Unusual::Wide(wide)) = self.unusual_constants.get(&value.expr) {
-            return Some(Image::of(&wide.to_le_bytes()));
+        if self.types.is_held_in_record(value.ty) {
+            return Some(Image::of(&self.known(value)?.to_bytes(size)));
         }
         Some(match self.initial_value(value.expr)? {
             Constant::Scalar(scalar) => Image::of(&scalar.word().to_le_bytes()[..size as usize]),

@@ -67,7 +67,7 @@ struct Cursor<'s> {
 impl Part {
     /// Element or member `index`, if it has one.
     fn part(self, index: u64, types: &Types) -> Option<Part> {
-        if let Some((ty, length)) = types.array(self.ty) {
+        if let Some((ty, length)) = types.elements(self.ty) {
             let offset = self
                 .offset
                 .checked_add(index.checked_mul(types.size(ty)?)?)
@@ -215,7 +215,8 @@ impl<'a> Translator<'a> {
             let is_string = matches!(ast.exprs[expr].0, ast::Expr::String(..));
             if !(is_aggregate && is_inner && is_string) {
                 let value = *typed.insert(typed.map_or_else(|| self.rvalue(expr), Ok)?);
-                if !is_aggregate || !is_inner || value.ty.is(ty) {
+                let are_vectors = self.types.vector(ty).and(self.types.vector(value.ty)).is_some();
+                if !is_aggregate || !is_inner || value.ty.is(ty) || are_vectors {
                     let value = self.coerce(value, ty)?;
                     return self.put(cursor, Content::Value(value), span);
                 }
@@ -318,7 +319,7 @@ impl<'a> Translator<'a> {
         units: &[u8],
         span: Span,
     ) -> Checked<()> {
-        let (ty, unit) = (cursor.current().ty, encoding.unit().size());
+        let (ty, unit) = (cursor.current().ty, encoding.unit(&self.types).size());
         if self.types.size(self.types.innermost(ty)) != Some(unit) {
             return fail!(span, "this kind of string cannot initialize {}", self.types.quote(ty));
         }

@@ -3,6 +3,7 @@
 use altitude_base::Span;
 use altitude_hir::{Stmt, StmtId, SymbolKind, VarId};
 
+use super::register_named;
 use crate::body::{Barrier, STACK_ALIGNMENT};
 use crate::entities::{Declared, EntityId};
 use crate::report::{Checked, fail, unsupported};
@@ -29,18 +30,31 @@ impl Translator<'_> {
             self.attempt(|this| match item {
                 Item::Declaration(declaration) => this.declaration(declaration, &mut Vec::new()),
                 Item::Function(definition) => this.function_definition(definition),
-                Item::Asm(span) => unsupported(*span, "inline assembly"),
+                &Item::Asm(text) => {
+                    this.b
+                        .declarations_mut()
+                        .add_assembly(this.ast.text_of(text), this.ast.exprs[text].1);
+                    Ok(())
+                }
             });
         }
-        while let Some((id, definition, ty)) = self.entities.next_wanted() {
-            self.attempt(|this| this.function_body(id, definition, ty));
+        self.attempt(|this| this.entities.add_roots(&this.types, &mut this.b));
+        loop {
+            if let Some((id, definition, ty)) = self.entities.next_wanted() {
+                self.attempt(|this| this.function_body(id, definition, ty, None));
+            } else if !self.translate_next_instance() {
+                break;
+            }
         }
         for id in self.entities.ids() {
             let outcome = self.entities.finish(id, &mut self.types, &mut self.b, &mut self.report);
             if let Some(Some(kind)) = self.report.recover(outcome) {
                 self.publish(self.entities.name(id), kind, self.entities.ty(id));
+                self.describe_static(id);
             }
         }
+        self.entities.finish_weak_references(&mut self.b);
+        self.finish_descriptions();
     }
 
     /// Declares the names, and adds to `steps` what must run where the declaration stands.
@@ -112,10 +126,13 @@ impl Translator<'_> {
             ty = value.ty.with(ty.qualifiers);
         }
         let (is_function, in_block) = (self.types.is_function(ty), self.body.is_some());
-        if let Some(label) = asm_label.filter(|_| !is_function && !is_static) {
-            self.check_register_label(name, specified.storage, label)?;
-        }
-        let declared = specified.declares(name, ty, attributes);
+        let label = asm_label.filter(|_| !is_function && !is_static);
+        let register = label
+            .map(|label| self.register_label(name, specified.storage, label))
+            .transpose()?
+            .flatten();
+        let declared =
+            specified.declares(name, ty, attributes, &self.ast.declarators[declarator.declarator]);
         let fault = match specified.storage {
             Some(Storage::Typedef) if initializer.is_some() => {
                 "is a type, so it cannot be initialized"
@@ -147,7 +164,7 @@ impl Translator<'_> {
             }
             _ if in_block && !is_function && !is_static => {
                 let start = inferred.map(Start::Typed).or(initializer.map(Start::Written));
-                return self.local(declared, start, steps);
+                return self.local(declared, start, register, steps);
             }
             _ => return self.declare_entity(declared, declarator),
         };
@@ -185,6 +202,7 @@ impl Translator<'_> {
         }
         if is_local {
             self.publish(name, SymbolKind::Static, self.entities.ty(id));
+            self.describe_static(id);
         }
         Ok(())
     }
@@ -208,34 +226,34 @@ impl Translator<'_> {
         Ok(id)
     }
 
-    /// Checks the `asm` label of a variable that is not `static` or `extern`.
+    /// The register that the `asm` label of a variable names, if that is not `static` or `extern`.
     ///
-    /// GCC promises the register of a local only to inline assembly, so the label means nothing
-    /// here. Programs do read the stack and frame pointers that way, though.
-    fn check_register_label(
+    /// GCC promises the register of a local only to inline assembly. Programs do read the stack and
+    /// frame pointers that way, though.
+    fn register_label(
         &mut self,
         name: Word,
         storage: Option<Storage>,
         label: ast::ExprId,
-    ) -> Checked<()> {
-        let register = self.ast.text_of(label);
-        let is_frame = matches!(register.trim_start_matches(['%', 'r', 'e']), "sp" | "bp");
-        match (storage, self.body.is_some()) {
-            (Some(Storage::Register), false) => {
-                return unsupported(name.span, "a global register variable");
+    ) -> Checked<Option<&'static str>> {
+        let written = self.ast.text_of(label);
+        match (storage, self.body.is_some(), register_named(&written)) {
+            (Some(Storage::Register), false, _) => {
+                unsupported(name.span, "a global register variable")
             }
-            (Some(Storage::Register), true) if is_frame => {
-                return unsupported(name.span, format!("a variable in the register `{register}`"));
+            (Some(Storage::Register), true, None | Some("rbp")) => {
+                unsupported(name.span, format!("a variable in the register `{written}`"))
             }
-            (None | Some(Storage::Auto), true) => {
+            (Some(Storage::Register), true, register) => Ok(register),
+            (None | Some(Storage::Auto), true, _) => {
                 self.report.warn(name.span, "an `asm` label on an automatic variable is ignored");
+                Ok(None)
             }
-            _ => {}
+            _ => Ok(None),
         }
-        Ok(())
     }
 
-    fn typedef(&mut self, Declared { name, ty, attributes, .. }: Declared) -> Checked<()> {
+    fn typedef(&mut self, Declared { name, ty, written, attributes, .. }: Declared) -> Checked<()> {
         attributes.check_reaching(Reach::Type)?;
         let ty = attributes.align.map_or(ty, |align| ty.aligned(align));
         if let Some(union) = self.types.record(ty).filter(|_| attributes.is_transparent) {
@@ -248,6 +266,7 @@ impl Translator<'_> {
             return Ok(());
         }
         self.publish(name, SymbolKind::Alias, ty);
+        self.note_typedef(name, ty, written);
         self.scopes.bind(name, Meaning::Typedef(ty))
     }
 
@@ -255,9 +274,10 @@ impl Translator<'_> {
         &mut self,
         declared: Declared,
         start: Option<Start>,
+        register: Option<&'static str>,
         steps: &mut Vec<StmtId>,
     ) -> Checked<()> {
-        let Declared { name, mut ty, storage, attributes, .. } = declared;
+        let Declared { name, mut ty, written, storage, attributes, .. } = declared;
         attributes.check_reaching(Reach::Use)?;
         self.guard_variable_type(ty);
         let (spelling, is_register) =
@@ -282,6 +302,23 @@ impl Translator<'_> {
         self.check_sized(name, ty)?;
         self.align_local(variable, ty, attributes.align);
         self.publish(name, SymbolKind::Variable, ty);
+        self.describe_local(variable, name, (ty, written), false);
+        self.in_body().0.registers.extend(register.map(|register| (variable, register)));
+        attributes.cleanup.map_or(Ok(()), |function| self.add_cleanup(name, function))
+    }
+
+    /// Has `function` called with the address of the variable `name` whenever its scope is left.
+    fn add_cleanup(&mut self, name: Word, function: ast::ExprId) -> Checked<()> {
+        if self.flags.has_exceptions {
+            self.report.warn_as(
+                "unwinding",
+                name.span,
+                "this cleanup does not run when the stack is unwound",
+            );
+        }
+        let object = self.name(name.ident, name.span)?;
+        let call = self.cleanup_call(function, object)?;
+        self.in_body().0.regions().raise(Barrier::Cleanup(call.expr));
         Ok(())
     }
 

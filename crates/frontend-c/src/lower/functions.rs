@@ -3,6 +3,7 @@
 use altitude_base::{FuncId, Span, Symbol};
 use altitude_hir::{Expr, Stmt, StmtId, SymbolKind, VarId};
 
+use super::Instance;
 use crate::body::Body;
 use crate::entities::{Declared, EntityId};
 use crate::report::{Checked, fail};
@@ -36,13 +37,41 @@ impl<'a> Translator<'a> {
             return fail!(name.span, "a function cannot have this storage class");
         }
         let ty = self.prototype_for(name, ty).unwrap_or(ty);
-        let declared = Declared { has_body: true, ..specified.declares(name, ty, attributes) };
-        let id = self.declare_linked(declared)?;
-        self.entities.mark_defined(id, name)?;
-        if self.system.contains(name.span) && self.entities.defer(id, definition, ty) {
+        let declared =
+            Declared { has_body: true, ..specified.declares(name, ty, attributes, declarator) };
+        let (id, is_inline) =
+            (self.declare_linked(declared)?, self.ast.specifiers[definition.specifiers].is_inline);
+        if is_inline && self.entities.is_redefined(name.ident)
+            || self.add_template(id, definition, ty)
+        {
             return Ok(());
         }
-        self.function_body(id, definition, ty)
+        self.entities.mark_defined(id, name)?;
+        // A header has many functions that a file does not use, and those cost nothing.
+        let is_in_header = self.system.contains(name.span)
+            || (is_inline && !self.main_file.contains(&name.span.start()));
+        if is_in_header && self.entities.defer(id, definition, ty) {
+            return Ok(());
+        } else if !is_inline || specified.storage != Some(ast::Storage::Static) {
+            return self.function_body(id, definition, ty, None);
+        }
+        let before = self.report.count();
+        self.attempt(|this| this.function_body(id, definition, ty, None));
+        if let Some(refusal) = self.report.retract_refusals(before) {
+            self.entities.refuse_if_used(id, refusal);
+            self.define_as_trap(id)?;
+        }
+        Ok(())
+    }
+
+    /// Gives the function `id`, which nothing calls, a body in the place of one that was refused.
+    fn define_as_trap(&mut self, id: EntityId) -> Checked<()> {
+        if let Symbol::Function(function) = self.entities.symbol(id, &self.types, &mut self.b)? {
+            self.b.begin(function, [("", Span::NONE); 0]);
+            let trap = self.b.stmt(Stmt::Trap("this function is unsupported".into()));
+            self.b.end(trap);
+        }
+        Ok(())
     }
 
     /// The type of an earlier prototype of `name`, if its definition of type `ty` is old-style and
@@ -59,8 +88,12 @@ impl<'a> Translator<'a> {
         id: EntityId,
         definition: &FunctionDefinition,
         ty: Ty,
+        instance: Option<&Instance>,
     ) -> Checked<()> {
-        let symbol = self.entities.defining_symbol(id, &self.types, &mut self.b)?;
+        let symbol = match instance {
+            Some(instance) => Symbol::Function(instance.function),
+            None => self.entities.defining_symbol(id, &self.types, &mut self.b)?,
+        };
         let (Symbol::Function(function), Some(own)) = (symbol, self.types.function(ty)) else {
             return Ok(());
         };
@@ -74,16 +107,21 @@ impl<'a> Translator<'a> {
             self.check_passable(param.ty, at.span)?;
         }
 
-        let passed = params.iter().map(|param| param.passed_as);
-        let signature = self.types.hir_function(&own, passed, self.b.types_mut());
-        self.b.retype_function(function, signature);
+        if instance.is_none() {
+            let passed = params.iter().map(|param| param.passed_as);
+            let signature = self.types.hir_function(&own, passed, self.b.types_mut());
+            self.b.retype_function(function, signature);
+        }
 
-        let wraps = self.ast.wraps || self.entities.attributes(id).wraps;
+        let wraps = self.flags.wraps || self.entities.attributes(id).wraps;
         let span = self.ast.stmts[definition.body].1;
         self.body = Some(Body::new(function, self.spelling(name.ident).clone(), own, wraps));
         self.unusual_constants.clear();
         let steps = self.evaluating(Evaluation::RunTime, |this| {
-            this.scoped(span, |this| this.outermost_block(function, &params, definition, name.span))
+            this.scoped(span, |this| {
+                let variables = this.begin(id, function, &params, instance);
+                this.outermost_block(&params, variables, definition)
+            })
         });
         let body = self.body.take().expect("it was set above");
         body.finish(steps, span, self.ast, &mut self.b, &mut self.report);
@@ -181,20 +219,39 @@ impl<'a> Translator<'a> {
         Ok(())
     }
 
-    /// The parameters and the body, which share one scope.
-    fn outermost_block(
+    /// Starts the HIR of `function`, and gives the variables of its parameters.
+    fn begin(
         &mut self,
+        id: EntityId,
         function: FuncId,
         params: &[Parameter],
-        definition: &FunctionDefinition,
-        span: Span,
-    ) -> Vec<StmtId> {
+        instance: Option<&Instance>,
+    ) -> Vec<VarId> {
+        let span = self.entities.name(id).span;
         let name_of = |param: &Parameter| match param.name {
             Some(name) => (self.ast.names[name.ident].clone(), name.span),
             None => ("unnamed".into(), span),
         };
         let variables = self.b.begin(function, params.iter().map(name_of));
         self.scopes.begin_function(function, span);
+        self.describe_function(id);
+        if let Some(Instance { extra, rooms, .. }) = instance {
+            let body = self.in_body().0;
+            body.rooms = variables.iter().copied().zip(rooms.iter().copied()).collect();
+            body.pack = body.ty().is_variadic.then(|| {
+                variables[params.len()..].iter().copied().zip(extra.iter().copied()).collect()
+            });
+        }
+        variables
+    }
+
+    /// The parameters and the body, which share one scope.
+    fn outermost_block(
+        &mut self,
+        params: &[Parameter],
+        variables: Vec<VarId>,
+        definition: &FunctionDefinition,
+    ) -> Vec<StmtId> {
         let mut steps = Vec::new();
         let mut params: Vec<_> = params.iter().zip(variables).collect();
         if !definition.old_style.is_empty() {
@@ -209,6 +266,8 @@ impl<'a> Translator<'a> {
             return steps;
         };
         steps.extend(self.statements(statements));
+        let (current, b) = self.in_body();
+        steps.extend(current.jumps().function_end(b));
         // Reaching the end of `main` returns 0 (C17 5.1.2.2.3).
         let (current, b) = self.in_body();
         let is_main = &**current.name() == "main" && current.ty().result.is(Int::Int);
@@ -245,6 +304,8 @@ impl<'a> Translator<'a> {
             steps.extend(self.declare_with(variable, ty, value, name.span)?);
         }
         self.publish(name, SymbolKind::Parameter, ty);
+        let written = param.syntax.and_then(|syntax| self.written(syntax));
+        self.describe_local(variable, name, (ty, written), true);
         let is_register = param
             .syntax
             .is_some_and(|syntax| !self.ast.specifiers[syntax.specifiers].storage.is_empty());

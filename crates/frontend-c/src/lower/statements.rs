@@ -1,17 +1,17 @@
 //! Statements. Loops stay loops, so that dependence analysis can read them.
 
 use altitude_base::{Span, recurse};
-use altitude_hir::{Label, Stmt, StmtId, Switch};
+use altitude_hir::{Label, Stmt, StmtId};
 
 use crate::body::{Barrier, Jumps};
 use crate::report::{Checked, fail, unsupported};
 use crate::syntax::ast;
 use crate::translator::Translator;
-use crate::types::{Int, Ty};
+use crate::types::Ty;
 use crate::typing::Value;
 
 impl Translator<'_> {
-    fn jumps(&mut self) -> &mut Jumps {
+    pub(super) fn jumps(&mut self) -> &mut Jumps {
         self.in_body().0.jumps()
     }
 
@@ -21,7 +21,7 @@ impl Translator<'_> {
         if self.ast.is_c89 { work(self) } else { self.scoped(span, work) }
     }
 
-    /// The statements that `work` makes, and after them the release of the arrays that they declare.
+    /// The statements that `work` makes, and after them the end of the variables that they declare.
     fn releasing(
         &mut self,
         span: Span,
@@ -36,7 +36,7 @@ impl Translator<'_> {
     }
 
     /// The arm of an `if`, or the body of a loop or a switch.
-    fn substatement(&mut self, id: ast::StmtId) -> StmtId {
+    pub(super) fn substatement(&mut self, id: ast::StmtId) -> StmtId {
         let span = self.ast.stmts[id].1;
         let steps =
             self.implicit_block(span, |this| this.releasing(span, |this| this.statements(&[id])));
@@ -77,7 +77,7 @@ impl Translator<'_> {
                 self.jumps().declare_local_labels(names);
                 return Ok(());
             }
-            ast::Stmt::Expr(value) => Stmt::Expr(self.evaluated(value)?.expr),
+            ast::Stmt::Expr(value) => Stmt::Expr(self.rvalue(value)?.expr),
             ast::Stmt::Declaration(ref declaration) => return self.declaration(declaration, steps),
             ast::Stmt::Compound(ref statements) => Stmt::Block(
                 self.scoped(span, |this| this.releasing(span, |this| this.statements(statements))),
@@ -128,7 +128,7 @@ impl Translator<'_> {
                 body.jumps().continue_statement(span, b)?
             }
             ast::Stmt::Return(value) => return self.return_statement(value, span, steps),
-            ast::Stmt::Asm => return unsupported(span, "inline assembly"),
+            ast::Stmt::Asm(ref asm) => Stmt::Block(self.assembly(asm, span)?),
             ast::Stmt::NestedFunction => return unsupported(span, "a function inside another"),
         };
         steps.push(self.b.at(span).stmt(stmt));
@@ -149,7 +149,7 @@ impl Translator<'_> {
             self.attempt(|this| this.check_loop_declaration(declaration, *at));
         }
         let test = self.tolerant_condition(test);
-        let step = step.and_then(|step| self.attempt(|this| Ok(this.evaluated(step)?.expr)));
+        let step = step.and_then(|step| self.attempt(|this| Ok(this.rvalue(step)?.expr)));
         let body = self.loop_body(body);
         parts.push(self.b.at(span).stmt(Stmt::While { test, step, body }));
         parts
@@ -180,9 +180,15 @@ impl Translator<'_> {
                 steps.push(self.effect(value)?);
                 None
             }
-            Some(value) => Some(self.coerced(value, result)?.expr),
+            Some(value) => Some(self.coerced(value, result)?),
             None => None,
         };
+        // The result is worked out before the cleanups run.
+        let (body, b) = self.in_body();
+        let cleanups = body.jumps().function_end(b.at(span));
+        let value = value
+            .map(|value| if cleanups.is_some() { self.save(value, steps) } else { value }.expr);
+        steps.extend(cleanups);
         steps.push(self.b.at(span).stmt(Stmt::Return(value)));
         Ok(())
     }
@@ -202,27 +208,6 @@ impl Translator<'_> {
         };
         let (body, b) = self.in_body();
         body.jumps().place_case(bounds, span, b)
-    }
-
-    fn switch(&mut self, value: ast::ExprId, body: ast::StmtId) -> Checked<Stmt> {
-        // The body is checked even if the value is in error.
-        let value = self.switch_value(value);
-        let int = value.as_ref().ok().and_then(|value| self.types.int(value.ty));
-        self.jumps().open_switch(int.unwrap_or(Int::Long));
-        let body = self.substatement(body);
-        let (cases, default) = self.jumps().close_switch()?;
-        Ok(Stmt::Switch(Box::new(Switch::new(value?.expr, cases, default, body))))
-    }
-
-    fn switch_value(&mut self, id: ast::ExprId) -> Checked<Value> {
-        let value @ Value { ty, span, .. } = self.rvalue(id)?;
-        match self.types.int(ty) {
-            Some(Int::Wide | Int::UnsignedWide) => unsupported(span, "a `switch` on `__int128`"),
-            Some(_) => self.promote(value),
-            None => {
-                fail!(span, "a `switch` needs an integer, not {}", self.types.quote(ty))
-            }
-        }
     }
 
     /// `({ …; value; })`
@@ -273,6 +258,6 @@ impl Translator<'_> {
             self.statement_into(last, &mut steps);
             return Ok((steps, None));
         };
-        Ok((steps, Some(Value { span, ..self.evaluated(value)? })))
+        Ok((steps, Some(Value { span, ..self.rvalue(value)? })))
     }
 }

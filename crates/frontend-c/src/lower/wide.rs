@@ -5,7 +5,7 @@ use altitude_base::Comparison::{self, Eq, Lt, LtUnsigned, Ne};
 use altitude_base::{Conversion, Scalar, Span, Type, UnOp, eval};
 use altitude_hir::{Builder, Expr, ExprId, Stmt, StmtId, TypeId};
 
-use crate::constant::Unusual;
+use crate::constant::Known;
 use crate::report::Checked;
 use crate::translator::Translator;
 use crate::types::{Int, Ty};
@@ -51,7 +51,7 @@ impl Translator<'_> {
             let pair = Pair { low: h.int(constant as i64), high: h.int((constant >> 64) as i64) };
             h.join(pair, ty)
         });
-        self.unusual_constants.insert(value.expr, Unusual::Wide(constant));
+        self.unusual_constants.insert(value.expr, Known::Bits(constant as u128));
         value
     }
 
@@ -61,10 +61,9 @@ impl Translator<'_> {
         if let (Some(constant), Some(int)) = (self.known_integer(value), self.types.int(to)) {
             return Ok(self.integer(int.wrap(constant), to, span));
         }
-        let is_real = |ty: Ty| ty.is(Ty::float()) || ty.is(Ty::double());
+        let [from_real, to_real] = [value.ty, to].map(|ty| self.types.format(ty).is_some());
         if !self.types.is_wide(value.ty) {
             let is_signed = is_signed || self.types.target(value.ty).is_some();
-            let from_real = is_real(value.ty);
             let narrow =
                 self.convert(value, if from_real { Ty::double() } else { Ty::size() })?.expr;
             return Ok(self.on_halves(to, span, |h, ty| {
@@ -72,11 +71,11 @@ impl Translator<'_> {
                 h.join(pair, ty)
             }));
         }
-        let is_whole = self.types.is_wide(to) || is_real(to) || to.is(Int::Bool);
+        let is_whole = self.types.is_wide(to) || to_real || to.is(Int::Bool);
         let (is_wide, through) = (self.types.is_wide(to), if is_whole { to } else { Ty::size() });
         let converted = self.on_halves(through, span, |h, ty| match h.split(value.expr) {
             pair if is_wide => h.join(pair, ty),
-            pair if is_real(to) => h.round(pair, is_signed, ty),
+            pair if to_real => h.round(pair, is_signed, ty),
             pair if to.is(Int::Bool) => h.is_nonzero(pair),
             pair => pair.low,
         });

@@ -1,7 +1,10 @@
 //! The syntax tree of a translation unit. What can nest lives in arenas, so dropping never recurses.
 
+use std::ops::Range;
+
 use altitude_base::{IdVec, Name, Span, Visibility, define_id};
-use rustc_apfloat::ieee::X87DoubleExtended;
+
+use crate::types::Real;
 
 define_id! {
     /// An identifier: one for each spelling.
@@ -33,8 +36,6 @@ pub(crate) struct Ast {
     /// Whether it is C89, in which only braces make a block. Since C99, a selection or iteration
     /// statement is one too, and so is each of its bodies.
     pub(crate) is_c89: bool,
-    /// Whether signed overflow wraps throughout, as `-fwrapv` asks.
-    pub(crate) wraps: bool,
     pub(crate) items: Vec<Item>,
     pub(crate) names: IdVec<Ident, Name>,
     pub(crate) exprs: IdVec<ExprId, (Expr, Span)>,
@@ -50,8 +51,8 @@ pub(crate) struct Ast {
 /// A pragma that bears on the whole unit.
 #[derive(Clone, Debug)]
 pub(crate) enum Pragma {
-    /// `weak name`
-    Weak(Name),
+    /// `weak name`, or `weak name = target`.
+    Weak(Name, Option<Name>),
     /// `redefine_extname old new`
     Rename(Name, Name),
     /// It asks for this, which is unsupported.
@@ -61,6 +62,11 @@ pub(crate) enum Pragma {
 }
 
 impl Ast {
+    /// Whether an expression anywhere is `name`.
+    pub(crate) fn mentions(&self, name: Ident) -> bool {
+        self.exprs.values().any(|(expr, _)| matches!(*expr, Expr::Name(own) if own == name))
+    }
+
     /// The text of `string`, if it is a string literal.
     pub(crate) fn text_of(&self, string: ExprId) -> String {
         match &self.exprs[string].0 {
@@ -91,7 +97,8 @@ pub(crate) struct Word {
 pub(crate) enum Item {
     Declaration(Declaration),
     Function(Box<FunctionDefinition>),
-    Asm(Span),
+    /// `asm("text");`
+    Asm(ExprId),
 }
 
 #[derive(Clone, Debug)]
@@ -102,6 +109,8 @@ pub(crate) struct FunctionDefinition {
     pub(crate) old_style: Vec<Declaration>,
     /// A [`Stmt::Compound`].
     pub(crate) body: StmtId,
+    /// The numbers of the expressions in the body, other than its literals.
+    pub(crate) exprs: Range<usize>,
 }
 
 /// A declaration of names, or of the members of a record.
@@ -161,6 +170,10 @@ impl Qualifiers {
     pub(crate) fn with(self, more: Self) -> Self {
         Self(self.0 | more.0)
     }
+
+    pub(crate) fn without(self, some: Self) -> Self {
+        Self(self.0 & !some.0)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -189,8 +202,10 @@ pub(crate) enum TypeKeyword {
     Int128,
     Float,
     Double,
-    /// `_Float32`, `_Float64x`, `__float128` and their kin, by their size in bytes.
-    FloatN(u8),
+    /// `_Float32`, `_Float64x`, `__float128` and their kin.
+    FloatN(Real),
+    /// `_Float16` and the decimal types, by their size in bytes.
+    Exotic(u8),
     Complex,
     /// `__builtin_va_list`
     VaList,
@@ -329,9 +344,30 @@ pub(crate) enum Stmt {
     Break,
     Continue,
     Return(Option<ExprId>),
-    Asm,
+    Asm(Box<Asm>),
     /// The definition of a function inside another.
     NestedFunction,
+}
+
+/// `asm(template : outputs : inputs : clobbers : labels)`
+#[derive(Clone, Debug)]
+pub(crate) struct Asm {
+    pub(crate) template: ExprId,
+    pub(crate) is_volatile: bool,
+    /// It has no colon, and so a `%` in its template is only that.
+    pub(crate) is_basic: bool,
+    pub(crate) outputs: Vec<AsmOperand>,
+    pub(crate) inputs: Vec<AsmOperand>,
+    pub(crate) clobbers: Vec<ExprId>,
+    pub(crate) labels: Vec<Word>,
+}
+
+/// `[name] "constraint" (value)`
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AsmOperand {
+    pub(crate) name: Option<Word>,
+    pub(crate) constraint: ExprId,
+    pub(crate) value: ExprId,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -390,6 +426,8 @@ pub(crate) enum Expr {
     LabelAddress(Word),
     /// `__builtin_va_arg(list, type)`
     VaArg(ExprId, TypeName),
+    /// `__builtin_convertvector(vector, type)`
+    ConvertVector(ExprId, TypeName),
     /// `__builtin_offsetof(type, a.b[2])`
     Offsetof(Box<(TypeName, Vec<Designator>)>),
     /// `__builtin_types_compatible_p(a, b)`
@@ -403,16 +441,15 @@ pub(crate) struct Integer {
     pub(crate) is_unsigned: bool,
     /// How many `l`s its suffix has.
     pub(crate) longs: u8,
+    pub(crate) is_imaginary: bool,
 }
 
 /// A floating constant, correctly rounded to its type.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Float {
-    Single(f32),
-    Double(f64),
-    Long(X87DoubleExtended),
-    /// An imaginary constant, or one of a `_FloatN` or decimal type.
-    Other,
+pub(crate) struct Float {
+    /// Its type and its bits, unless it is a `_Float16` or a decimal.
+    pub(crate) value: Option<(Real, u128)>,
+    pub(crate) is_imaginary: bool,
 }
 
 /// The prefix of a character constant or a string literal.
@@ -436,6 +473,10 @@ pub(crate) enum UnaryOp {
     Not,
     Deref,
     AddressOf,
+    /// `__real__`
+    Real,
+    /// `__imag__`
+    Imaginary,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,13 +3,14 @@
 use altitude_base::{Diagnostic, Name, Span};
 use rustc_hash::FxHashMap;
 
-use super::ast::{Ast, Expr, Ident, Qualifiers, Storage, TypeKeyword};
+use super::ast::{Ast, Expr, Ident, Qualifiers, Storage, TypeKeyword, UnaryOp};
 use super::lexeme::Lexeme;
 use super::origin::Extents;
 use super::scan::Scanned;
 use super::token::{Errors, MAX_ERRORS, Token, Tokens};
 use super::{number, quoted};
-use crate::preprocess::Dialect;
+use crate::flags::Dialect;
+use crate::types::Real;
 
 /// Converts `scanned`, putting its names and literals into `ast`.
 pub(super) fn convert<'a>(
@@ -72,9 +73,6 @@ impl<'a> Converter<'a, '_> {
         let error = |message: &str| Diagnostic::error(span, message);
         match lexeme {
             Lexeme::Punctuator(token) => Ok(token),
-            Lexeme::Word if matches!(spelling, b"__real__" | b"__imag__") => {
-                Err(Diagnostic::unsupported(span, "the parts of a complex number"))
-            }
             Lexeme::Word => self.word(spelling).map_err(error),
             Lexeme::Number => {
                 let constant = number::constant(spelling).map_err(|message| error(&message))?;
@@ -139,14 +137,19 @@ fn keyword(word: &str, Dialect { is_gnu, is_c89 }: Dialect) -> Option<Token> {
         "void" => Token::Type(Void),
         "_Bool" => Token::Type(Bool),
         "_Complex" | "__complex" | "__complex__" => Token::Type(Complex),
-        "_Float16" => Token::Type(FloatN(2)),
-        "_Float32" | "_Decimal32" => Token::Type(FloatN(4)),
-        "_Float32x" | "_Float64" | "_Decimal64" => Token::Type(FloatN(8)),
-        "_Float64x" | "_Float128" | "_Decimal128" => Token::Type(FloatN(16)),
-        "__float80" | "__float128" => Token::Type(FloatN(16)),
+        "_Float32" => Token::Type(FloatN(Real::Float32)),
+        "_Float32x" => Token::Type(FloatN(Real::Float32x)),
+        "_Float64" => Token::Type(FloatN(Real::Float64)),
+        "_Float64x" => Token::Type(FloatN(Real::Float64x)),
+        "_Float128" | "__float128" => Token::Type(FloatN(Real::Float128)),
+        "__float80" => Token::Type(FloatN(Real::LongDouble)),
+        "_Float16" => Token::Type(Exotic(2)),
+        "_Decimal32" => Token::Type(Exotic(4)),
+        "_Decimal64" => Token::Type(Exotic(8)),
+        "_Decimal128" => Token::Type(Exotic(16)),
         "__auto_type" => Token::Type(Inferred),
         "__builtin_va_list" => Token::Type(VaList),
-        "__int128" | "__int128_t" => Token::Type(Int128),
+        "__int128" | "__int128__" | "__int128_t" => Token::Type(Int128),
         "__uint128_t" => Token::Uint128,
 
         "asm" | "__asm" | "__asm__" => Token::Asm,
@@ -175,10 +178,13 @@ fn keyword(word: &str, Dialect { is_gnu, is_c89 }: Dialect) -> Option<Token> {
         "_Static_assert" => Token::StaticAssert,
         "_Thread_local" | "__thread" => Token::ThreadLocal,
         "__attribute" | "__attribute__" => Token::Attribute,
+        "__builtin_convertvector" => Token::ConvertVector,
         "__builtin_offsetof" => Token::Offsetof,
         "__builtin_types_compatible_p" => Token::TypesCompatible,
         "__builtin_va_arg" => Token::VaArg,
+        "__imag" | "__imag__" => Token::ComplexPart(UnaryOp::Imaginary),
         "__label__" => Token::LocalLabel,
+        "__real" | "__real__" => Token::ComplexPart(UnaryOp::Real),
         _ => return None,
     })
 }

@@ -1,13 +1,10 @@
 //! Integer and floating constants (C17 6.4.4.1 and 6.4.4.2).
 
-use rustc_apfloat::Float as _;
-use rustc_apfloat::ieee::{Double, Single};
-
 use super::ast::{Expr, Float, Integer};
+use crate::types::Real;
 
-/// The suffixes of the `_FloatN`, `__float80`, `__float128` and decimal types.
-const OTHER_SUFFIXES: [&str; 11] =
-    ["f16", "f32", "f64", "f128", "f32x", "f64x", "w", "q", "df", "dd", "dl"];
+/// The suffixes of `_Float16` and of the decimal types.
+const EXOTIC_SUFFIXES: [&str; 4] = ["f16", "df", "dd", "dl"];
 
 /// The constant that a preprocessing number spells, or what is wrong with it.
 pub(super) fn constant(spelling: &[u8]) -> Result<Expr, String> {
@@ -59,13 +56,16 @@ fn integer(digits: &str, radix: u32, suffix: &str) -> Result<Expr, String> {
         "ll" | "LL" => 2,
         _ => return Err(format!("an integer cannot end in `{suffix:.40}`")),
     };
-    if real != suffix {
-        return Ok(Expr::Float(Box::new(Float::Other)));
-    }
     let value =
         u64::from_str_radix(digits, radix).map_err(|_| "this integer does not fit in 64 bits")?;
     let (is_decimal, is_unsigned) = (radix == 10, unsigned.is_some());
-    Ok(Expr::Integer(Integer { value, is_decimal, is_unsigned, longs }))
+    Ok(Expr::Integer(Integer {
+        value,
+        is_decimal,
+        is_unsigned,
+        longs,
+        is_imaginary: real != suffix,
+    }))
 }
 
 /// `body` is `text` without its prefix.
@@ -83,23 +83,16 @@ fn floating(text: &str, body: &str, radix: u32) -> Result<Float, String> {
     };
     let number = &text[..text.len() - suffix.len()];
     let real = imaginary(suffix).unwrap_or(suffix);
-    let value = match real.to_ascii_lowercase().as_str() {
-        "f" if is_hex => number.parse().ok().map(single),
-        "f" => number.parse().ok().map(Float::Single),
-        "" | "d" if is_hex => number.parse().ok().map(double),
-        "" | "d" => number.parse().ok().map(Float::Double),
-        "l" => number.parse().ok().map(Float::Long),
-        other if OTHER_SUFFIXES.contains(&other) => Some(Float::Other),
-        _ => return Err(format!("a floating constant cannot end in `{suffix:.40}`")),
+    let ty = match real.to_ascii_lowercase().as_str() {
+        "d" => Some(Real::Double),
+        "w" => Some(Real::LongDouble),
+        exotic if EXOTIC_SUFFIXES.contains(&exotic) => None,
+        other => Some(
+            Real::with_suffix(other)
+                .ok_or_else(|| format!("a floating constant cannot end in `{suffix:.40}`"))?,
+        ),
     };
-    let value = value.ok_or("this floating constant has no digits")?;
-    Ok(if real == suffix { value } else { Float::Other })
-}
-
-fn single(value: Single) -> Float {
-    Float::Single(f32::from_bits(value.to_bits() as u32))
-}
-
-fn double(value: Double) -> Float {
-    Float::Double(f64::from_bits(value.to_bits() as u64))
+    let read = |ty: Real| ty.format().parse(number).map(|bits| (ty, bits));
+    let value = ty.map(|ty| read(ty).ok_or("this floating constant has no digits")).transpose()?;
+    Ok(Float { value, is_imaginary: real != suffix })
 }

@@ -88,7 +88,10 @@ impl<'a> Pragmas<'a> {
                 let outcome = options(arguments).and_then(|list| tuning::check_target(&list));
                 return outcome.err().map(Pragma::Refused);
             }
-            [b"weak", symbol] => return Some(Pragma::Weak(name(symbol))),
+            [b"weak", symbol] => return Some(Pragma::Weak(name(symbol), None)),
+            [b"weak", symbol, b"=", target] => {
+                return Some(Pragma::Weak(name(symbol), Some(name(target))));
+            }
             [b"redefine_extname", old, new] => return Some(Pragma::Rename(name(old), name(new))),
             [b"weak" | b"redefine_extname" | b"pack" | b"scalar_storage_order", ..]
             | [b"GCC", b"visibility" | b"pch_preprocess", ..]

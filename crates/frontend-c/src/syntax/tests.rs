@@ -10,6 +10,7 @@ use expect_test::{Expect, expect};
 use super::ast::*;
 use super::{SystemHeaders, parse};
 use crate::preprocess::{Options, preprocess};
+use crate::types::Format;
 
 struct Parsed {
     ast: Ast,
@@ -48,9 +49,12 @@ impl Parsed {
                 let unsigned = if *is_unsigned { "u" } else { "" };
                 format!("{value}{unsigned}{}", "l".repeat((*longs).into()))
             }
-            Expr::Float(value) => match **value {
-                Float::Long(value) => format!("Long({value})"),
-                value => format!("{value:?}"),
+            Expr::Float(float) => match float.value {
+                Some((real, bits)) => {
+                    let value = f64::from_bits(real.format().convert(bits, Format::Double) as u64);
+                    format!("{real:?}({value:?}){}", if float.is_imaginary { "i" } else { "" })
+                }
+                None => "Exotic".into(),
             },
             Expr::Character(encoding, value) => format!("{encoding:?} {value}"),
             Expr::String(encoding, bytes) => format!("{encoding:?} {bytes:x?}"),

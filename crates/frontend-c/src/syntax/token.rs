@@ -3,7 +3,7 @@
 use altitude_base::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
-use super::ast::{BinaryOp, ExprId, Ident, Qualifiers, Settings, Storage, TypeKeyword};
+use super::ast::{BinaryOp, ExprId, Ident, Qualifiers, Settings, Storage, TypeKeyword, UnaryOp};
 
 pub(super) const MAX_ERRORS: usize = altitude_base::Errors::MOST;
 
@@ -37,6 +37,7 @@ pub(super) enum Token {
     Break,
     Case,
     Continue,
+    ConvertVector,
     Default,
     Do,
     Else,
@@ -72,6 +73,8 @@ pub(super) enum Token {
     Assign(Option<BinaryOp>),
     Binary(BinaryOp),
     Step(BinaryOp),
+    /// `__real__` or `__imag__`.
+    ComplexPart(UnaryOp),
 
     /// What an error has been reported for. No rule takes it, and none complains of it.
     Invalid,

@@ -11,7 +11,11 @@ const LONGEST: usize = 200;
 impl Types {
     /// `ty` in backquotes: `` `int (*)[3]` ``.
     pub(crate) fn quote(&self, ty: Ty) -> String {
-        format!("`{}`", self.spell(ty, &mut LONGEST.clone()))
+        format!("`{}`", self.spelling(ty))
+    }
+
+    pub(crate) fn spelling(&self, ty: Ty) -> String {
+        self.spell(ty, &mut LONGEST.clone())
     }
 
     fn spell(&self, mut ty: Ty, budget: &mut usize) -> String {
@@ -24,12 +28,15 @@ impl Types {
                 declarator = format!("({declarator})");
             }
             ty = match *self.kind(ty) {
-                Kind::Void => break "void",
-                Kind::Float => break "float",
-                Kind::Double => break "double",
-                Kind::Int(int) => break int.name(),
-                Kind::Exotic(name, ..) => break name,
-                Kind::Enum(tag) | Kind::Record(tag) => break &self.tags[tag].name,
+                Kind::Void => break "void".to_owned(),
+                Kind::Real(real) => break real.name().into(),
+                Kind::Int(int) => break int.name().into(),
+                Kind::Exotic(name, _) => break name.into(),
+                Kind::Complex(part) => break format!("_Complex {}", self.spelling(part)),
+                Kind::Vector(lane, count) => {
+                    break format!("vector of {count} {}", self.spelling(lane));
+                }
+                Kind::Enum(tag) | Kind::Record(tag) => break self.tags[tag].name.to_string(),
                 Kind::Pointer(target) => {
                     declarator = format!("*{}{declarator}", words(ty.qualifiers)).trim_end().into();
                     target

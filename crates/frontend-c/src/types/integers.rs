@@ -1,4 +1,4 @@
-//! The integer types of LP64, where `char` is signed.
+//! The integer types of LP64.
 
 use altitude_base::Type;
 use altitude_hir::{self as hir, Field, TypeId};
@@ -8,6 +8,8 @@ use altitude_hir::{self as hir, Field, TypeId};
 pub(crate) enum Int {
     Bool,
     Char,
+    /// `char` under `-funsigned-char`.
+    UnsignedPlainChar,
     SignedChar,
     UnsignedChar,
     Short,
@@ -24,9 +26,10 @@ pub(crate) enum Int {
 }
 
 /// Each in that order, with its name, its size, and whether it is signed.
-const FACTS: [(Int, &str, u64, bool); 14] = [
+const FACTS: [(Int, &str, u64, bool); 15] = [
     (Int::Bool, "_Bool", 1, false),
     (Int::Char, "char", 1, true),
+    (Int::UnsignedPlainChar, "char", 1, false),
     (Int::SignedChar, "signed char", 1, true),
     (Int::UnsignedChar, "unsigned char", 1, false),
     (Int::Short, "short", 2, true),
@@ -48,7 +51,9 @@ impl Int {
 
     /// The type of least rank with this size and sign, other than `_Bool` and plain `char`.
     pub(crate) fn sized(size: u64, is_signed: bool) -> Option<Self> {
-        Self::all().skip(2).find(|int| int.size() == size && int.is_signed() == is_signed)
+        Self::all().find(|&int| {
+            int >= Self::SignedChar && int.size() == size && int.is_signed() == is_signed
+        })
     }
 
     pub(crate) fn name(self) -> &'static str {

@@ -1,19 +1,22 @@
 //! C's types. Each has the HIR type that holds its values.
 
 mod atomic;
+mod composites;
 mod display;
 mod integers;
+mod reals;
 mod records;
 mod relations;
 
 use std::rc::Rc;
 
-use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
+use altitude_base::{Id, IdVec, Name, Span, define_id};
 use altitude_hir::{self as hir, Dimension, Extent, Order, TypeId, TypeKind, VarId};
 use rustc_hash::FxHashMap;
 
 use self::atomic::EarlyAtomics;
 pub(crate) use self::integers::Int;
+pub(crate) use self::reals::{Format, Real};
 pub(crate) use self::records::{BitField, Member, MemberSpec, Record};
 use crate::report::{Checked, fail};
 use crate::syntax::ast::Qualifiers;
@@ -42,10 +45,12 @@ pub(crate) enum Kind {
     Void,
     Int(Int),
     Enum(TagId),
-    Float,
-    Double,
-    /// A type with this name, size and alignment that may be declared, but not computed with.
-    Exotic(&'static str, u64, u32),
+    Real(Real),
+    /// `_Float16` or a decimal type, by its name and size. It may be declared, but not computed with.
+    Exotic(&'static str, u32),
+    Complex(Ty),
+    /// This many lanes.
+    Vector(Ty, u64),
     Pointer(Ty),
     Array(Ty, Length),
     Function(Rc<FunctionType>),
@@ -100,6 +105,8 @@ pub(crate) struct Types {
     pub(crate) tags: IdVec<TagId, Tag>,
     early_atomics: EarlyAtomics,
     va_list: Option<Ty>,
+    /// Plain `char`, which a flag can make unsigned.
+    pub(crate) char: Int,
 }
 
 impl Ty {
@@ -113,11 +120,11 @@ impl Ty {
     }
 
     pub(crate) fn float() -> Self {
-        Self::basic(1)
+        Real::Float.into()
     }
 
     pub(crate) fn double() -> Self {
-        Self::basic(2)
+        Real::Double.into()
     }
 
     pub(crate) fn int() -> Self {
@@ -149,23 +156,30 @@ impl Ty {
 
 impl From<Int> for Ty {
     fn from(int: Int) -> Self {
-        Self::basic(3 + int as usize)
+        Self::basic(1 + Real::all().count() + int as usize)
+    }
+}
+
+impl From<Real> for Ty {
+    fn from(real: Real) -> Self {
+        Self::basic(1 + real as usize)
     }
 }
 
 impl Types {
-    pub(crate) const LONG_DOUBLE: Kind = Kind::Exotic("long double", 16, 16);
-
-    pub(crate) fn new(hir: &mut hir::Types) -> Self {
+    pub(crate) fn new(is_char_unsigned: bool, hir: &mut hir::Types) -> Self {
         let mut types = Self {
             entries: IdVec::new(),
             interned: FxHashMap::default(),
             tags: IdVec::new(),
             early_atomics: EarlyAtomics::default(),
             va_list: None,
+            char: if is_char_unsigned { Int::UnsignedPlainChar } else { Int::Char },
         };
-        for kind in
-            [Kind::Void, Kind::Float, Kind::Double].into_iter().chain(Int::all().map(Kind::Int))
+        for kind in [Kind::Void]
+            .into_iter()
+            .chain(Real::all().map(Kind::Real))
+            .chain(Int::all().map(Kind::Int))
         {
             types.intern(kind, hir);
         }
@@ -189,14 +203,15 @@ impl Types {
         let (mut align, mut is_variably_modified) = (None, false);
         let id = match kind {
             Kind::Void => hir.void(),
-            Kind::Float => hir.scalar("float", Type::F32, true),
-            Kind::Double => hir.scalar("double", Type::F64, true),
+            Kind::Real(real) => real.hir(hir),
+            Kind::Complex(part) => self.hir_complex(part, hir),
+            Kind::Vector(lane, count) => self.hir_vector(lane, count, hir),
             Kind::Int(int) => int.hir(hir),
             Kind::Enum(_) => self.hir(Int::Unsigned.into()),
             Kind::Record(tag) => hir.declare_record(self.tags[tag].name.clone()),
-            Kind::Exotic(name, size, align) => {
+            Kind::Exotic(name, size) => {
                 let opaque = hir.declare_record(name);
-                hir.define_record_as(opaque, Vec::new(), size, align);
+                hir.define_record_as(opaque, Vec::new(), size.into(), size);
                 opaque
             }
             Kind::Pointer(target) => {
@@ -309,14 +324,28 @@ impl Types {
         self.int(ty).is_some_and(|int| int.size() == 16)
     }
 
+    /// How its values are held, if `ty` is a real floating type.
+    pub(crate) fn format(&self, ty: Ty) -> Option<Format> {
+        if let Kind::Real(real) = self.kind(ty) { Some(real.format()) } else { None }
+    }
+
+    pub(crate) fn is_long_real(&self, ty: Ty) -> bool {
+        self.format(ty).is_some_and(Format::is_long)
+    }
+
+    /// Whether it is a number or a vector that no scalar of HIR can hold.
+    pub(crate) fn is_held_in_record(&self, ty: Ty) -> bool {
+        self.is_wide(ty) || self.is_long_real(ty) || self.parts(ty).is_some()
+    }
+
     pub(crate) fn is_exotic(&self, ty: Ty) -> bool {
-        matches!(self.kind(ty), Kind::Exotic(..))
+        matches!(self.kind(self.parts(ty).map_or(ty, |(part, _)| part)), Kind::Exotic(..))
     }
 
     pub(crate) fn is_arithmetic(&self, ty: Ty) -> bool {
         matches!(
             self.kind(ty),
-            Kind::Int(_) | Kind::Enum(_) | Kind::Float | Kind::Double | Kind::Exotic(..)
+            Kind::Int(_) | Kind::Enum(_) | Kind::Real(_) | Kind::Exotic(..) | Kind::Complex(_)
         )
     }
 
@@ -341,6 +370,12 @@ impl Types {
     pub(crate) fn array(&self, ty: Ty) -> Option<(Ty, Length)> {
         let Kind::Array(element, length) = *self.kind(ty) else { return None };
         Some((self.aligned_if_atomic(element.with(ty.qualifiers)), length))
+    }
+
+    /// The type of the elements and their number, if `ty` is an array or a vector.
+    pub(crate) fn elements(&self, ty: Ty) -> Option<(Ty, Length)> {
+        let lanes = |(lane, count): (Ty, u64)| (lane.with(ty.qualifiers), Length::Fixed(count));
+        self.array(ty).or(self.vector(ty).map(lanes))
     }
 
     pub(crate) fn function(&self, ty: Ty) -> Option<Rc<FunctionType>> {

@@ -7,6 +7,7 @@ use altitude_hir::{self as hir, Field};
 use rustc_hash::FxHashMap;
 
 use super::{Int, Kind, Length, TagState, Ty, Types};
+use crate::debug::Written;
 use crate::syntax::ast::{Ident, Qualifiers};
 
 /// Sizes must fit in a `ptrdiff_t`.
@@ -30,6 +31,7 @@ pub(crate) struct Record {
 pub(crate) struct Member {
     pub(crate) name: Option<Ident>,
     pub(crate) ty: Ty,
+    pub(crate) written: Written,
     pub(crate) offset: u64,
     pub(crate) align: u32,
     /// Its position among the fields of the HIR record.
@@ -52,6 +54,7 @@ pub(crate) struct BitField {
 pub(crate) struct MemberSpec {
     pub(crate) name: Option<(Ident, Name)>,
     pub(crate) ty: Ty,
+    pub(crate) written: Written,
     pub(crate) width: Option<u8>,
     pub(crate) is_packed: bool,
     pub(crate) align: Option<u32>,
@@ -117,7 +120,15 @@ impl Types {
                     width,
                 });
                 let name = spec.name.map(|(ident, _)| ident);
-                let member = Member { name, ty: spec.ty, offset, align: member_align, field, bits };
+                let member = Member {
+                    name,
+                    ty: spec.ty,
+                    written: spec.written,
+                    offset,
+                    align: member_align,
+                    field,
+                    bits,
+                };
                 self.add_member(&mut record, member);
                 align = align.max(member_align);
             }
@@ -140,7 +151,14 @@ impl Types {
         }
         let record = self.new_tag("struct", "__va_list_tag", hir);
         let (offset, pointer) = (Int::Unsigned.into(), self.intern(Kind::Pointer(Ty::void()), hir));
-        let member = |ty| MemberSpec { name: None, ty, width: None, is_packed: false, align: None };
+        let member = |ty| MemberSpec {
+            name: None,
+            ty,
+            written: None,
+            width: None,
+            is_packed: false,
+            align: None,
+        };
         self.define_record(
             record,
             [offset, offset, pointer, pointer].map(member).into(),

@@ -78,11 +78,19 @@ impl Types {
     }
 
     /// The type that the usual arithmetic conversions give.
-    pub(crate) fn common_type(&self, a: Ty, b: Ty) -> Ty {
-        if let (Some(a), Some(b)) = (self.int(a), self.int(b)) {
+    pub(crate) fn common_type(&mut self, a: Ty, b: Ty, hir: &mut hir::Types) -> Ty {
+        if a.is(b) && self.complex(a).is_some() {
+            return a;
+        } else if self.complex(a).or(self.complex(b)).is_some() {
+            let part = self.common_type(self.real_part(a), self.real_part(b), hir);
+            return self.intern(Kind::Complex(part), hir);
+        } else if let (Some(a), Some(b)) = (self.int(a), self.int(b)) {
             return a.common(b).into();
         }
-        let rank = |&ty: &Ty| (self.is_exotic(ty), !self.is_integer(ty), self.size(ty));
+        let rank = |&ty: &Ty| match *self.kind(ty) {
+            Kind::Real(real) => (false, Some(real)),
+            _ => (self.is_exotic(ty), None),
+        };
         std::cmp::max_by_key(a, b, rank)
     }
 }

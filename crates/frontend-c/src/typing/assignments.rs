@@ -18,7 +18,11 @@ impl Translator<'_> {
         span: Span,
     ) -> Checked<Value> {
         let (target, source) = (self.modifiable(target)?, self.expression(value)?);
-        if op.is_none() && self.is_long_volatile_copy(target, source) {
+        if op.is_none()
+            && !self.is_atomic(target)
+            && !self.is_atomic(source)
+            && self.is_long_volatile_copy(target, source)
+        {
             self.operand(source)?;
             return self.copy_volatile(target, source, span);
         }
@@ -70,6 +74,10 @@ impl Translator<'_> {
         if target.bits.is_some() {
             return self.write_bits(target, value, span);
         }
+        if self.is_atomic(target) {
+            let pointer = self.address(target);
+            return self.atomic_store(pointer, value);
+        }
         if self.is_volatile_aggregate(target) {
             return self.copy_volatile(target, value, span);
         }
@@ -86,19 +94,26 @@ impl Translator<'_> {
         postfix: bool,
         span: Span,
     ) -> Checked<Value> {
-        let ty = target.ty.unqualified();
+        let (ty, mut steps) = (target.ty.unqualified(), Vec::new());
+        let is_atomic = target.bits.is_none() && self.is_atomic(target);
+        let operand = if is_atomic { self.keep(operand, &mut steps) } else { operand };
         let updated = |this: &mut Self, previous| {
             let value = this.binary(op, previous, operand, span)?;
             this.coerce(value, ty)
         };
-        if target.bits.is_none() && !self.types.is_wide(ty) {
+        if is_atomic {
+            let (pointer, addend) = (self.address(target), self.addend(ty, op, operand)?);
+            let pointer = self.save(pointer, &mut steps);
+            let [old, new] = self.atomic_update(pointer, addend, updated, &mut steps)?;
+            return Ok(self.after(steps, Value { span, ..if postfix { old } else { new } }));
+        }
+        if target.bits.is_none() && !self.types.is_held_in_record(ty) {
             let previous = self.node(Expr::Previous, ty, target.span);
             let value = updated(self, previous)?;
             let assign = Expr::Assign { target: target.expr, value: value.expr, postfix };
             return Ok(self.node(assign, ty, span));
         }
 
-        let mut steps = Vec::new();
         let has_effects = self.b.function().has_effects(target.expr);
         let target = if has_effects { self.pin(target, &mut steps) } else { target };
         let previous = self.load(target)?;

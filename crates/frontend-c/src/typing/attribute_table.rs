@@ -21,10 +21,6 @@ pub(crate) enum Reach {
     Use,
     /// As `Use`, but it can be part of a type too, and there no use is tracked.
     Type,
-    /// When its function or object is defined, even if nothing refers to that.
-    Definition,
-    /// At once, since it makes a definition of a declaration.
-    Declaration,
 }
 
 const TABLE: &[(Treatment, &str)] = &[
@@ -52,8 +48,8 @@ const TABLE: &[(Treatment, &str)] = &[
         "callee_pop_aggregate_return cdecl cf_check fastcall fentry_name fentry_section gcc_struct \
          indirect_return no_address_safety_analysis no_instrument_function \
          no_profile_instrument_function no_sanitize no_sanitize_address no_sanitize_coverage \
-         no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit no_stack_protector \
-         nocf_check nocommon regparm sseregparm stdcall sysv_abi thiscall uninitialized",
+         no_sanitize_thread no_sanitize_undefined no_split_stack no_stack_limit \
+         nocf_check regparm sseregparm stdcall sysv_abi thiscall uninitialized",
     ),
     // For transactional memory, Objective-C and GCC's own tests: this C has none of them.
     (
@@ -63,27 +59,31 @@ const TABLE: &[(Treatment, &str)] = &[
          transaction_unsafe transaction_wrap vector_mask",
     ),
     // Defences against attacks, which no valid program can observe.
-    (Treatment::Harmless, "function_return indirect_branch stack_protect zero_call_used_regs"),
+    (Treatment::Harmless, "function_return indirect_branch zero_call_used_regs"),
     (
         Treatment::Honoured,
-        "aligned always_inline cold common gnu_inline mode noinline noipa noreturn optimize packed \
-         retain returns_twice target transparent_union used vector_size visibility weak",
+        "alias aligned always_inline cleanup cold common constructor destructor gnu_inline ifunc mode \
+         no_stack_protector nocommon noinline noipa noreturn optimize packed retain returns_twice \
+         section stack_protect symver target transparent_union used vector_size visibility weak weakref",
     ),
     (
         Treatment::Refused(Reach::Use),
-        "cleanup force_align_arg_pointer ms_hook_prologue naked noinit patchable_function_entry \
-         persistent section weakref",
+        "force_align_arg_pointer ms_hook_prologue naked noinit patchable_function_entry persistent",
     ),
     (
         Treatment::Refused(Reach::Type),
         "copy interrupt ms_abi ms_struct no_caller_saved_registers scalar_storage_order",
     ),
-    (Treatment::Refused(Reach::Definition), "constructor destructor symver"),
-    (Treatment::Refused(Reach::Declaration), "alias ifunc"),
 ];
 
 /// Those that may stand in `[[…]]` without `gnu::`. All are harmless.
 pub(super) const STANDARD: &[&str] = &["deprecated", "fallthrough", "maybe_unused", "nodiscard"];
+
+/// The attributes that are refused once they have an effect.
+pub(crate) fn refused_attributes() -> impl Iterator<Item = &'static str> {
+    let refused = TABLE.iter().filter(|(treatment, _)| matches!(treatment, Treatment::Refused(_)));
+    refused.flat_map(|(_, names)| names.split(' '))
+}
 
 /// `name` for `__name__`.
 pub(crate) fn plain(spelling: &str) -> &str {

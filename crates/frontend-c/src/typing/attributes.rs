@@ -12,6 +12,8 @@ use crate::types::{Int, Kind, Ty};
 /// The alignment of `aligned` without an argument.
 const LARGEST_NATURAL_ALIGNMENT: u32 = 16;
 const LARGEST_ALIGNMENT: u32 = 1 << 28;
+/// An operation on a vector is spelt out for each lane.
+const MOST_LANES: u64 = 1024;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Attributes {
@@ -25,19 +27,32 @@ pub(crate) struct Attributes {
     pub(crate) inlining: Inlining,
     pub(crate) is_transparent: bool,
     pub(crate) is_weak: bool,
-    pub(crate) is_common: bool,
+    /// What `common` or `nocommon` says.
+    pub(crate) is_common: Option<bool>,
     pub(crate) is_used: bool,
     pub(crate) visibility: Option<Visibility>,
     /// What `#pragma GCC visibility` says, which counts only without the attribute.
     pub(crate) pragma_visibility: Option<Visibility>,
     /// Whether signed overflow wraps in the function.
     pub(crate) wraps: bool,
+    /// What `stack_protect` or `no_stack_protector` says.
+    pub(crate) is_guarded: Option<bool>,
+    /// The string that names its section.
+    pub(crate) section: Option<ExprId>,
+    /// The function that is given the variable's address when its scope is left.
+    pub(crate) cleanup: Option<ExprId>,
+    /// The priorities with which it runs before `main`, and after it.
+    pub(crate) constructor: Option<Priority>,
+    pub(crate) destructor: Option<Priority>,
     /// Of those that are refused, the one that has an effect soonest.
     refused: Option<Refusal>,
     /// The size that `mode` gives an integer type.
     pub(super) mode: Option<u64>,
     vector_size: Option<u64>,
 }
+
+/// A constructor with a lower number runs sooner, and one without a number last.
+pub(crate) type Priority = Option<u16>;
 
 #[derive(Clone, Copy, Debug)]
 struct Refusal {
@@ -71,7 +86,11 @@ impl Attributes {
         self.is_cold |= other.is_cold;
         self.inlining = self.inlining.max(other.inlining);
         self.is_weak |= other.is_weak;
-        self.is_common |= other.is_common;
+        self.is_common = self.is_common.or(other.is_common);
+        self.is_guarded = self.is_guarded.or(other.is_guarded);
+        self.section = self.section.or(other.section);
+        self.constructor = self.constructor.max(other.constructor);
+        self.destructor = self.destructor.max(other.destructor);
         self.is_used |= other.is_used;
         self.wraps |= other.wraps;
         self.visibility = self.visibility.or(other.visibility);
@@ -82,13 +101,7 @@ impl Attributes {
     }
 
     fn refuse(&mut self, refusal: Refusal) {
-        // With `weakref`, `alias` only names what is referred to, and defines nothing.
-        let is_outranked = |known: Refusal| match (known.name, refusal.name) {
-            ("weakref", "alias") => true,
-            ("alias", "weakref") => false,
-            _ => known.reach >= refusal.reach,
-        };
-        if !self.refused.is_some_and(is_outranked) {
+        if self.refused.is_none_or(|known| known.reach < refusal.reach) {
             self.refused = Some(refusal);
         }
     }
@@ -128,8 +141,28 @@ impl Translator<'_> {
             ("packed", _) => known.is_packed = true,
             ("aligned", []) => known.align = known.align.max(Some(LARGEST_NATURAL_ALIGNMENT)),
             ("aligned", &[align]) => known.align = known.align.max(self.alignment(align)?),
-            // `Linking` has seen to it.
+            // `Linking` has seen to these.
             ("gnu_inline", _) => {}
+            ("alias" | "ifunc" | "symver" | "weakref", _) if self.body.is_none() => {}
+            (plain @ ("alias" | "ifunc" | "symver" | "weakref"), _) => {
+                return unsupported(
+                    name.span,
+                    format!("the attribute `{plain}` inside a function"),
+                );
+            }
+            ("section", &[section]) if !self.ast.text_of(section).is_empty() => {
+                known.section = Some(section)
+            }
+            ("cleanup", &[function]) => known.cleanup = Some(function),
+            ("constructor", [] | [_]) => {
+                (known.constructor, known.is_used) = (Some(self.priority(args)?), true)
+            }
+            ("destructor", [] | [_]) => {
+                (known.destructor, known.is_used) = (Some(self.priority(args)?), true)
+            }
+            (plain @ ("stack_protect" | "no_stack_protector"), _) => {
+                known.is_guarded = Some(plain == "stack_protect")
+            }
             ("returns_twice", _) => known.returns_twice = true,
             ("noreturn", _) => known.never_returns = true,
             ("always_inline", _) => known.inlining = known.inlining.max(Inlining::Always),
@@ -139,7 +172,7 @@ impl Translator<'_> {
             ("vector_size", &[size]) => known.vector_size = self.alignment(size)?.map(u64::from),
             ("mode", &[mode]) => known.mode = Some(self.mode(mode)),
             ("weak", _) => known.is_weak = true,
-            ("common", _) => known.is_common = true,
+            (plain @ ("common" | "nocommon"), _) => known.is_common = Some(plain == "common"),
             ("used" | "retain", _) => known.is_used = true,
             ("visibility", _) => match visibility(self.strings(args).as_bytes()) {
                 Some(visibility) => known.visibility = Some(visibility),
@@ -166,6 +199,14 @@ impl Translator<'_> {
         args.iter().map(|&arg| self.ast.text_of(arg)).collect::<Vec<_>>().join(",")
     }
 
+    fn priority(&mut self, args: &[ExprId]) -> Checked<Priority> {
+        let &[number] = args else { return Ok(None) };
+        match u16::try_from(self.integer_constant(number, "a priority")?) {
+            Ok(priority) => Ok(Some(priority)),
+            Err(_) => fail!(self.ast.exprs[number].1, "a priority must be from 0 to 65535"),
+        }
+    }
+
     /// Zero asks for no alignment.
     fn alignment(&mut self, id: ExprId) -> Checked<Option<u32>> {
         match u32::try_from(self.integer_constant(id, "an alignment")?) {
@@ -188,10 +229,28 @@ impl Translator<'_> {
         }
     }
 
+    /// The vector of `size` bytes whose lanes have the type `lane`.
+    fn vector_of(&mut self, lane: Ty, size: u64, span: Span) -> Checked<Ty> {
+        let is_number = self.types.is_arithmetic(lane)
+            && self.types.complex(lane).is_none()
+            && !lane.is(Int::Bool);
+        match self.types.size(lane).filter(|&width| is_number && width <= size) {
+            Some(width) if size / width > MOST_LANES => {
+                unsupported(span, format!("a vector of more than {MOST_LANES} lanes"))
+            }
+            Some(width) => Ok(self.intern(Kind::Vector(lane, size / width))),
+            None => fail!(
+                span,
+                "a vector of {size} bytes cannot have lanes of type {}",
+                self.types.quote(lane)
+            ),
+        }
+    }
+
     /// `ty`, as the attributes `mode` and `vector_size` change it.
     pub(crate) fn resized(&mut self, ty: Ty, attributes: Attributes, span: Span) -> Checked<Ty> {
         let resized = match (attributes.vector_size, attributes.mode) {
-            (Some(size), _) => self.intern(Kind::Exotic("vector", size, size as u32)),
+            (Some(size), _) => self.vector_of(ty.unqualified(), size, span)?,
             (None, Some(size)) => {
                 match self.types.int(ty).and_then(|int| Int::sized(size, int.is_signed())) {
                     Some(int) => int.into(),
@@ -209,10 +268,12 @@ pub(crate) fn review_pragmas_and_attributes(ast: &Ast, report: &mut Report) {
     for &(ref pragma, span) in &ast.pragmas {
         match pragma {
             Pragma::Refused(construct) => _ = report.recover::<()>(unsupported(span, construct)),
-            Pragma::Unknown(name) => {
-                report.warn(span, format!("the unknown `#pragma {name}` is ignored"))
-            }
-            Pragma::Weak(_) | Pragma::Rename(..) => {}
+            Pragma::Unknown(name) => report.warn_as(
+                "unknown-pragmas",
+                span,
+                format!("the unknown `#pragma {name}` is ignored"),
+            ),
+            Pragma::Weak(..) | Pragma::Rename(..) => {}
         }
     }
     for &(word, is_gnu) in &ast.attribute_names {
@@ -220,7 +281,11 @@ pub(crate) fn review_pragmas_and_attributes(ast: &Ast, report: &mut Report) {
         let is_known =
             if is_gnu { attribute_table::find(name).is_some() } else { STANDARD.contains(&name) };
         if !is_known {
-            report.warn(word.span, format!("the unknown attribute `{name}` is ignored"));
+            report.warn_as(
+                "attributes",
+                word.span,
+                format!("the unknown attribute `{name}` is ignored"),
+            );
         }
     }
 }

@@ -1,14 +1,41 @@
 //! The builtins of GNU C that headers and real programs use.
 
-use altitude_base::{Access, Conversion, Intrinsic, Span};
+use altitude_base::{Conversion, Intrinsic, Span};
 use altitude_hir::{Expr, Stmt};
 
-use super::Value;
 use super::calls::exactly;
+use super::library::{self, variant};
+use super::{Value, atomic_builtins, float_builtins, machine_builtins, numeric_builtins};
 use crate::report::{Checked, fail};
 use crate::syntax::ast::ExprId;
 use crate::translator::Translator;
-use crate::types::{Int, Ty};
+use crate::types::{Int, Real, Ty};
+
+/// Those that this module or the parser knows, without `__builtin_`.
+const NAMES: &str = "alloca assume_aligned choose_expr classify_type constant_p convertvector \
+    dynamic_object_size expect expect_with_probability object_size offsetof prefetch shuffle \
+    shufflevector tgmath trap types_compatible_p unreachable va_arg va_arg_pack va_arg_pack_len va_copy \
+    va_end va_start __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk";
+
+/// The library's functions that GCC never calls, so that a program needs no `-lm` for them.
+const IN_LINE: [&str; 5] = ["fabs", "copysign", "creal", "cimag", "conj"];
+
+/// Every builtin that is supported, by its whole name.
+pub(crate) fn builtin_names() -> impl Iterator<Item = String> {
+    let listed = [NAMES, machine_builtins::NAMES]
+        .into_iter()
+        .flat_map(|names| names.split(' '))
+        .chain(float_builtins::GENERIC);
+    let suffixed = float_builtins::SUFFIXED
+        .into_iter()
+        .flat_map(|stem| Real::all().map(move |real| format!("{stem}{}", real.suffix())));
+    let all = listed
+        .map(String::from)
+        .chain(suffixed)
+        .chain(numeric_builtins::names())
+        .chain(library::names());
+    all.map(|name| format!("__builtin_{name}")).chain(atomic_builtins::names())
+}
 
 impl Translator<'_> {
     /// The call of the builtin `name`, if it is one that is more than a function of the library.
@@ -18,32 +45,28 @@ impl Translator<'_> {
         args: &[ExprId],
         span: Span,
     ) -> Checked<Option<Value>> {
-        let value = match name.strip_prefix("__builtin_") {
-            Some(name) => return self.gnu_builtin(name, args, span),
-            None if name == "alloca" => return self.gnu_builtin(name, args, span),
-            None => match name {
-                "__sync_synchronize" | "__atomic_thread_fence" | "__atomic_signal_fence" => {
-                    let fence = self.intrinsic(Intrinsic::Fence, &[], span);
-                    self.ignoring(args, fence)?
-                }
-                // Every order is served by the strongest.
-                "__atomic_load_n" => {
-                    let [pointer, order] = exactly(args, span)?;
-                    let value = self.atomic_object(pointer)?;
-                    self.ignoring(&[order], value)?
-                }
-                "__atomic_store_n" => {
-                    let [pointer, value, order] = exactly(args, span)?;
-                    let target = self.atomic_object(pointer)?;
-                    let value = self.coerced(value, target.ty)?;
-                    let store = self.store(target, value, span)?;
-                    let store = self.cast(store, Ty::void(), span)?;
-                    self.ignoring(&[order], store)?
-                }
-                _ => return Ok(None),
-            },
-        };
-        Ok(Some(value))
+        match name.strip_prefix("__builtin_") {
+            Some(name) => self.gnu_builtin(name, args, span),
+            None if self.is_expanded_in_line(name, None) => self.gnu_builtin(name, args, span),
+            None if name.starts_with("__atomic_") || name.starts_with("__sync_") => {
+                self.atomic_builtin(name, args, span)
+            }
+            None => Ok(None),
+        }
+    }
+
+    /// Whether a call of the external function `name` is a builtin. If it is declared, the type
+    /// `declared` must have the library's result.
+    pub(super) fn is_expanded_in_line(&self, name: &str, declared: Option<Ty>) -> bool {
+        let result = declared
+            .and_then(|ty| self.types.function(ty))
+            .map(|function| self.types.real_part(function.result));
+        let real = IN_LINE
+            .iter()
+            .find_map(|stem| variant(name, stem))
+            .filter(|_| self.flags.is_builtin(name));
+        // No library has `alloca`.
+        name == "alloca" || real.is_some_and(|real| result.is_none_or(|result| result.is(real)))
     }
 
     fn gnu_builtin(&mut self, name: &str, args: &[ExprId], span: Span) -> Checked<Option<Value>> {
@@ -51,7 +74,7 @@ impl Translator<'_> {
             "expect" => {
                 let [value, expected] = exactly(args, span)?;
                 let value = self.rvalue(value)?;
-                let (value, expected) = (self.widened_truth(value)?, self.evaluated(expected)?);
+                let (value, expected) = (self.widened_truth(value)?, self.rvalue(expected)?);
                 let value = self.expecting(value, expected);
                 let steps = Vec::from_iter(self.effects(expected));
                 self.after(steps, value)
@@ -60,13 +83,9 @@ impl Translator<'_> {
                 let value = self.coerced(args[0], Int::Long.into())?;
                 self.ignoring(&args[1..], value)?
             }
-            // "Unknown" is always a true answer: the most for an upper bound, zero for a lower one.
-            "object_size" => {
-                let [pointer, kind] = exactly(args, span)?;
-                self.unevaluated(|this| this.rvalue(pointer))?;
-                let is_lower = self.integer_constant(kind, "the second argument")? & 2 != 0;
-                self.integer(if is_lower { 0 } else { -1 }, Ty::size(), span)
-            }
+            "object_size" | "dynamic_object_size" => self.object_size(args, span)?,
+            "__memcpy_chk" | "__memmove_chk" | "__mempcpy_chk" | "__memset_chk" => self
+                .checked_copy(name.trim_start_matches('_').trim_end_matches("_chk"), args, span)?,
             "assume_aligned" if !args.is_empty() => {
                 let pointer = self.pointer_to(Ty::void());
                 let value = self.coerced(args[0], pointer)?;
@@ -77,14 +96,19 @@ impl Translator<'_> {
                 self.ignoring(args, nothing)?
             }
             "trap" | "unreachable" => {
-                let trap = Stmt::Trap(format!("`__builtin_{name}` was reached").into());
-                let trap = self.b.at(span).stmt(trap);
-                self.void(vec![trap], span)
+                let fault = (name == "trap").then(|| self.intrinsic(Intrinsic::Fault, &[], span));
+                let mut steps = Vec::from_iter(fault.map(|fault| self.discard(fault)));
+                steps.push(
+                    self.b
+                        .at(span)
+                        .stmt(Stmt::Trap(format!("`__builtin_{name}` was reached").into())),
+                );
+                self.void(steps, span)
             }
             "constant_p" => {
                 let [operand] = exactly(args, span)?;
                 let value = self.unevaluated(|this| this.rvalue(operand))?;
-                self.integer(self.known_scalar(value.expr).is_some().into(), Int::Int, span)
+                self.integer(self.known(value).is_some().into(), Int::Int, span)
             }
             "choose_expr" => {
                 let [test, then, otherwise] = exactly(args, span)?;
@@ -113,13 +137,29 @@ impl Translator<'_> {
                 let copy = self.store(to, from, span)?;
                 self.cast(copy, Ty::void(), span)?
             }
-
-            "inf" | "huge_val" => self.real(f64::INFINITY, Ty::double(), span),
-            "inff" | "huge_valf" => self.real(f64::INFINITY, Ty::float(), span),
-            "nan" | "nanf" | "nanl" | "nans" | "nansf" | "nansl" => {
-                self.nan(name, exactly::<1>(args, span)?[0], span)?
+            "va_arg_pack" => {
+                return fail!(span, "this builtin can only be the last argument of a call");
             }
-            _ => return self.numeric_builtin(name, args, span),
+            "va_arg_pack_len" => {
+                let count = self.argument_pack(span)?.len();
+                self.integer(count as i128, Int::Int, span)
+            }
+            "shuffle" => self.shuffle(args, span)?,
+            "shufflevector" => self.shuffle_vector(args, span)?,
+            "tgmath" => self.type_generic_call(args, span)?,
+            "classify_type" => {
+                let [operand] = exactly(args, span)?;
+                let ty = self.unevaluated(|this| this.rvalue(operand))?.ty;
+                self.integer(self.type_class(ty), Int::Int, span)
+            }
+            _ => {
+                for family in [Self::numeric_builtin, Self::float_builtin, Self::machine_builtin] {
+                    if let Some(value) = family(self, name, args, span)? {
+                        return Ok(Some(value));
+                    }
+                }
+                return Ok(None);
+            }
         }))
     }
 
@@ -135,10 +175,10 @@ impl Translator<'_> {
     }
 
     /// `value`, after any effects of `args`, whose values do not matter.
-    fn ignoring(&mut self, args: &[ExprId], value: Value) -> Checked<Value> {
+    pub(super) fn ignoring(&mut self, args: &[ExprId], value: Value) -> Checked<Value> {
         let mut steps = Vec::new();
         for &arg in args {
-            let ignored = self.evaluated(arg)?;
+            let ignored = self.rvalue(arg)?;
             steps.extend(self.effects(ignored));
         }
         Ok(self.after(steps, value))
@@ -148,17 +188,5 @@ impl Translator<'_> {
         self.build(Ty::void(), span, |b| {
             b.intrinsic(what, operands.iter().map(|operand| operand.expr))
         })
-    }
-
-    fn atomic_object(&mut self, pointer: ExprId) -> Checked<Value> {
-        let pointer = self.rvalue(pointer)?;
-        let Value { expr, ty, span, .. } = self.follow(pointer, pointer.span)?;
-        if self.types.is_wide(ty) {
-            return self.refuse("an atomic access of 128 bits", ty, span);
-        }
-        if !self.types.is_integer(ty) && self.types.target(ty).is_none() {
-            return fail!(span, "an atomic access needs an integer or a pointer");
-        }
-        Ok(Value::new(self.b.with_access(expr, Access::Atomic), ty.unqualified(), span))
     }
 }

@@ -2,15 +2,12 @@
 
 use altitude_base::{Conversion, Span};
 use altitude_hir::{Expr, ExprId};
-use rustc_apfloat::FloatConvert;
-use rustc_apfloat::ieee::{Double, Single};
 
 use super::{Category, Value};
-use crate::constant::{Unusual, float_scalar};
 use crate::report::{Checked, fail};
 use crate::syntax::ast::{self, Qualifiers};
 use crate::translator::Translator;
-use crate::types::{Int, Kind, Ty};
+use crate::types::{Int, Kind, Ty, Types};
 
 impl Translator<'_> {
     pub(crate) fn rvalue(&mut self, id: ast::ExprId) -> Checked<Value> {
@@ -22,8 +19,12 @@ impl Translator<'_> {
     /// to an array's first element.
     pub(crate) fn load(&mut self, value: Value) -> Checked<Value> {
         let operand = self.operand(value)?;
-        let is_whole = self.types.record(value.ty).is_some() || self.types.is_wide(value.ty);
-        if is_whole && self.is_volatile_aggregate(value) {
+        let is_whole =
+            self.types.record(value.ty).is_some() || self.types.is_held_in_record(value.ty);
+        if is_whole
+            && !value.ty.qualifiers.has(Qualifiers::ATOMIC)
+            && self.is_volatile_aggregate(value)
+        {
             return self.read_volatile(value);
         }
         Ok(operand)
@@ -34,10 +35,12 @@ impl Translator<'_> {
         let Value { expr, ty, span, .. } = value;
         let plain = Value::new(expr, ty.unqualified(), span);
         match *self.types.kind(ty) {
-            _ if ty.qualifiers.has(Qualifiers::ATOMIC) && self.types.array(ty).is_none() => {
-                self.refuse("an `_Atomic` object", plain.ty, span)
-            }
             _ if value.bits.is_some() => self.read_bits(value),
+            _ if self.types.is_exotic(ty) => self.refuse_exotic(ty, plain.ty, span),
+            _ if self.is_atomic(value) => {
+                let pointer = self.address(value);
+                self.atomic_load(pointer)
+            }
             Kind::Function(_) => Ok(Value::new(expr, self.pointer_to(ty), span)),
             Kind::Array(..) if value.category == Category::Register => {
                 fail!(span, "a `register` variable has no address")
@@ -47,9 +50,6 @@ impl Translator<'_> {
                 let first = self.element(value, zero, span)?;
                 Ok(self.address(first))
             }
-            Kind::Exotic(..) if !self.unusual_constants.contains_key(&expr) => {
-                self.refuse_exotic(ty, plain.ty, span)
-            }
             Kind::Record(_) | Kind::Enum(_) if !self.types.is_complete(ty) => {
                 fail!(span, "this has the type {}, which is not defined here", self.types.quote(ty))
             }
@@ -57,17 +57,32 @@ impl Translator<'_> {
         }
     }
 
+    /// Whether `value` is an object that every access to is atomic.
+    pub(crate) fn is_atomic(&self, value: Value) -> bool {
+        value.ty.qualifiers.has(Qualifiers::ATOMIC)
+            && value.category != Category::Rvalue
+            && self.types.array(value.ty).is_none()
+            && self.types.size(value.ty) > Some(0)
+    }
+
     /// The scalar rvalue `value`, as one of the scalar type `to`.
     pub(crate) fn convert(&mut self, value: Value, to: Ty) -> Checked<Value> {
         let (to, span) = (to.unqualified(), value.span);
-        if self.types.is_exotic(value.ty) || self.types.is_exotic(to) {
-            return self.convert_exotic(value, to);
-        }
-        if value.ty.is(to) {
+        let either =
+            |test: fn(&Types, Ty) -> bool| test(&self.types, value.ty) || test(&self.types, to);
+        if let Some(exotic) = [to, value.ty].into_iter().find(|&ty| self.types.is_exotic(ty)) {
+            return self.refuse_exotic(exotic, to, span);
+        } else if value.ty.is(to) {
             return Ok(Value { ty: to, ..value });
-        }
-        if self.types.is_wide(value.ty) || self.types.is_wide(to) {
-            return self.convert_wide(value, to);
+        } else if either(|types, ty| types.complex(ty).is_some()) {
+            return self.convert_complex(value, to);
+        } else if either(Types::is_held_in_record) {
+            let is_long = either(Types::is_long_real);
+            return match self.fold_conversion(value, to) {
+                Some(constant) => Ok(constant),
+                None if is_long => self.convert_long_real(value, to),
+                None => self.convert_wide(value, to),
+            };
         }
         if to.is(Int::Bool) {
             return Ok(Value::new(self.test(value)?, to, span));
@@ -82,20 +97,6 @@ impl Translator<'_> {
         })
     }
 
-    fn convert_exotic(&mut self, value: Value, to: Ty) -> Checked<Value> {
-        let rounded = match self.unusual_constants.get(&value.expr) {
-            Some(&Unusual::LongDouble(long)) if to.is(Ty::double()) => {
-                float_scalar::<Double>(long.convert(&mut false).value)
-            }
-            Some(&Unusual::LongDouble(long)) if to.is(Ty::float()) => {
-                float_scalar::<Single>(long.convert(&mut false).value)
-            }
-            _ if self.types.is_exotic(to) => return self.refuse_exotic(to, to, value.span),
-            _ => return self.refuse_exotic(value.ty, to, value.span),
-        };
-        Ok(self.node(Expr::Const(rounded), to, value.span))
-    }
-
     /// The bool that tells whether the rvalue `value` is not zero.
     pub(crate) fn test(&mut self, value: Value) -> Checked<ExprId> {
         if !self.types.is_scalar(value.ty) {
@@ -105,7 +106,7 @@ impl Translator<'_> {
                 self.types.quote(value.ty)
             );
         }
-        if self.types.is_exotic(value.ty) || self.types.is_wide(value.ty) {
+        if self.types.is_exotic(value.ty) || self.types.is_held_in_record(value.ty) {
             return Ok(self.convert(value, Int::Bool.into())?.expr);
         }
         if let Some(test) = self.as_truth(value) {
@@ -131,7 +132,7 @@ impl Translator<'_> {
     }
 
     /// The bool that `value` was widened from, if it is one such as a comparison.
-    pub(super) fn as_truth(&self, value: Value) -> Option<ExprId> {
+    pub(crate) fn as_truth(&self, value: Value) -> Option<ExprId> {
         let Expr::Convert(Conversion::Unsigned, test) = *self.b.function().expr(value.expr) else {
             return None;
         };
@@ -162,6 +163,11 @@ impl Translator<'_> {
         };
         let is_sound = match (types.target(from), types.target(to)) {
             _ if from.is(to) && types.record(to).is_some() => return Ok(value),
+            _ if types.vector(from).and(types.vector(to)).is_some()
+                && types.size(from) == types.size(to) =>
+            {
+                return self.cast(value, to, value.span);
+            }
             (None, None) if types.is_arithmetic(from) && types.is_arithmetic(to) => true,
             (Some(a), Some(b)) => {
                 let differ_in_sign =
@@ -176,26 +182,35 @@ impl Translator<'_> {
             _ => return fail!(value.span, "{}", mismatch(self)),
         };
         if !is_sound {
-            self.report.warn(value.span, format!("{}, without a cast", mismatch(self)));
+            let are_pointers = self.types.target(from).and(self.types.target(to)).is_some();
+            let name = if are_pointers { "incompatible-pointer-types" } else { "int-conversion" };
+            self.report.warn_as(name, value.span, format!("{}, without a cast", mismatch(self)));
         }
         self.convert(value, to)
     }
 
-    pub(super) fn cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
+    pub(crate) fn cast(&mut self, value: Value, to: Ty, span: Span) -> Checked<Value> {
         let (types, from) = (&self.types, value.ty);
         let is_real = |ty| types.is_arithmetic(ty) && !types.is_integer(ty);
         let mixes = |a, b| is_real(a) && types.target(b).is_some();
-        if to.is(Ty::void()) && !types.is_exotic(from) {
+        let keeps_bits = |a, b| {
+            types.vector(a).is_some()
+                && (types.vector(b).is_some() || types.is_integer(b))
+                && types.size(a) == types.size(b)
+        };
+        if to.is(Ty::void()) {
             let evaluation = self.discard(value);
             Ok(self.void(vec![evaluation], span))
         } else if types.is_scalar(from)
-            && (types.is_scalar(to) || to.is(Ty::void()))
+            && types.is_scalar(to)
             && !mixes(from, to)
             && !mixes(to, from)
         {
             self.convert(Value { span, ..value }, to)
-        } else if from.is(to) && types.record(to).is_some() {
+        } else if from.is(to) && (types.record(to).is_some() || types.vector(to).is_some()) {
             Ok(Value { span, ..value })
+        } else if keeps_bits(from, to) || keeps_bits(to, from) {
+            Ok(self.reinterpret(Value { span, ..value }, to.unqualified()))
         } else if let Some(union) = self.wrap_in_union(value, to, false)? {
             Ok(union)
         } else {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::Value;
 use crate::report::{Checked, fail};
 use crate::scopes::Meaning;
-use crate::syntax::ast::{Encoding, Expr, ExprId, TypeName};
+use crate::syntax::ast::{Expr, ExprId, TypeName};
 use crate::translator::Translator;
 use crate::types::{Int, Ty};
 
@@ -16,14 +16,9 @@ impl Translator<'_> {
         let (ref expr, span) = self.ast.exprs[id];
         recurse(|| match *expr {
             Expr::Name(name) => self.name(name, span),
-            Expr::Integer(literal) => Ok(self.integer_literal(literal, span)),
+            Expr::Integer(literal) => self.integer_literal(literal, span),
             Expr::Float(ref literal) => self.float_literal(**literal, span),
-            Expr::Character(Encoding::Bytes, value) => {
-                Ok(self.integer(value.into(), Int::Int, span))
-            }
-            Expr::Character(encoding, value) => {
-                Ok(self.integer(value.into(), encoding.unit(), span))
-            }
+            Expr::Character(encoding, value) => Ok(self.character(encoding, value, span)),
             Expr::String(encoding, ref units) => Ok(self.string_literal(encoding, units, span)),
             Expr::Unary(op, operand) => self.unary(op, operand, span),
             Expr::Binary(op, left, right) => {
@@ -36,7 +31,7 @@ impl Translator<'_> {
                 self.conditional(test, then, otherwise, span)
             }
             Expr::Comma(first, second) => {
-                let (first, second) = (self.effect(first)?, self.evaluated(second)?);
+                let (first, second) = (self.effect(first)?, self.rvalue(second)?);
                 Ok(self.after(vec![first], Value { span, ..second }))
             }
             Expr::Call(callee, ref args) => self.call(callee, args, span),
@@ -72,6 +67,7 @@ impl Translator<'_> {
             Expr::Statements(block) => self.statement_expression(block, span),
             Expr::LabelAddress(label) => self.label_address(label, span),
             Expr::VaArg(list, ty) => self.next_argument(list, ty, span),
+            Expr::ConvertVector(vector, ty) => self.convert_vector(vector, ty, span),
             Expr::Offsetof(ref parts) => self.offset_of(parts.0, &parts.1, span),
             Expr::TypesCompatible(a, b) => {
                 let (a, b) =
@@ -82,19 +78,9 @@ impl Translator<'_> {
         })
     }
 
-    /// An rvalue that is really computed, which a `long double` constant cannot be.
-    pub(crate) fn evaluated(&mut self, id: ExprId) -> Checked<Value> {
-        let value = self.rvalue(id)?;
-        if self.types.is_exotic(value.ty) {
-            self.refuse_exotic(value.ty, value.ty, value.span)
-        } else {
-            Ok(value)
-        }
-    }
-
     /// A statement that evaluates `id` for its effects.
     pub(crate) fn effect(&mut self, id: ExprId) -> Checked<altitude_hir::StmtId> {
-        let value = self.evaluated(id)?;
+        let value = self.rvalue(id)?;
         Ok(self.discard(value))
     }
 

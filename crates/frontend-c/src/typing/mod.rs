@@ -2,6 +2,7 @@
 //! conversions made explicit.
 
 mod assignments;
+mod atomic_builtins;
 mod attribute_table;
 mod attributes;
 mod builtins;
@@ -9,24 +10,29 @@ mod calls;
 mod conversions;
 mod declarators;
 mod expressions;
+mod float_builtins;
 mod library;
 mod likelihood;
 mod literals;
-mod nans;
+mod machine_builtins;
 mod numeric_builtins;
+mod object_size;
 mod operators;
 mod places;
 mod specifiers;
 mod tags;
+mod type_generic;
 
 use std::ops::Range;
 
 use altitude_base::{BinOp, Comparison, Span};
 use altitude_hir::{Builder, Expr, ExprId, Stmt, StmtId};
 
-pub(crate) use self::attribute_table::{Reach, plain};
+pub(crate) use self::attribute_table::{Reach, plain, refused_attributes};
 pub(crate) use self::attributes::{Attributes, review_pragmas_and_attributes};
-pub(crate) use self::specifiers::Specified;
+pub(crate) use self::builtins::builtin_names;
+pub(crate) use self::object_size::Room;
+pub(crate) use self::specifiers::{Specified, typedef_name};
 use crate::report::{Checked, unsupported};
 use crate::translator::Translator;
 use crate::types::{BitField, Int, Kind, Ty};
@@ -67,6 +73,11 @@ impl Translator<'_> {
 
     pub(crate) fn composite(&mut self, a: Ty, b: Ty) -> Option<Ty> {
         self.types.composite(a, b, self.b.types_mut())
+    }
+
+    /// The type that the usual arithmetic conversions give.
+    pub(crate) fn common_type(&mut self, a: Ty, b: Ty) -> Ty {
+        self.types.common_type(a, b, self.b.types_mut())
     }
 
     /// The rvalue `expr`, of type `ty`.

@@ -1,14 +1,31 @@
-//! The builtins that compute with numbers, as a few operations in line.
+//! The builtins that compute with integers, as a few operations in line.
 
-use altitude_base::{Conversion, Span, UnOp};
+use altitude_base::{Span, UnOp};
 use altitude_hir::{Expr, StmtId};
 
 use super::Value;
 use super::calls::exactly;
 use crate::report::{Checked, fail};
-use crate::syntax::ast::{BinaryOp, ExprId};
+use crate::syntax::ast::BinaryOp::{self, *};
+use crate::syntax::ast::ExprId;
 use crate::translator::Translator;
 use crate::types::{Int, Ty};
+
+const COUNTS: [&str; 6] = ["clz", "ctz", "clrsb", "ffs", "popcount", "parity"];
+const CHECKED: [(&str, BinaryOp); 3] = [("add", Add), ("sub", Sub), ("mul", Mul)];
+/// What a name ends in for `int`, `long` and `long long`.
+const LONGS: [&str; 3] = ["", "l", "ll"];
+
+pub(super) fn names() -> impl Iterator<Item = String> {
+    let counts = COUNTS.into_iter().flat_map(|stem| LONGS.map(|longs| format!("{stem}{longs}")));
+    let checks = CHECKED.into_iter().flat_map(|(stem, _)| {
+        let typed = LONGS
+            .into_iter()
+            .flat_map(move |longs| ["s", "u"].map(|sign| format!("{sign}{stem}{longs}_overflow")));
+        typed.chain([format!("{stem}_overflow"), format!("{stem}_overflow_p")])
+    });
+    counts.chain(checks).chain([16, 32, 64, 128].map(|bits| format!("bswap{bits}")))
+}
 
 impl Translator<'_> {
     /// The call of `__builtin_` and `name`, if that is one of them.
@@ -18,207 +35,245 @@ impl Translator<'_> {
         args: &[ExprId],
         span: Span,
     ) -> Checked<Option<Value>> {
-        let mut steps = Vec::new();
-        let found = match name {
-            // GCC never calls the library for these, so a library may define them by the builtin.
-            "abs" => Some(self.absolute(args, Int::Int.into(), span)?),
-            "labs" | "imaxabs" => Some(self.absolute(args, Int::Long.into(), span)?),
-            "llabs" => Some(self.absolute(args, Int::LongLong.into(), span)?),
-            "fabs" | "fabsf" | "copysign" | "copysignf" => {
-                Some(self.sign_builtin(name, args, span)?)
-            }
-            _ if let Some(operation) = name.strip_suffix("_overflow") => {
-                self.overflow_builtin(operation, args, &mut steps, span)?
-            }
-            _ if name.starts_with("is") || matches!(name, "signbit" | "fpclassify") => {
-                self.float_builtin(name, args, &mut steps, span)?
-            }
-            _ => self.bit_builtin(name, args, &mut steps, span)?,
+        let int_for = |longs: &str, is_signed| {
+            LONGS
+                .contains(&longs)
+                .then(|| Int::sized(if longs.is_empty() { 4 } else { 8 }, is_signed))
+                .flatten()
         };
-        Ok(found.map(|value| self.after(steps, value)))
-    }
-
-    /// `clz`, `popcountll`, `bswap32` and their kin.
-    fn bit_builtin(
-        &mut self,
-        name: &str,
-        args: &[ExprId],
-        steps: &mut Vec<StmtId>,
-        span: Span,
-    ) -> Checked<Option<Value>> {
-        let stem = name.trim_end_matches(['l', '1', '2', '3', '4', '6']);
-        let op = match stem {
-            "clz" => UnOp::LeadingZeros,
-            "ctz" | "ffs" => UnOp::TrailingZeros,
-            "popcount" | "parity" => UnOp::CountOnes,
-            "bswap" => UnOp::SwapBytes,
-            _ => return Ok(None),
+        let count = COUNTS
+            .into_iter()
+            .find_map(|stem| Some((stem, int_for(name.strip_prefix(stem)?, false)?)));
+        let swap = name
+            .strip_prefix("bswap")
+            .and_then(|bits| Int::sized(bits.parse::<u64>().ok()? / 8, false))
+            .map(|int| ("bswap", int));
+        // GCC never calls the library for these, so a library may define them by the builtin.
+        let absolute = match name {
+            "abs" => Some(("abs", Int::Int)),
+            "labs" | "imaxabs" => Some(("abs", Int::Long)),
+            "llabs" => Some(("abs", Int::LongLong)),
+            _ => None,
         };
-        let int = match (op == UnOp::SwapBytes, &name[stem.len()..]) {
-            (true, "16") => Int::UnsignedShort,
-            (true, "32") | (false, "") => Int::Unsigned,
-            (true, "64") | (false, "l" | "ll") => Int::UnsignedLong,
-            _ => return Ok(None),
-        };
-        let operand = self.coerced(exactly::<1>(args, span)?[0], int.into())?;
-        let operand = self.once(operand, steps);
-        let result = self.node(Expr::Unary(op, operand.expr), int.into(), span);
-        if op == UnOp::SwapBytes {
-            return Ok(Some(result));
+        if let Some((stem, int)) = count.or(swap).or(absolute) {
+            let operand = self.coerced(exactly::<1>(args, span)?[0], int.into())?;
+            return self
+                .computing(&[operand], |this, steps| {
+                    let operand = this.keep(operand, steps);
+                    this.bit_builtin(stem, Value { span, ..operand })
+                })
+                .map(Some);
         }
-        let count = self.convert(result, Ty::int())?;
-        Ok(Some(match stem {
-            "parity" => self.with_constant(BinaryOp::BitAnd, count, 1, Int::Int)?,
-            "ffs" => {
-                let position = self.with_constant(BinaryOp::Add, count, 1, Int::Int)?;
-                let zero = self.integer(0, Int::Int, span);
-                self.choose(operand, position, zero, Ty::int())?
-            }
-            _ => count,
-        }))
-    }
-
-    /// `add`, `smull` and their kin: the exact result, in 128 bits, against what is kept of it.
-    fn overflow_builtin(
-        &mut self,
-        name: &str,
-        args: &[ExprId],
-        steps: &mut Vec<StmtId>,
-        span: Span,
-    ) -> Checked<Option<Value>> {
-        let operations = [("add", BinaryOp::Add), ("sub", BinaryOp::Sub), ("mul", BinaryOp::Mul)];
-        let Some((op, affixes)) =
-            operations.into_iter().find_map(|(word, op)| Some((op, name.split_once(word)?)))
+        let Some((operation, ending @ ("" | "_p"))) = name.split_once("_overflow") else {
+            return Ok(None);
+        };
+        let Some((op, (sign, longs))) =
+            CHECKED.into_iter().find_map(|(word, op)| Some((op, operation.split_once(word)?)))
         else {
             return Ok(None);
         };
-        let operand_type = match affixes {
-            ("", "") => None,
-            (sign @ ("s" | "u"), longs @ ("" | "l" | "ll")) => {
-                Int::sized(if longs.is_empty() { 4 } else { 8 }, sign == "s")
+        match (sign, longs, ending) {
+            ("", "", _) => self.overflow_builtin(op, None, ending.is_empty(), args, span).map(Some),
+            ("s" | "u", _, "") if let Some(int) = int_for(longs, sign == "s") => {
+                self.overflow_builtin(op, Some(int), true, args, span).map(Some)
             }
-            _ => return Ok(None),
-        };
-        let [left, right, result] = exactly(args, span)?;
-        let (left, right, result) = (self.rvalue(left)?, self.rvalue(right)?, self.rvalue(result)?);
-        let target = self.follow(result, result.span)?;
-        let operands = [left, right, target];
-        if let Some(odd) = operands.iter().find(|value| !self.types.is_integer(value.ty)) {
-            return fail!(odd.span, "this builtin works on integers");
+            _ => Ok(None),
         }
-        if operands.iter().any(|value| self.types.is_wide(value.ty)) {
-            return self
-                .refuse("an overflow check on `__int128`", Int::Bool.into(), span)
-                .map(Some);
-        }
-
-        let mut widen = |value: Value| {
-            let value = operand_type.map_or(Ok(value), |int| self.convert(value, int.into()))?;
-            self.convert(value, Int::Wide.into())
-        };
-        let (left, right) = (widen(left)?, widen(right)?);
-        let exact = self.binary(op, left, right, span)?;
-        let exact = self.save(exact, steps);
-        let kept = self.convert(exact, target.ty)?;
-        let kept = self.store(target, kept, span)?;
-        let differs = self.binary(BinaryOp::Ne, kept, exact, span)?;
-        self.convert(differs, Int::Bool.into()).map(Some)
     }
 
-    /// What `<math.h>` classifies and compares with.
-    fn float_builtin(
+    /// `clz`, `popcount`, `bswap` and their kin, on an `operand` that can be used many times.
+    fn bit_builtin(&mut self, stem: &str, operand: Value) -> Checked<Value> {
+        let (ty, span) = (operand.ty, operand.span);
+        let counted = |this: &mut Self, op, operand: Value| {
+            let count = this.node(Expr::Unary(op, operand.expr), ty, span);
+            this.convert(count, Ty::int())
+        };
+        match stem {
+            "abs" => self.magnitude(operand),
+            "bswap" if self.types.is_wide(ty) => {
+                let high = self.with_constant(Shr, operand, 64, Int::Int)?;
+                let mut swapped = |half| {
+                    let half = self.convert(half, Int::UnsignedLong.into())?;
+                    let half = self.bit_builtin(stem, half)?;
+                    self.convert(half, ty)
+                };
+                let (low, high) = (swapped(high)?, swapped(operand)?);
+                let high = self.with_constant(Shl, high, 64, Int::Int)?;
+                self.binary(BitOr, high, low, span)
+            }
+            "bswap" => Ok(self.node(Expr::Unary(UnOp::SwapBytes, operand.expr), ty, span)),
+            "clz" => counted(self, UnOp::LeadingZeros, operand),
+            "ctz" => counted(self, UnOp::TrailingZeros, operand),
+            "popcount" => counted(self, UnOp::CountOnes, operand),
+            "parity" => counted(self, UnOp::CountOnes, operand)
+                .and_then(|ones| self.with_constant(BitAnd, ones, 1, Int::Int)),
+            "ffs" => {
+                let zeros = counted(self, UnOp::TrailingZeros, operand)?;
+                self.select(
+                    operand,
+                    |this| this.with_constant(Add, zeros, 1, Int::Int),
+                    |this| Ok(this.integer(0, Int::Int, span)),
+                )
+            }
+            // A bit that repeats the one above it gives a zero here, and the last bit never does.
+            _ => {
+                let doubled = self.with_constant(Shl, operand, 1, Int::Int)?;
+                let changes = self.binary(BitXor, operand, doubled, span)?;
+                let changes = self.with_constant(BitOr, changes, 1, Int::Int)?;
+                counted(self, UnOp::LeadingZeros, changes)
+            }
+        }
+    }
+
+    /// Whether the exact result of `op` fits the type of the third argument. If it `stores`, that
+    /// argument points to where the result goes. The operands may be `forced` to a type first.
+    fn overflow_builtin(
         &mut self,
-        name: &str,
+        op: BinaryOp,
+        forced: Option<Int>,
+        stores: bool,
         args: &[ExprId],
-        steps: &mut Vec<StmtId>,
         span: Span,
-    ) -> Checked<Option<Value>> {
-        use BinaryOp::*;
-        let mut values = Vec::new();
-        for &arg in args {
-            let value = self.evaluated(arg)?;
-            values.push(self.once(value, steps));
+    ) -> Checked<Value> {
+        let [left, right, third] = exactly(args, span)?;
+        let mut operand = |id| match forced {
+            Some(int) => self.coerced(id, int.into()),
+            None => self.rvalue(id),
+        };
+        let (left, right, third) = (operand(left)?, operand(right)?, self.expression(third)?);
+        if third.bits.is_some() {
+            return self.refuse("an overflow check for a bit-field", Int::Bool.into(), span);
         }
-        let Some(&x) = values.last() else { return Ok(None) };
-        let least = if x.ty.is(Ty::float()) { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
-        let mut compare = |op, bound| {
-            let bound = self.real(bound, Ty::double(), span);
-            self.binary(op, x, bound, span)
-        };
-        let (above, below) = (compare(Eq, f64::INFINITY)?, compare(Eq, f64::NEG_INFINITY)?);
-        let (under, over) = (compare(Lt, f64::INFINITY)?, compare(Gt, f64::NEG_INFINITY)?);
-        let (large, small, zero) = (compare(Ge, least)?, compare(Le, -least)?, compare(Eq, 0.0)?);
-        let mut op = |op, a, b| self.binary(op, a, b, span);
-        let (nan, infinite) = (op(Ne, x, x)?, op(BitOr, above, below)?);
-        let (finite, sizable) = (op(BitAnd, under, over)?, op(BitOr, large, small)?);
-
-        Ok(Some(match (name, &values[..]) {
-            ("isnan", [_]) => nan,
-            ("isinf", [_]) => infinite,
-            ("isinf_sign", [_]) => op(Sub, above, below)?,
-            ("isfinite", [_]) => finite,
-            ("isnormal", [_]) => op(BitAnd, finite, sizable)?,
-            ("isgreater", &[a, b]) => op(Gt, a, b)?,
-            ("isgreaterequal", &[a, b]) => op(Ge, a, b)?,
-            ("isless", &[a, b]) => op(Lt, a, b)?,
-            ("islessequal", &[a, b]) => op(Le, a, b)?,
-            ("islessgreater", &[a, b]) => op(Lt, a, b)
-                .and_then(|less| op(Gt, a, b).and_then(|greater| op(BitOr, less, greater)))?,
-            ("isunordered", &[a, _]) => op(Ne, a, a).and_then(|first| op(BitOr, first, nan))?,
-            ("signbit", [_]) => {
-                let (double, zero) =
-                    (self.coerce(x, Ty::double())?, self.integer(0, Int::Long, span));
-                let bits =
-                    self.node(Expr::Convert(Conversion::Bits, double.expr), Int::Long.into(), span);
-                self.binary(Lt, bits, zero, span)?
+        let third = self.load(third)?;
+        let ty = if stores { self.follow(third, span)?.ty.unqualified() } else { third.ty };
+        if ![left.ty, right.ty, ty].iter().all(|&ty| self.types.is_integer(ty)) {
+            return fail!(span, "this builtin works on integers");
+        }
+        // The value of a third argument that gives only a type does not keep the result from being a constant.
+        let matters = stores || self.b.function().has_effects(third.expr);
+        self.computing(&[left, right, if matters { third } else { left }], |this, steps| {
+            let (left, right) = (this.keep(left, steps), this.keep(right, steps));
+            let third = this.keep(third, steps);
+            let is_wide = [left.ty, right.ty, ty].iter().any(|&ty| this.types.is_wide(ty));
+            let (kept, overflows) = match is_wide {
+                true => this.by_magnitudes(op, left, right, ty, steps)?,
+                false => this.in_128_bits(op, left, right, ty, steps)?,
+            };
+            if stores {
+                let target = this.follow(third, span)?;
+                this.set(target, kept, steps)?;
             }
-            ("fpclassify", &[if_nan, if_infinite, if_normal, if_subnormal, if_zero, _]) => {
-                let classes =
-                    [(zero, if_zero), (sizable, if_normal), (infinite, if_infinite), (nan, if_nan)];
-                classes.into_iter().try_fold(if_subnormal, |otherwise, (test, then)| {
-                    self.choose(test, then, otherwise, Ty::int())
-                })?
-            }
-            _ => return Ok(None),
-        }))
+            this.convert(Value { span, ..overflows }, Int::Bool.into())
+        })
     }
 
-    fn absolute(&mut self, args: &[ExprId], ty: Ty, span: Span) -> Checked<Value> {
-        let (mut steps, value) = (Vec::new(), self.coerced(exactly::<1>(args, span)?[0], ty)?);
-        let (value, zero) = (self.once(value, &mut steps), self.integer(0, ty, span));
-        let is_negative = self.binary(BinaryOp::Lt, value, zero, span)?;
-        let opposite = self.node(Expr::Unary(UnOp::Neg, value.expr), ty, span);
-        let result = self.choose(is_negative, opposite, value, ty)?;
-        Ok(self.after(steps, result))
+    /// The result as a `ty`, and whether that differs from the exact one, which 128 bits can hold.
+    fn in_128_bits(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+        ty: Ty,
+        steps: &mut Vec<StmtId>,
+    ) -> Checked<(Value, Value)> {
+        let (left, right) =
+            (self.convert(left, Int::Wide.into())?, self.convert(right, Int::Wide.into())?);
+        let exact = self.kept_result(op, left, right, steps)?;
+        let kept = self.convert(exact, ty)?;
+        let kept = self.keep(kept, steps);
+        Ok((kept, self.binary(Ne, kept, exact, left.span)?))
     }
 
-    /// `fabs` and `copysign`. They change the sign bit alone, even that of a zero or a NaN.
-    fn sign_builtin(&mut self, name: &str, args: &[ExprId], span: Span) -> Checked<Value> {
-        let (ty, int) = if name.ends_with('f') {
-            (Ty::float(), Int::Unsigned)
+    /// The same for operands of 128 bits. The exact result is found as a sign and a magnitude.
+    fn by_magnitudes(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+        ty: Ty,
+        steps: &mut Vec<StmtId>,
+    ) -> Checked<(Value, Value)> {
+        let (span, unsigned) = (left.span, Int::UnsignedWide.into());
+        let (bits_a, bits_b) = (self.convert(left, unsigned)?, self.convert(right, unsigned)?);
+        let wrapped = self.binary(op, bits_a, bits_b, span)?;
+        let kept = self.convert(wrapped, ty)?;
+        let kept = self.keep(kept, steps);
+        let [(a, is_a_negative), (b, mut is_b_negative), (magnitude, is_negative)] = [
+            self.sign_and_magnitude(left, steps)?,
+            self.sign_and_magnitude(right, steps)?,
+            self.sign_and_magnitude(kept, steps)?,
+        ];
+        if op == Sub {
+            is_b_negative = self.with_constant(BitXor, is_b_negative, 1, Int::Int)?;
+        }
+        let signs_differ = self.kept_result(Ne, is_a_negative, is_b_negative, steps)?;
+        let (exact, carries, should_be_negative) = if op == Mul {
+            let product = self.kept_result(Mul, a, b, steps)?;
+            let carries = |this: &mut Self| {
+                this.binary(Div, product, a, span).and_then(|back| this.binary(Ne, back, b, span))
+            };
+            (
+                product,
+                self.select(a, carries, |this| Ok(this.integer(0, Int::Int, span)))?,
+                signs_differ,
+            )
         } else {
-            (Ty::double(), Int::UnsignedLong)
+            let (sum, b_is_larger) =
+                (self.kept_result(Add, a, b, steps)?, self.kept_result(Lt, a, b, steps)?);
+            let distance = |this: &mut Self| {
+                this.select(
+                    b_is_larger,
+                    |this| this.binary(Sub, b, a, span),
+                    |this| this.binary(Sub, a, b, span),
+                )
+            };
+            let exact = self.select(signs_differ, distance, |_| Ok(sum))?;
+            let carries = self.select(
+                signs_differ,
+                |this| Ok(this.integer(0, Int::Int, span)),
+                |this| this.binary(Lt, sum, a, span),
+            )?;
+            (
+                self.keep(exact, steps),
+                carries,
+                self.select(b_is_larger, |_| Ok(is_b_negative), |_| Ok(is_a_negative))?,
+            )
         };
-        let sign_bit = 1 << (8 * int.size() - 1);
-        let mut bits_of = |operand, mask| {
-            let value = self.coerced(operand, ty)?;
-            let bits = self.node(Expr::Convert(Conversion::Bits, value.expr), int.into(), span);
-            self.with_constant(BinaryOp::BitAnd, bits, mask, int)
-        };
-        let bits = if name.starts_with("fabs") {
-            bits_of(exactly::<1>(args, span)?[0], sign_bit - 1)?
-        } else {
-            let [magnitude, sign] = exactly(args, span)?;
-            let (magnitude, sign) = (bits_of(magnitude, sign_bit - 1)?, bits_of(sign, sign_bit)?);
-            self.binary(BinaryOp::BitOr, magnitude, sign, span)?
-        };
-        Ok(self.node(Expr::Convert(Conversion::Bits, bits.expr), ty, span))
+        let (is_cut, is_turned) = (
+            self.binary(Ne, magnitude, exact, span)?,
+            self.binary(Ne, is_negative, should_be_negative, span)?,
+        );
+        let is_turned = self.binary(And, exact, is_turned, span)?;
+        let is_changed = self.binary(Or, is_cut, is_turned, span)?;
+        Ok((kept, self.binary(Or, carries, is_changed, span)?))
     }
 
-    /// `test ? then : otherwise`, as a `ty`.
-    fn choose(&mut self, test: Value, then: Value, otherwise: Value, ty: Ty) -> Checked<Value> {
-        let (then, otherwise) = (self.coerce(then, ty)?.expr, self.coerce(otherwise, ty)?.expr);
-        let expr = Expr::Conditional { test: self.test(test)?, then, otherwise };
-        Ok(self.node(expr, ty, test.span))
+    /// The magnitude of `value` as an `unsigned __int128`, and whether it is negative.
+    fn sign_and_magnitude(
+        &mut self,
+        value: Value,
+        steps: &mut Vec<StmtId>,
+    ) -> Checked<(Value, Value)> {
+        let (zero, bits) =
+            (self.integer(0, Int::Int, value.span), self.convert(value, Int::UnsignedWide.into())?);
+        let (is_negative, bits) =
+            (self.kept_result(Lt, value, zero, steps)?, self.keep(bits, steps));
+        let magnitude = self.select(
+            is_negative,
+            |this| this.invert(UnOp::Neg, bits, value.span),
+            |_| Ok(bits),
+        )?;
+        Ok((self.keep(magnitude, steps), is_negative))
+    }
+
+    fn kept_result(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+        steps: &mut Vec<StmtId>,
+    ) -> Checked<Value> {
+        let result = self.binary(op, left, right, left.span)?;
+        Ok(self.keep(result, steps))
     }
 }

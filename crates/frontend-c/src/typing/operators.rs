@@ -5,10 +5,9 @@ use altitude_hir::Expr;
 
 use super::Value;
 use crate::body::Body;
-use crate::constant::Unusual;
 use crate::report::{Checked, fail};
 use crate::syntax::ast::{self, BinaryOp, UnaryOp};
-use crate::translator::Translator;
+use crate::translator::{Evaluation, Translator};
 use crate::types::{Int, Ty};
 
 /// What a binary operator of C is made of, given whether its operands are unsigned.
@@ -52,10 +51,15 @@ impl Translator<'_> {
         span: Span,
     ) -> Checked<Value> {
         let value = self.expression(operand)?;
-        if op == UnaryOp::AddressOf {
-            return self.address_of(value, span);
+        match op {
+            UnaryOp::AddressOf => return self.address_of(value, span),
+            UnaryOp::Real | UnaryOp::Imaginary => {
+                return self.complex_part(value, op == UnaryOp::Imaginary, span);
+            }
+            _ => {}
         }
         let value = self.load(value)?;
+        let lane = self.types.vector(value.ty).map_or(value.ty, |(lane, _)| lane);
         match op {
             UnaryOp::Deref => self.follow(value, span),
             UnaryOp::Not => {
@@ -63,25 +67,30 @@ impl Translator<'_> {
                 let opposite = self.b.at(span).unary(UnOp::Not, test);
                 Ok(self.truth(opposite, span))
             }
-            UnaryOp::Plus if self.types.is_arithmetic(value.ty) => {
+            UnaryOp::Plus if self.types.is_arithmetic(lane) => {
                 self.promote(Value { span, ..value })
             }
-            UnaryOp::Minus if self.types.is_arithmetic(value.ty) => {
-                self.invert(UnOp::Neg, value, span)
-            }
-            UnaryOp::Complement if self.types.is_integer(value.ty) => {
+            UnaryOp::Minus if self.types.is_arithmetic(lane) => self.invert(UnOp::Neg, value, span),
+            UnaryOp::Complement
+                if self.types.is_integer(lane) || self.types.complex(lane).is_some() =>
+            {
                 self.invert(UnOp::Not, value, span)
             }
             _ => fail!(span, "this operator does not take {}", self.types.quote(value.ty)),
         }
     }
 
-    fn invert(&mut self, op: UnOp, value: Value, span: Span) -> Checked<Value> {
+    pub(crate) fn invert(&mut self, op: UnOp, value: Value, span: Span) -> Checked<Value> {
         let value = self.promote(value)?;
-        if let Some(&Unusual::LongDouble(constant)) = self.unusual_constants.get(&value.expr) {
-            return Ok(self.long_double_constant(-constant, span));
-        }
-        if self.types.is_wide(value.ty) {
+        if self.types.is_exotic(value.ty) {
+            return Ok(value);
+        } else if self.types.vector(value.ty).is_some() {
+            return self.invert_vector(op, value, span);
+        } else if self.types.complex(value.ty).is_some() {
+            return self.invert_complex(op, value, span);
+        } else if self.types.is_long_real(value.ty) {
+            return self.negate_long_real(Value { span, ..value });
+        } else if self.types.is_wide(value.ty) {
             let minuend = self.integer(if op == UnOp::Neg { 0 } else { -1 }, value.ty, span);
             return Ok(self.wide_arithmetic(BinOp::Sub, minuend, value, span));
         }
@@ -110,6 +119,9 @@ impl Translator<'_> {
         let takes_floats =
             matches!(op, BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Div);
         let ty = match operator(op, true) {
+            _ if types.vector(left.ty).or(types.vector(right.ty)).is_some() => {
+                return self.vector_binary(op, left, right, span);
+            }
             Operator::Logical => {
                 let (left, right) = (self.test(left)?, self.test(right)?);
                 let b = self.b.at(span);
@@ -138,12 +150,12 @@ impl Translator<'_> {
                 left.ty
             }
             Operator::Compare(_) if is_integer(left) && is_pointer(right) => right.ty,
-            _ if is_integer(left) && is_integer(right) => self.types.common_type(left.ty, right.ty),
+            _ if is_integer(left) && is_integer(right) => self.common_type(left.ty, right.ty),
             kind if (takes_floats || matches!(kind, Operator::Compare(_)))
                 && types.is_arithmetic(left.ty)
                 && types.is_arithmetic(right.ty) =>
             {
-                self.types.common_type(left.ty, right.ty)
+                self.common_type(left.ty, right.ty)
             }
             _ => {
                 return fail!(
@@ -155,10 +167,20 @@ impl Translator<'_> {
             }
         };
 
+        if self.types.complex(ty).is_some() {
+            return self.complex_binary(op, [left, right], ty, span);
+        }
         let (left, right) = (self.convert(left, ty)?, self.convert(right, ty)?);
-        let (int, is_wide) = (self.types.int(ty), self.types.is_wide(ty));
+        let (int, is_wide, is_long) =
+            (self.types.int(ty), self.types.is_wide(ty), self.types.is_long_real(ty));
         let is_unsigned = int.map_or(self.types.target(ty).is_some(), |int| !int.is_signed());
         Ok(match operator(op, is_unsigned) {
+            Operator::Compare(test) if is_long => {
+                self.long_real_comparison(test, left, right, span)?
+            }
+            Operator::Arithmetic(op) if is_long => {
+                self.long_real_arithmetic(op, left, right, span)?
+            }
             Operator::Compare(test) if is_wide => self.wide_comparison(test, left, right, span),
             Operator::Compare(test) => {
                 let test = self.b.at(span).compare(test, left.expr, right.expr);
@@ -240,13 +262,14 @@ impl Translator<'_> {
                 "the two results of `?:` are {a} and {b}, which have no common type"
             );
         };
-        let mut fit = |arm: Value| {
-            let fits = arm.ty.is(ty) && !self.types.is_exotic(ty);
-            if fits { Ok(arm) } else { self.cast(arm, ty, arm.span) }
-        };
+        let mut fit =
+            |arm: Value| if arm.ty.is(ty) { Ok(arm) } else { self.cast(arm, ty, arm.span) };
         let (then, otherwise) = (fit(then)?, fit(otherwise)?);
-        let is_constant = |arm: Value| self.unusual_constants.contains_key(&arm.expr);
-        let value = if is_constant(then)
+        // HIR is folded only where it is a scalar. An arm with a label in it must stay.
+        let is_constant =
+            |arm: Value| self.evaluation() == Evaluation::Static || self.known(arm).is_some();
+        let value = if self.types.is_held_in_record(ty)
+            && is_constant(then)
             && is_constant(otherwise)
             && let Some(holds) = self.known_scalar(test)
         {
@@ -264,7 +287,10 @@ impl Translator<'_> {
         match (types.target(a.ty), types.target(b.ty)) {
             _ if a.ty.is(Ty::void()) || b.ty.is(Ty::void()) => Some(Ty::void()),
             (None, None) if types.is_arithmetic(a.ty) && types.is_arithmetic(b.ty) => {
-                Some(self.types.common_type(a.ty, b.ty))
+                Some(self.common_type(a.ty, b.ty))
+            }
+            (None, None) if types.vector(a.ty).and(types.vector(b.ty)).is_some() => {
+                (types.size(a.ty) == types.size(b.ty)).then_some(a.ty)
             }
             (None, None) => a.ty.is(b.ty).then_some(a.ty),
             (Some(_), _) if types.is_integer(b.ty) || self.is_null_constant(b) => Some(a.ty),

@@ -1,13 +1,13 @@
 //! Lvalues: names, `*p`, `a[i]`, `s.m`, and taking their addresses.
 
-use altitude_base::{Access, Diagnostic, Span, Symbol};
+use altitude_base::{Access, Diagnostic, Intrinsic, Span, Symbol, Type};
 use altitude_hir::{Expr, ExprId, StmtId};
 
 use super::{Category, Value};
 use crate::report::{Checked, Failure, fail, unsupported};
 use crate::scopes::Meaning;
 use crate::syntax::ast::{Designator, Encoding, Ident, Qualifiers, TypeName, Word};
-use crate::translator::Translator;
+use crate::translator::{Evaluation, Translator};
 use crate::types::{Int, Member, Ty};
 
 impl Translator<'_> {
@@ -22,7 +22,7 @@ impl Translator<'_> {
         }
     }
 
-    pub(super) fn name(&mut self, name: Ident, span: Span) -> Checked<Value> {
+    pub(crate) fn name(&mut self, name: Ident, span: Span) -> Checked<Value> {
         let Some(meaning) = self.scopes.meaning(name) else { return self.undeclared(name, span) };
         Ok(match meaning {
             Meaning::Local { variable, ty, .. } if self.types.is_variable_array(ty) => {
@@ -37,7 +37,8 @@ impl Translator<'_> {
                 // A name that is not evaluated is no use of the entity, which then needs no symbol.
                 let symbol =
                     self.is_evaluated().then(|| self.entities.symbol(id, &self.types, &mut self.b));
-                self.designator(symbol.transpose()?, ty, span)
+                let value = self.designator(symbol.transpose()?, ty, span);
+                if self.entities.is_alias(id) { self.hidden_from_passes(value)? } else { value }
             }
             Meaning::Parameter(ty) => self.lvalue(Expr::Previous, ty, span),
             Meaning::Enumerator(value, ty) => self.node(Expr::Const(value), ty, span),
@@ -46,6 +47,18 @@ impl Translator<'_> {
             }
             Meaning::Invalid => return Err(Failure(None)),
         })
+    }
+
+    /// The object or function `value`, reached through a pointer that passes know nothing of. They
+    /// take two symbols to be two things, which an alias and its target are not.
+    fn hidden_from_passes(&mut self, value: Value) -> Checked<Value> {
+        if self.evaluation() != Evaluation::RunTime {
+            return Ok(value);
+        }
+        let address = self.address_of(value, value.span)?;
+        let hidden = Expr::Intrinsic(Box::new(Intrinsic::Opaque(Type::Ptr)), [address.expr].into());
+        let hidden = self.node(hidden, address.ty, value.span);
+        self.follow(hidden, value.span)
     }
 
     /// The function designator or the lvalue that names `symbol`, if there is one.
@@ -88,7 +101,7 @@ impl Translator<'_> {
     }
 
     /// `&value`
-    pub(super) fn address_of(&mut self, value: Value, span: Span) -> Checked<Value> {
+    pub(crate) fn address_of(&mut self, value: Value, span: Span) -> Checked<Value> {
         match value.category {
             _ if self.types.is_function(value.ty) => self.load(Value { span, ..value }),
             _ if value.bits.is_some() => fail!(span, "a bit-field has no address"),
@@ -107,13 +120,17 @@ impl Translator<'_> {
     pub(super) fn subscript(&mut self, left: Value, right: Value, span: Span) -> Checked<Value> {
         let (base, index) =
             if self.types.is_integer(left.ty) { (right, left) } else { (left, right) };
-        let base = if self.types.array(base.ty).is_some() { base } else { self.load(base)? };
+        let base = if self.types.elements(base.ty).is_some() { base } else { self.load(base)? };
         let index = self.load(index)?;
         self.element(base, index, span)
     }
 
-    /// Element `index` of an array, or of those that a pointer points among.
+    /// Element `index` of an array or a vector, or of those that a pointer points among.
     pub(crate) fn element(&mut self, base: Value, index: Value, span: Span) -> Checked<Value> {
+        if let Some((lane, _)) = self.types.vector(base.ty) {
+            let first = self.first_lane(base, lane);
+            return self.element(first, index, span);
+        }
         let element =
             self.types.array(base.ty).map(|(element, _)| element).or(self.types.target(base.ty));
         let Some(element) = element else {

@@ -3,12 +3,13 @@
 use altitude_base::{Span, recurse};
 
 use super::Attributes;
+use crate::debug::{Typedef, Written};
 use crate::entities::Declared;
 use crate::report::{Checked, Failure, fail};
 use crate::scopes::Meaning;
 use crate::syntax::ast::{self, Qualifiers, SpecifiersId, Storage, TypeKeyword, TypeSpecifier};
 use crate::translator::Translator;
-use crate::types::{Int, Kind, Ty, Types};
+use crate::types::{Int, Kind, Real, Ty};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Specified {
@@ -20,13 +21,26 @@ pub(crate) struct Specified {
     /// `__auto_type`: the type is that of the initializer.
     pub(crate) is_inferred: bool,
     pub(crate) attributes: Attributes,
+    /// The typedef name that they have, if the debugger is to be told.
+    pub(crate) typedef: Option<Typedef>,
 }
 
 impl Specified {
     /// The declaration that these specifiers make with a declarator, which gave the rest.
-    pub(crate) fn declares(&self, name: ast::Word, ty: Ty, attributes: Attributes) -> Declared {
-        let Self { storage, is_thread_local, .. } = *self;
-        Declared { name, ty, storage, is_thread_local, attributes, has_body: false }
+    pub(crate) fn declares(
+        &self,
+        name: ast::Word,
+        ty: Ty,
+        attributes: Attributes,
+        declarator: &ast::Declarator,
+    ) -> Declared {
+        let (Self { storage, is_thread_local, .. }, written) = (*self, self.written(declarator));
+        Declared { name, ty, written, storage, is_thread_local, attributes, has_body: false }
+    }
+
+    /// How the type is written that they give with `declarator`.
+    pub(crate) fn written(&self, declarator: &ast::Declarator) -> Written {
+        self.typedef.map(|typedef| (typedef, declarator.derivations.len() as u32))
     }
 }
 
@@ -71,6 +85,7 @@ impl Translator<'_> {
             storage: storage.first().copied(),
             is_thread_local,
             is_inferred: matches!(types[..], [TypeSpecifier::Keyword(TypeKeyword::Inferred)]),
+            typedef: typedef_name(types).and_then(|name| self.typedef_in_scope(name)),
             attributes: self.attributes(Attributes::implied_by(written), attributes)?,
         })
     }
@@ -98,6 +113,8 @@ impl Translator<'_> {
         };
         let mut keywords: Vec<_> = specifiers.iter().filter_map(keyword).collect();
         keywords.sort_unstable();
+        let is_whole = keywords.len() == specifiers.len();
+        let is_complex = keywords.pop_if(|last| *last == K::Complex).is_some();
         let (sign, rest) = match &keywords[..] {
             [sign @ (K::Signed | K::Unsigned), rest @ ..] => (Some(*sign), rest),
             all => (None, all),
@@ -106,8 +123,9 @@ impl Translator<'_> {
             Kind::Int(if sign == Some(K::Unsigned) { unsigned } else { signed })
         };
         let kind = match (sign, rest) {
-            _ if keywords.len() < specifiers.len() => None,
-            (None, [K::Char]) => Some(Kind::Int(Int::Char)),
+            _ if !is_whole => None,
+            (None, []) if is_complex => Some(Kind::Real(Real::Double)),
+            (None, [K::Char]) => Some(Kind::Int(self.types.char)),
             (_, [K::Char]) => Some(by_sign(Int::SignedChar, Int::UnsignedChar)),
             (_, [K::Short] | [K::Short, K::Int]) => Some(by_sign(Int::Short, Int::UnsignedShort)),
             (_, [] | [K::Int]) | (None, [K::Inferred]) => Some(by_sign(Int::Int, Int::Unsigned)),
@@ -119,33 +137,26 @@ impl Translator<'_> {
             (None, [K::Void]) => Some(Kind::Void),
             (None, [K::Bool]) => Some(Kind::Int(Int::Bool)),
             (None, [K::VaList]) => return Ok(self.types.va_list(self.b.types_mut())),
-            (None, [K::Complex]) => Some(Kind::Exotic("_Complex", 16, 8)),
-            (None, [real @ .., K::Complex]) => {
-                floating(real).map(|(_, size)| Kind::Exotic("_Complex", 2 * size, size as u32))
+            (None, [K::Float]) => Some(Kind::Real(Real::Float)),
+            (None, [K::Double]) => Some(Kind::Real(Real::Double)),
+            (None, [K::Long, K::Double]) => Some(Kind::Real(Real::LongDouble)),
+            (None, &[K::FloatN(real)]) => Some(Kind::Real(real)),
+            (None, &[K::Exotic(size)]) => {
+                let names = ["_Float16", "_Decimal32", "_Decimal64", "_Decimal128"];
+                Some(Kind::Exotic(names[size.ilog2() as usize - 1], size.into()))
             }
-            (None, real) => floating(real).map(|(kind, _)| kind),
             _ => None,
         };
-        let Some(kind) = kind else {
+        let Some(kind) =
+            kind.filter(|kind| !is_complex || !matches!(kind, Kind::Void | Kind::Int(Int::Bool)))
+        else {
             return fail!(span, "these words together do not name a type");
         };
-        Ok(self.intern(kind))
+        let ty = self.intern(kind);
+        Ok(if is_complex { self.intern(Kind::Complex(ty)) } else { ty })
     }
 }
 
-fn typedef_name(specifiers: &[TypeSpecifier]) -> Option<ast::Ident> {
+pub(crate) fn typedef_name(specifiers: &[TypeSpecifier]) -> Option<ast::Ident> {
     if let [TypeSpecifier::Typedef(name)] = specifiers { Some(name.ident) } else { None }
-}
-
-/// A real floating type, and its size.
-fn floating(keywords: &[TypeKeyword]) -> Option<(Kind, u64)> {
-    match *keywords {
-        [TypeKeyword::Float] => Some((Kind::Float, 4)),
-        [TypeKeyword::Double] => Some((Kind::Double, 8)),
-        [TypeKeyword::Long, TypeKeyword::Double] => Some((Types::LONG_DOUBLE, 16)),
-        [TypeKeyword::FloatN(size)] => {
-            Some((Kind::Exotic("_FloatN", size.into(), size.into()), size.into()))
-        }
-        _ => None,
-    }
 }

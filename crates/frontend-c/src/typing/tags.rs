@@ -59,7 +59,8 @@ impl Translator<'_> {
         let Some(declarations) = &specifier.members else { return Ok(ty) };
 
         let attributes = self.attributes(Attributes::default(), &specifier.attributes)?;
-        attributes.check_reaching(Reach::Type)?;
+        // The type is defined all the same, so that its uses bring no further errors.
+        self.report.recover(attributes.check_reaching(Reach::Type));
         let mut members = Vec::new();
         for declaration in declarations {
             self.attempt(|this| this.members(declaration, attributes.is_packed, &mut members));
@@ -100,8 +101,10 @@ impl Translator<'_> {
         {
             // GCC ignores the attributes before an anonymous member, but not `_Alignas`.
             let (ty, align) = (specified.ty, specified.attributes.alignas);
-            members
-                .push((MemberSpec { name: None, ty, width: None, is_packed, align }, written.span));
+            members.push((
+                MemberSpec { name: None, ty, written: None, width: None, is_packed, align },
+                written.span,
+            ));
         }
         for &declarator in declarators {
             let (member, span) = self.member(&specified, declarator)?;
@@ -140,7 +143,10 @@ impl Translator<'_> {
         }
         let name = written.name.map(|name| (name.ident, self.spelling(name.ident).clone()));
         let Attributes { is_packed, align, .. } = attributes;
-        Ok((MemberSpec { name, ty, width, is_packed, align }, span))
+        Ok((
+            MemberSpec { name, ty, written: specified.written(written), width, is_packed, align },
+            span,
+        ))
     }
 
     /// The width of the bit-field at `span`, which only without a name can be zero.
@@ -224,6 +230,7 @@ impl Translator<'_> {
             return fail!(specifier.span, "no integer type holds all the values of this enum");
         };
         self.types.complete_enum(ty, int);
+        self.note_enumerators(ty, &values);
         for (name, value) in values.into_iter().filter(|&(_, value)| !Int::Int.holds(value)) {
             self.scopes.rebind(name, enumerator(value, int, ty));
         }

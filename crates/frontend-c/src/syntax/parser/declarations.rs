@@ -21,11 +21,11 @@ use crate::syntax::token::Token::{self, *};
 pub(super) fn translation_unit<'t>() -> impl Part<'t, Vec<Item>> {
     let block = compound_statement();
     let declaration = declaration(&assignment(&block), &block);
-    let asm = token(Asm).then(parenthesized(string())).then(token(Semicolon));
+    let asm = parenthesized(string()).then_ignore(token(Semicolon));
     let item = predict()
         .on(starts_specifiers, declaration.clone().map(Some))
         .on(at!(StaticAssert | Name(_) | Binary(Mul) | OpenParen), declaration.map(Some))
-        .on(at!(Asm), build(asm, |_, _, span| Some(Item::Asm(span))))
+        .after(at!(Asm), asm.map(|text| Some(Item::Asm(text))))
         .after(at!(Semicolon), empty().map(|()| None))
         .otherwise(fail("a declaration"));
     recovering(not_at!(End), item).then_ignore(token(End))
@@ -66,11 +66,14 @@ pub(super) fn declaration<'t>(
                 let declarator = input.parse(&declarator)?;
                 input.state().declare(declarator, is_typedef);
                 if names.is_empty() && starts_definition(input, declarator) {
+                    let first = input.state().ast.exprs.len();
                     let (old_style, body) = in_scope(input, |input| {
                         input.state().declare_parameters(declarator);
                         input.parse(&definition)
                     })?;
-                    let function = FunctionDefinition { specifiers, declarator, old_style, body };
+                    let exprs = first..input.state().ast.exprs.len();
+                    let function =
+                        FunctionDefinition { specifiers, declarator, old_style, body, exprs };
                     return Ok(Item::Function(Box::new(function)));
                 }
                 let ((asm_label, attributes), initializer) = input.parse(&tail)?;

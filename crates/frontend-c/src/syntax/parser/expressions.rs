@@ -122,7 +122,8 @@ fn cast<'t>(assignment: &Rule<'t, ExprId>, block: &Rule<'t, StmtId>) -> Rule<'t,
             .after(at!(Alignof), measure(Expr::AlignofType, Expr::AlignofExpr))
             .after(at!(Binary(And), Name(_)), name().map(Expr::LabelAddress))
             .otherwise(operation);
-        let has_prefix: Test = at!(Binary(_) | Step(_) | Bang | Tilde | Sizeof | Alignof);
+        let has_prefix: Test =
+            at!(Binary(_) | Step(_) | Bang | Tilde | ComplexPart(_) | Sizeof | Alignof);
         predict()
             .on(has_prefix, build(prefixed, State::expr))
             .on(starts_cast, typed)
@@ -142,6 +143,7 @@ fn unary_operator<'t>() -> impl Part<'t, UnaryOp> {
         Binary(BitAnd) => Some(UnaryOp::AddressOf),
         Tilde => Some(UnaryOp::Complement),
         Bang => Some(UnaryOp::Not),
+        ComplexPart(op) => Some(op),
         _ => None,
     })
 }
@@ -226,7 +228,7 @@ pub(super) fn string<'t>() -> impl Part<'t, ExprId> {
 
 /// ```text
 /// builtin = "_Generic" "(" assignment ("," (type-name | "default") ":" assignment)+ ")"
-///         | "__builtin_va_arg" "(" assignment "," type-name ")"
+///         | ("__builtin_va_arg" | "__builtin_convertvector") "(" assignment "," type-name ")"
 ///         | "__builtin_offsetof" "(" type-name "," name designator* ")"
 ///         | "__builtin_types_compatible_p" "(" type-name "," type-name ")"
 /// ```
@@ -240,7 +242,7 @@ fn builtin<'t>(assignment: &Rule<'t, ExprId>, type_name: &Rule<'t, TypeName>) ->
     let association = selector.then_ignore(token(Colon)).then(assignment.clone());
     let generic = pair(assignment, list(association))
         .map(|(subject, all)| Expr::Generic(subject, all.into()));
-    let va_arg = pair(assignment, type_name.clone()).map(|(list, ty)| Expr::VaArg(list, ty));
+    let typed = pair(assignment, type_name.clone());
     let path = name().then(designators(&expression(assignment))).map(|(first, mut path)| {
         path.insert(0, Designator::Member(first));
         path
@@ -248,7 +250,8 @@ fn builtin<'t>(assignment: &Rule<'t, ExprId>, type_name: &Rule<'t, TypeName>) ->
     let compatible = pair(type_name, type_name.clone()).map(|(a, b)| Expr::TypesCompatible(a, b));
     predict()
         .after(at!(Generic), generic)
-        .after(at!(VaArg), va_arg)
+        .after(at!(VaArg), typed.clone().map(|(list, ty)| Expr::VaArg(list, ty)))
+        .after(at!(ConvertVector), typed.map(|(vector, ty)| Expr::ConvertVector(vector, ty)))
         .after(at!(Offsetof), pair(type_name, path).map(|parts| Expr::Offsetof(Box::new(parts))))
         .after(at!(TypesCompatible), compatible)
         .otherwise(fail(AN_EXPRESSION))

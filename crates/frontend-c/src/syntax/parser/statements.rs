@@ -6,11 +6,11 @@ use super::attributes::{attributes, past_attributes, starts_attribute};
 use super::combinators::*;
 use super::declarations::{declaration, range, starts_declaration};
 use super::error::A_STATEMENT;
-use super::expressions::{assignment, constant_expression, expression};
+use super::expressions::{assignment, constant_expression, expression, string};
 use super::recovery::recovering;
 use super::state::{Scopes, State};
 use crate::syntax::ast::BinaryOp::Mul;
-use crate::syntax::ast::{ExprId, Item, Label, Stmt, StmtId};
+use crate::syntax::ast::{self, AsmOperand, ExprId, Item, Label, Stmt, StmtId};
 use crate::syntax::token::Token::{self, *};
 
 /// ```text
@@ -24,8 +24,7 @@ pub(super) fn compound_statement<'t>() -> Rule<'t, StmtId> {
         let assignment = assignment(&block);
         let declaration = node(declaration(&assignment, &block).map(|item| match item {
             Item::Declaration(declaration) => Stmt::Declaration(Box::new(declaration)),
-            Item::Function(_) => Stmt::NestedFunction,
-            Item::Asm(_) => Stmt::Asm,
+            Item::Function(_) | Item::Asm(_) => Stmt::NestedFunction,
         }));
         let local_labels = list(name()).then_ignore(token(Semicolon)).map(Stmt::LocalLabels);
         let item = predict()
@@ -128,7 +127,7 @@ fn unlabelled<'t>(
             .after(at!(While), guarded.clone().map(|(test, body)| Stmt::While { test, body }))
             .after(at!(Switch), guarded.map(|(value, body)| Stmt::Switch { value, body }))
             .after(at!(Do), implicit_block(do_loop))
-            .after(at!(Asm), asm().then_ignore(token(Semicolon)))
+            .after(at!(Asm), asm(expression.clone()).then_ignore(token(Semicolon)))
             .otherwise(jump(expression).then_ignore(token(Semicolon)));
         let has_keyword: Test =
             at!(If | For | While | Switch | Do | Asm | Return | Break | Continue | Goto);
@@ -154,8 +153,37 @@ fn jump<'t>(expression: Rule<'t, ExprId>) -> Rule<'t, Stmt> {
         .otherwise(token(Goto).ignore_then(target))
 }
 
-/// `asm = "asm" ("volatile" | "inline" | "goto")* "(" … ")"`, after the keyword.
-fn asm<'t>() -> impl Part<'t, Stmt> {
+/// ```text
+/// asm     = "asm" ("volatile" | "inline" | "goto")*
+///           "(" string (":" operands (":" operands (":" strings (":" names)?)?)?)? ")"
+/// operand = ("[" name "]")? string "(" expression ")"
+/// ```
+///
+/// This is what follows the keyword. Each list may be empty.
+fn asm<'t>(expression: Rule<'t, ExprId>) -> impl Part<'t, Stmt> {
+    fn section<'t, T: 't>(item: impl Part<'t, T>) -> impl Part<'t, Option<Vec<T>>> {
+        after(Colon, when(not_at!(Colon | CloseParen), list(item)).map(Option::unwrap_or_default))
+    }
+
+    let operand = (when(at!(OpenBracket), bracketed(name())).then(string()))
+        .then(parenthesized(expression))
+        .map(|((name, constraint), value)| AsmOperand { name, constraint, value })
+        .boxed();
     let qualifiers = many(at!(Qualifier(_) | Inline | Goto), any());
-    qualifiers.then(skipped_group()).to(Stmt::Asm)
+    let lists = section(operand.clone())
+        .then(section(operand))
+        .then(section(string()))
+        .then(section(name()));
+    qualifiers.then(parenthesized(string().then(lists))).map(|(qualifiers, (template, lists))| {
+        let (((outputs, inputs), clobbers), labels) = lists;
+        Stmt::Asm(Box::new(ast::Asm {
+            template,
+            is_volatile: qualifiers.iter().any(|&qualifier| qualifier != Inline),
+            is_basic: outputs.is_none(),
+            outputs: outputs.unwrap_or_default(),
+            inputs: inputs.unwrap_or_default(),
+            clobbers: clobbers.unwrap_or_default(),
+            labels: labels.unwrap_or_default(),
+        }))
+    })
 }

@@ -1,0 +1,32 @@
+//! Feature tests. The preprocessor is GCC's, and left alone would answer for GCC.
+
+use crate::typing::{builtin_names, refused_attributes};
+
+/// The macros for what GCC has and Altitude lacks: the intrinsics of MMX and SSE, named address
+/// spaces, lock elision, `_Float16` and decimal floats.
+const ABSENT: &str = "__MMX__ __MMX_WITH_SSE__ __SSE__ __SSE2__ __FXSR__ __SEG_FS __SEG_GS \
+    __ATOMIC_HLE_ACQUIRE __ATOMIC_HLE_RELEASE __FLT16_MANT_DIG__ __FLT16_MAX__ __DEC32_MANT_DIG__ \
+    __DEC64_MANT_DIG__ __DEC128_MANT_DIG__ __DECIMAL_BID_FORMAT__";
+
+/// The flags for `cc -E` that make `__has_builtin`, `__has_attribute` and the predefined macros
+/// tell what Altitude supports. They go before the user's.
+pub fn feature_flags() -> Vec<String> {
+    // A name on a list is a macro for `~,1`, which moves a 1 into the place of the 0.
+    let operators = [
+        "__altitude_second(a,b,...)=b",
+        "__altitude_listed(...)=__altitude_second(__VA_ARGS__,0,~)",
+        "__has_builtin(name)=__altitude_listed(__altitude_has_##name)",
+        // In C, GCC answers this other operator as it does `__has_attribute`.
+        "__has_attribute(name)=(__altitude_listed(__altitude_lacks_##name)?0:__has_cpp_attribute(name))",
+    ];
+    let builtins = builtin_names().map(|name| format!("__altitude_has_{name}=~,1"));
+    let spellings = refused_attributes().flat_map(|name| [name.into(), format!("__{name}__")]);
+    let attributes = spellings.map(|name: String| format!("__altitude_lacks_{name}=~,1"));
+    let defined = operators.map(String::from).into_iter().chain(builtins).chain(attributes);
+    let undefined =
+        ABSENT.split_whitespace().chain(["__has_builtin", "__has_attribute", "__EXCEPTIONS"]);
+    let flags = undefined
+        .map(|name| format!("-U{name}"))
+        .chain(defined.map(|definition| format!("-D{definition}")));
+    flags.chain(["-Wno-builtin-macro-redefined".into()]).collect()
+}
