@@ -29,7 +29,25 @@ static void identities(void) {
     }
 }
 
+static __int128 last(long a, long b, long c, long d, long e, __int128 on_stack, long f) { return on_stack + f; }
+
+static int classify(unsigned __int128 value) {
+    switch (value) {
+    case 5: return 1;
+    case (unsigned __int128)5 << 64: return 2;
+    case ((unsigned __int128)1 << 127) - 1 ... -2: return 3;
+    default: return 0;
+    }
+}
+
+static void by_value(void) {
+    __int128 large = (__int128)5 << 64;
+    CHECK(last(0, 0, 0, 0, 0, large, -1) == large - 1);
+    CHECK(classify(5) == 1 && classify(large) == 2 && classify(-large) == 3 && classify(large + 5) == 0 && classify(-1) == 0);
+}
+
 int main(void) {
+    by_value();
     unsigned long most = -1;
     uwide square = (uwide)most * most;
     CHECK(square >> 64 == most - 1 && (unsigned long)square == 1 && (wide)square < 0);

@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod extended;
 mod frame;
 mod function;
 mod indirect;
@@ -49,6 +50,7 @@ pub fn compile(module: &altitude_ssa::Module, sources: &Sources) -> Result<Binar
 
     let mut module = module.clone();
     altitude_expand::expand(&mut module, sources)?;
+    extended::import_operations(&mut module);
     let signature = |id| module.declarations().function(id).signature();
     let graphs = each(&module, |id, function| altitude_stack::lower(function, signature(id)))?;
     let mut module = Module::from_parts(module.into_parts().0, graphs);

@@ -36,6 +36,11 @@ pub enum Extended {
 }
 
 impl Extended {
+    /// The types of its operands.
+    pub fn operand_types(self) -> &'static [Type] {
+        self.description().1
+    }
+
     /// The name in IR text, the types of the operands, and that of the result.
     pub(crate) fn description(self) -> (&'static str, &'static [Type], Option<Type>) {
         use Type::{Bool, F32, F64, I64, Ptr};

@@ -169,7 +169,7 @@ impl Intrinsic {
                 ty.is_integer() && operands == [Ptr, ty]
             }
             &Self::CompareExchange(ty) => ty.is_integer() && operands == [Ptr, ty, ty],
-            Self::Extended(op) => operands == op.description().1,
+            Self::Extended(op) => operands == op.operand_types(),
             Self::Assembly(code) => code.accepts(operands),
             Self::Barrier => !operands.iter().any(|ty| ty.is_vector()),
             &Self::Opaque(ty) => !ty.is_vector() && operands == [ty],

@@ -7,7 +7,7 @@ use super::listing::Listing;
 use super::opcodes::Size;
 
 /// The letters that may stand between a `%` and the number of an operand.
-pub(super) const MODIFIERS: &str = "bhwkqxtgzcpPnaAHV";
+pub(super) const MODIFIERS: &str = "bhwkqxtgcpPnaAHV";
 
 impl Listing<'_> {
     /// The text of `inline`, with `unique` for `%=`.
@@ -38,7 +38,6 @@ impl Listing<'_> {
             ('h', Operand::Register(_)) => sized(Size::Byte).replace('l', "h"),
             ('t', Operand::Register(_)) => sized(own).replace("xmm", "ymm"),
             ('g', Operand::Register(_)) => sized(own).replace("xmm", "zmm"),
-            ('z', _) => "bwlq"[own as usize..][..1].into(),
             ('V', _) => sized(own).replace('%', ""),
             ('A', _) => format!("*{}", sized(Size::Quad)),
             ('a', Operand::Register(_)) => format!("({})", sized(Size::Quad)),

@@ -120,7 +120,6 @@ impl Selector<'_> {
             }
             (Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault, _) => {}
             (Intrinsic::Opaque(_), &[value]) => return Ok(Some(value)),
-            (Intrinsic::Extended(_), _) => return Err(code.unsupported("an 80-bit float")),
             (Intrinsic::Assembly(_), _) => return Err(code.unsupported("inline assembly")),
             _ => return Err(code.unsupported(&format!("`{}` here", what.name()))),
         }

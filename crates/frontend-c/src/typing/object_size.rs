@@ -3,8 +3,8 @@
 //! A size is found from the expression alone: a pointer that has been through a variable has none.
 //! "Unknown" is always a true answer.
 
-use altitude_base::{Conversion, Linkage, Span, Symbol, recurse};
-use altitude_hir::{Expr, ExprId, TypeKind};
+use altitude_base::{Conversion, Span, recurse};
+use altitude_hir::{Expr, ExprId};
 
 use super::Value;
 use super::calls::exactly;
@@ -37,7 +37,7 @@ impl Translator<'_> {
     /// The bit 1 of `kind` asks for the member, and the bit 2 for a lower bound in place of an upper one.
     pub(super) fn object_size(&mut self, args: &[ast::ExprId], span: Span) -> Checked<Value> {
         let [pointer, kind] = exactly(args, span)?;
-        // The pointer is not evaluated, but a static object in it needs its symbol, which has its size.
+        // Its code is built so that it can be looked at, but is never run.
         let pointer = self.rvalue(pointer)?;
         let size = match (self.integer_constant(kind, "the second argument")?, self.room(pointer)) {
             (0, Room { whole: Some(size), .. }) | (1, Room { member: Some(size), .. }) => size,
@@ -63,22 +63,15 @@ impl Translator<'_> {
     }
 
     fn room_from(&self, place: ExprId) -> Room {
-        let (function, types, declarations) =
-            (self.b.function(), self.b.types(), self.b.declarations());
+        let (function, types) = (self.b.function(), self.b.types());
         let size = types.size(function.ty(place));
         recurse(|| match *function.expr(place) {
             Expr::Var(_) => Room::of_object(size),
-            Expr::Global(id) => {
-                // Another unit's definition may be longer, by a flexible member at its end.
-                let is_own = declarations.global(id).linkage() != Linkage::Import
-                    && !declarations.is_replaceable(Symbol::Global(id));
-                let is_array = matches!(types.kind(function.ty(place)), TypeKind::Array { .. });
-                let size = if is_own {
-                    size.max(Some(declarations.global(id).size()))
-                } else {
-                    size.filter(|_| is_array)
-                };
-                Room::of_object(size.filter(|&size| size > 0))
+            // A static object may go on past its type, in a flexible member.
+            Expr::Global(_) => {
+                let last = types.fields(function.ty(place)).last();
+                let is_flexible = last.is_some_and(|last| types.size(last.ty()).is_none_or(|size| size == 0));
+                Room::of_object(size.filter(|&size| size > 0 && !is_flexible))
             }
             Expr::Deref(pointer) => self.room_behind(pointer),
             Expr::Field { record, field } => {

@@ -6,7 +6,7 @@
 
 use std::cmp::Ordering;
 
-use altitude_base::Type;
+use altitude_base::{Extended, Intrinsic, Type};
 use rustc_apfloat::ieee::{Double, Quad, Single, X87DoubleExtended as X87};
 use rustc_apfloat::{Float, FloatConvert, Round, StatusAnd};
 
@@ -54,7 +54,22 @@ pub(super) fn find(name: &str) -> Option<Function> {
             call.memory().store(to, Type::I32, exponent as u64)?;
             call.give(fraction)
         },
+        _ if operation(name).is_some() => |call| {
+            let (op, args) = (operation(call.name).expect("it has been found so"), call.args);
+            for (position, &ty) in op.operand_types().iter().enumerate() {
+                call.argument(position, ty)?;
+            }
+            extended::perform(op, args, call.memory())
+        },
         _ => return None,
+    })
+}
+
+/// The operation on 80-bit floats that WebAssembly imports as `name`.
+fn operation(name: &str) -> Option<Extended> {
+    Intrinsic::NAMED.iter().find_map(|named| match *named {
+        Intrinsic::Extended(op) if named.name() == name => Some(op),
+        _ => None,
     })
 }
 

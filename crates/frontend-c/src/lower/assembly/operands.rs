@@ -33,6 +33,8 @@ pub(super) struct Operand {
     pub(super) place: Option<Value>,
     /// What the assembly is given, which for memory and the x87 is a pointer. It can be used many times.
     pub(super) value: Option<Value>,
+    /// In bytes, as the program wrote it.
+    pub(super) size: u64,
     pub(super) is_read: bool,
     pub(super) is_early: bool,
     /// The condition, if it is an output that is a flag.
@@ -112,7 +114,7 @@ impl Translator<'_> {
         let value = value.map(|value| self.held_for(way, value, steps)).transpose()?;
         let (is_read, is_early, flag) =
             (constraint.is_read, constraint.is_early, constraint.flag.map(String::from));
-        Ok(Operand { way, place: Some(place), value, is_read, is_early, flag })
+        Ok(Operand { way, place: Some(place), value, size: self.types.size(place.ty).unwrap_or(0), is_read, is_early, flag })
     }
 
     fn assembly_input(
@@ -144,13 +146,14 @@ impl Translator<'_> {
             None if known.is_some() && !self.types.is_wide(value.ty) => Way::Constant,
             None => self.way(object, value.ty, constraint)?,
         };
+        let size = self.types.size(value.ty).unwrap_or(0);
         if way == Way::Memory {
             let is_object = object.category != Category::Rvalue && object.bits.is_none();
             let object = if is_object { object } else { self.save(value, steps) };
             value = self.address(object);
         }
         let value = Some(self.held_for(way, value, steps)?);
-        Ok(Operand { way, place: None, value, is_read: true, is_early: false, flag: None })
+        Ok(Operand { way, place: None, value, size, is_read: true, is_early: false, flag: None })
     }
 
     /// The way of an input that shares the place of `output`, which has that `position`. An integer

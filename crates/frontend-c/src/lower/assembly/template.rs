@@ -115,6 +115,8 @@ impl Translator<'_> {
             return (label < asm.labels.len()).then(|| format!(".Lgoto%=_{}", label + 1));
         };
         Some(match operands[position].way {
+            // The suffix of an instruction that works on it.
+            _ if modifier == Some('z') => ["b", "w", "l", "q"].get(operands[position].size.checked_ilog2()? as usize)?.to_string(),
             Way::X87(depth) => format!("%%st({depth})"),
             _ => format!("%{}{}", String::from_iter(modifier), numbers[position]),
         })
