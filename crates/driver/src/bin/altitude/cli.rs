@@ -62,21 +62,26 @@ pub(crate) enum Command {
     },
 }
 
-const BUILD_HELP: &str = "Files: .c .src .tac .bril .json .lir .ssa to compile; .o .a .so to link
+const BUILD_HELP: &str =
+    "Files: .c .src .tac .bril .json .lir .ssa .i to compile; .s .S to assemble; others to link
 
 Flags, as for cc:
-  -c  -S  -E  -shared  -o OUT             what to make, and where
+  -c  -S  -E  -shared  -r  -o OUT         what to make, and where
   -O0 -O1 -O2  -g  -fPIC -fwrapv -march=  how to compile [default: -O0]
   -I -D -U -isystem -include -std=        for the preprocessor
   -MD -MMD -MF -MT -MP                    rules for make
   -l -L -Wl,… -static -rdynamic -pthread  for the linker
+  -w -Wall -Werror -Werror=… -Wno-…       warnings
+  -v --version -dumpmachine -print-…      about the compiler
+  @FILE                                   more words, from a file
 Flags, as for `altitude run`:
   --entry --passes --print-after --verify-each --registers --time-passes --remarks -j
 
 Examples:
   altitude build -O2 main.c parser.c -lm -o program
   altitude build examples/clamp.src -o clamp
-  make CC=\"altitude build\"";
+  make CC=\"altitude build\"
+  CC=altitude-cc ./configure";
 
 /// The words of the command line, with `cc`'s `-std=` spelt as a long option for clap.
 pub(crate) fn words() -> impl Iterator<Item = OsString> {

@@ -84,7 +84,8 @@ impl Outputs {
         self.make(name, permissions, |draft| fs::write(draft, bytes).map_err(unwritable(name)))
     }
 
-    /// Has `create` make the future file `name`, at the path that it is given.
+    /// Has `create` make the future file `name`, at the path that it is given. If it succeeds
+    /// without making one, as a linker does that is asked for its version, `name` is left alone.
     pub(crate) fn make(
         &mut self,
         name: &Path,
@@ -108,6 +109,9 @@ impl Outputs {
 
         let path = folder.path().join(file_name);
         create(&path)?;
+        if !path.exists() {
+            return Ok(());
+        }
         if permissions == Permissions::Kept && is_file && name.exists() {
             inherit_permissions(name, &path).map_err(unwritable(name))?;
         }

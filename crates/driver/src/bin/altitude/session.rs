@@ -38,8 +38,6 @@ pub(crate) struct Session<'a> {
     trace: Option<Trace>,
     /// Whether warnings are held back.
     pub(crate) is_quiet: bool,
-    /// Whether the warnings of [`Program::advice`] are given too.
-    pub(crate) gives_advice: bool,
     /// Whether more than one program is compiled.
     pub(crate) is_reused: bool,
 }
@@ -60,7 +58,7 @@ impl<'a> Session<'a> {
             let pool = rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global();
             pool.map_err(|error| Error::Usage(format!("cannot start {jobs} threads: {error}")))?;
         }
-        Ok(Self { flags, pipeline, trace, is_quiet: false, gives_advice: true, is_reused: false })
+        Ok(Self { flags, pipeline, trace, is_quiet: false, is_reused: false })
     }
 
     /// As [`compile`], for the program that `read` gives.
@@ -75,7 +73,7 @@ impl<'a> Session<'a> {
         let program = read(sources)?;
         let reading = ("read", start.elapsed());
         if !self.is_quiet {
-            let advice = if self.gives_advice { program.advice(sources) } else { Vec::new() };
+            let advice = program.advice(sources);
             program.warnings().iter().chain(&advice).for_each(|warning| warn(warning, sources));
         }
 

@@ -42,9 +42,9 @@ fn flags_that_change_nothing() {
         expect![[r#"
             $ altitude build -c hello.c -o plain.o
             $ altitude build -O3 -g -Wall -Wextra -Werror=format -pedantic -pipe -m64 -march=native -fPIE -fno-strict-aliasing -fno-common -lm -c hello.c -g0 -O0 && cmp hello.o plain.o
-            $ for level in -O -O1 -O2 -O3 -Os -Og -Ofast; do altitude build $level -c hello.c; done
-            $ altitude build -fstack-protector-strong -c hello.c plain.o
-            warning: `-fstack-protector-strong` has no effect: Altitude adds no such checks
+            $ for level in -O -O1 -O2 -O3 -O9 -Os -Og -Ofast; do altitude build $level -c hello.c; done
+            $ altitude build -fcf-protection -c hello.c plain.o
+            warning: `-fcf-protection` has no effect: Altitude adds no such checks
             warning: `plain.o` is unused, as nothing is linked
         "#]],
     );
@@ -55,8 +55,8 @@ fn flags_that_are_refused() {
     check(
         &[HELLO, ("f.src", "function f(): return 1")],
         expect![[r#"
-            $ altitude build hello.c -funsigned-char
-            error: `-funsigned-char` changes what is built, and Altitude cannot honour it
+            $ altitude build hello.c -fshort-enums
+            error: `-fshort-enums` changes what is built, and Altitude cannot honour it
             [exit 2]
             $ altitude build hello.c -m32
             error: `-m32` changes what is built, and Altitude cannot honour it
@@ -67,20 +67,23 @@ fn flags_that_are_refused() {
             $ altitude build hello.c -shraed
             error: `build` has no flag `-shraed`; did you mean `-shared`?
             [exit 2]
-            $ altitude build hello.c -O7
-            error: there is no level `7`; choose from 0, 1, 2
+            $ altitude build hello.c -Ox
+            error: there is no level `x`; choose from 0, 1, 2
             [exit 2]
             $ altitude build hello.c -o
             error: `-o` needs a value
             [exit 2]
+            $ altitude build hello.c -ffile-prefix-map=old
+            error: `-ffile-prefix-map=old` needs `OLD=NEW`
+            [exit 2]
             $ altitude build hello.c -MF hello.d
             error: `-MF` needs `-MD` or `-MMD`
             [exit 2]
-            $ altitude build -O2 -lm
+            $ altitude build -O2 -L. -static
             error: there are no input files
             [exit 2]
             $ altitude build hello.cpp
-            error: cannot tell what `hello.cpp` is: inputs end in .c, .src, .bril, .json, .lir, .ssa, .o, .a or .so, or follow `-x LANGUAGE`
+            error: `hello.cpp` is in a language that Altitude does not compile
             [exit 2]
             $ altitude build -c hello.o
             error: there is nothing to compile: the inputs can only be linked
@@ -89,7 +92,7 @@ fn flags_that_are_refused() {
             error: `-o` names one file, but `-c` makes one for each source
             [exit 2]
             $ altitude build -E f.src
-            error: only C can be preprocessed
+            error: only C and `.S` files can be preprocessed
             [exit 2]
             $ altitude build hello.c f.src --entry f
             error: `--entry` needs exactly one source
@@ -154,14 +157,18 @@ fn flags_on_passes() {
 }
 
 #[test]
-fn warnings_can_be_silenced() {
+fn macros_follow_the_flags() {
+    let probe = "__OPTIMIZE__ __CHAR_UNSIGNED__ __STDC_HOSTED__ __SSP_STRONG__ __AVX2__ __FAST_MATH__ __FILE__";
     check(
-        &[("f.c", "int f(void) { return g(); }")],
+        &[("old/f.c", probe)],
         expect![[r#"
-            $ altitude build -fsyntax-only f.c 2>&1 | head -1
-            warning: `g` is called without being declared
-            $ altitude build -fsyntax-only f.c -w; ls
-            f.c
+            $ altitude build -E -P -O2 -O0 old/f.c
+            __OPTIMIZE__ __CHAR_UNSIGNED__ 1 __SSP_STRONG__ __AVX2__ __FAST_MATH__ "old/f.c"
+            $ altitude build -E -P -Ofast -funsigned-char -ffreestanding -fstack-protector-strong -march=x86-64-v3 -mavx2 -ffile-prefix-map=old=new old/f.c
+            1 1 0 3 __AVX2__ __FAST_MATH__ "new/f.c"
+            $ for map in macro debug; do altitude build -E -P -f$map-prefix-map=old=new old/f.c | cut -d '"' -f 2; done
+            new/f.c
+            old/f.c
         "#]],
     );
 }

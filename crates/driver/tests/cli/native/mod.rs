@@ -1,9 +1,11 @@
 //! Machine code: `build`, `run --at native` and its views.
 
 mod assembly;
+mod build_systems;
 mod files;
 mod flags;
 mod guard;
+mod inputs;
 mod instructions;
 mod linking;
 mod outputs;
@@ -11,6 +13,7 @@ mod pitfalls;
 mod registers;
 mod running;
 mod symbols;
+mod warnings;
 
 use std::path::Path;
 use std::process::Command;

@@ -1,6 +1,7 @@
-//! What is left to the system's `cc`: linking, and the text of `-E`. It prints its own messages.
+//! What is left to the system's `cc`: assembling, linking, the text of `-E`, and what it knows of
+//! the toolchain. It prints its own messages.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -11,39 +12,75 @@ use altitude_driver::Error;
 use altitude_driver::scratch::{Folder, Process};
 use altitude_frontend_c::included_files;
 
-use super::request::Input;
+use super::flags::DebugLevel;
+use super::inputs::{Input, Source};
+use super::request::Request;
 use crate::outputs::protect;
 
-/// What `cc -E` makes of `path`. `listing_flags` change only how that is shown.
+/// The command that prints the file `path`, which is in `cc`'s `language`, preprocessed.
+fn preprocessor(path: &Path, language: &str, flags: &[OsString]) -> Command {
+    let mut cc = Command::new("cc");
+    cc.arg("-E").args(flags).args(["-x", language]).arg(operand(path)).stdout(Stdio::piped());
+    cc
+}
+
+/// What `cc -E` makes of `source`. `listing_flags` change only how that is shown.
 pub(super) fn preprocess(
-    path: &Path,
+    Source { path, kind }: &Source,
     flags: &[OsString],
     listing_flags: &[String],
 ) -> Result<Vec<u8>, Error> {
-    let command = |listing_flags: &[String]| {
-        let mut cc = Command::new("cc");
-        cc.arg("-E").args(flags).args(listing_flags).args(["-x", "c"]).arg(operand(path));
-        cc.stdout(Stdio::piped());
-        cc
-    };
+    let language = if kind.is_assembly() { "assembler-with-cpp" } else { "c" };
+    let command = || preprocessor(path, language, flags);
     // `-P`, `-M` and `-dM` leave out the line markers, which name the headers.
     if !listing_flags.is_empty()
         && path.is_file()
-        && let Ok(plain) = command(&[]).output()
+        && let Ok(plain) = command().output()
     {
         protect(included_files(&plain.stdout));
     }
-    let text = run(&mut command(listing_flags), "preprocess")?;
+    let text = run(command().args(listing_flags), "preprocess")?;
     protect(included_files(&text));
     Ok(text)
 }
 
-/// Links `inputs` into `output`. `objects` has the code of each source among them.
-pub(super) fn link(inputs: &[Input], objects: &[Vec<u8>], output: &Path) -> Result<(), Error> {
+/// Has `cc -v` show where headers are searched for with `flags`, which CMake reads.
+pub(super) fn show_search_path(flags: &[String]) -> Result<(), Error> {
+    let flags: Vec<_> = flags.iter().map(OsString::from).collect();
+    let mut cc = preprocessor(Path::new("-"), "c", &flags);
+    // An empty file may draw a warning, and that an error.
+    run(cc.args(["-v", "-w"]).stdin(Stdio::null()), "preprocess").map(drop)
+}
+
+/// The object file of the assembly in `source`. `flags` are for the preprocessor.
+pub(super) fn assemble(
+    source: &Source,
+    flags: &[OsString],
+    request: &Request,
+) -> Result<Vec<u8>, Error> {
+    let scratch = scratch()?;
+    let (mut input, object) = (operand(&source.path), scratch.path().join("output.o"));
+    if source.kind.has_directives() {
+        input = scratch.path().join("input.s");
+        let text = preprocess(source, flags, &[])?;
+        fs::write(&input, text).map_err(|error| Error::file("write", &input, &error))?;
+    }
+    let mut cc = tool(request, &scratch);
+    // Among the C flags are the folders for `.include`, the prefix maps and `-B`.
+    cc.arg("-c").args(&request.c_flags).args(&request.assembler_flags);
+    if request.debug_level != DebugLevel::None {
+        cc.arg("-g");
+    }
+    run(cc.args(["-x", "assembler"]).arg(input).arg("-o").arg(&object), "assemble")?;
+    fs::read(&object).map_err(|error| Error::file("read", &object, &error))
+}
+
+/// Links the inputs of `request` into `output`. `objects` has the code of each source among them.
+pub(super) fn link(request: &Request, objects: &[Vec<u8>], output: &Path) -> Result<(), Error> {
     let scratch = scratch()?;
     let mut objects = objects.iter();
-    let mut cc = Command::new("cc");
-    for (position, input) in inputs.iter().enumerate() {
+    let mut cc = tool(request, &scratch);
+    for (position, input) in request.inputs.iter().enumerate() {
         match input {
             Input::Source(source) => {
                 // The linker's messages and symbol table have the file's name, so that is kept
@@ -55,12 +92,27 @@ pub(super) fn link(inputs: &[Input], objects: &[Vec<u8>], output: &Path) -> Resu
                 written.map_err(|error| Error::file("write", &file, &error))?;
                 cc.arg(file)
             }
-            Input::Binary(path) => cc.arg(operand(path)),
+            // `cc` must not compile it, whatever its extension means there.
+            Input::Binary(path) => cc.arg("-Xlinker").arg(operand(path)),
             Input::LinkerFlag(word) => cc.arg(word),
         };
     }
-    // Its own temporary files go with ours, however it ends.
-    run(cc.arg("-o").arg(output).env("TMPDIR", scratch.path()), "link").map(drop)
+    run(cc.arg("-o").arg(output), "link").map(drop)
+}
+
+/// What `cc` prints on its standard output for `flags` alone.
+pub(super) fn ask(flags: &[impl AsRef<OsStr>]) -> Result<Vec<u8>, Error> {
+    run(Command::new("cc").args(flags).stdout(Stdio::piped()), "ask about the toolchain")
+}
+
+/// `cc`, with its temporary files in `scratch`, so that they go with ours however it ends.
+fn tool(request: &Request, scratch: &Folder) -> Command {
+    let mut cc = Command::new("cc");
+    cc.env("TMPDIR", scratch.path());
+    if request.is_verbose {
+        cc.arg("-v");
+    }
+    cc
 }
 
 /// A folder for the files that pass between Altitude and `cc`.

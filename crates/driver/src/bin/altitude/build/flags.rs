@@ -11,28 +11,42 @@ pub(super) enum Meaning {
     Level,
     /// Names a processor. Code for one that is not a level of x86-64 runs on any.
     Processor,
-    LineTables(bool),
+    Debugging(DebugLevel),
+    /// Renames a folder in the debug information.
+    PrefixMap,
     FramePointer(bool),
+    FunctionSections(bool),
+    DataSections(bool),
+    Protector(StackProtector),
     PositionIndependent,
     Shared,
     Wrap,
     Threads,
-    Quiet,
-    /// Asks for the warnings that `cc` too gives only on request.
-    Advice,
+    /// Says which warnings are given, and which are errors.
+    Warning,
     Version,
+    Verbose,
+    /// Asks about the toolchain, so that the system's `cc` knows the answer.
+    Query,
+    /// Says where the tools, headers and libraries are. Every run of `cc` gets it.
+    Toolchain,
     /// Goes to the preprocessor, where the front end sees it too.
     Preprocessor,
     /// Shapes the text that `-E` prints, which the front end must not be given.
     Listing,
+    /// Goes to the assembler, which sees only the inputs that are assembly.
+    Assembler,
     /// Goes to the linker, in its place among the inputs.
     Linker,
+    /// As [`Self::Linker`], and is reason enough to link, even with no file.
+    LinkerInput,
     /// Print make rules in the place of the preprocessed text.
     OnlyRules,
     /// Write make rules on the side.
     AlsoRules,
     RulesFile,
     RulesTarget,
+    RulesStyle,
     /// One of Altitude's own.
     Own,
     /// Asks for what Altitude does anyway, or for what no valid program can observe.
@@ -54,6 +68,30 @@ pub(super) enum Goal {
     Linked,
 }
 
+/// How much a debugger is told.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum DebugLevel {
+    #[default]
+    None,
+    Lines,
+    /// Lines, and variables with their types.
+    Variables,
+}
+
+/// Which functions check a canary before they return. The variants are GCC's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) enum StackProtector {
+    #[default]
+    None,
+    /// Those with the attribute `stack_protect`.
+    Explicit,
+    /// Also those that call `alloca`, or have a character array of 8 bytes or more.
+    Buffers,
+    /// Also those that have any array, or take the address of a local variable.
+    Strong,
+    All,
+}
+
 /// Patterns, and their meaning. The first that matches counts. One that ends in `*` matches any
 /// continuation, and one that ends in `@` takes a value, attached or as the next word.
 const TABLE: &[(&str, Meaning)] = &[
@@ -65,68 +103,124 @@ const TABLE: &[(&str, Meaning)] = &[
     ("-x@", Meaning::Language),
     ("-O*", Meaning::Level),
     ("-march=*", Meaning::Processor),
-    ("-g0 -ggdb0", Meaning::LineTables(false)),
-    ("-g -g1 -g2 -g3 -ggdb* -gdwarf* -gline-tables-only", Meaning::LineTables(true)),
+    ("-g0 -ggdb0", Meaning::Debugging(DebugLevel::None)),
+    ("-g1 -ggdb1 -gline-tables-only", Meaning::Debugging(DebugLevel::Lines)),
+    ("-g -g2 -g3 -ggdb* -gdwarf*", Meaning::Debugging(DebugLevel::Variables)),
+    ("-fdebug-prefix-map=* -ffile-prefix-map=*", Meaning::PrefixMap),
+    ("-ffunction-sections", Meaning::FunctionSections(true)),
+    ("-fno-function-sections", Meaning::FunctionSections(false)),
+    ("-fdata-sections", Meaning::DataSections(true)),
+    ("-fno-data-sections", Meaning::DataSections(false)),
+    ("-fno-stack-protector", Meaning::Protector(StackProtector::None)),
+    ("-fstack-protector-explicit", Meaning::Protector(StackProtector::Explicit)),
+    ("-fstack-protector", Meaning::Protector(StackProtector::Buffers)),
+    ("-fstack-protector-strong", Meaning::Protector(StackProtector::Strong)),
+    ("-fstack-protector-all", Meaning::Protector(StackProtector::All)),
     ("-fno-omit-frame-pointer", Meaning::FramePointer(true)),
     ("-fomit-frame-pointer", Meaning::FramePointer(false)),
     ("-fPIC -fpic", Meaning::PositionIndependent),
     ("-shared", Meaning::Shared),
     ("-fwrapv -fno-strict-overflow", Meaning::Wrap),
     ("-pthread", Meaning::Threads),
-    ("-w", Meaning::Quiet),
-    ("-Wall -Wextra", Meaning::Advice),
     ("--version", Meaning::Version),
-    ("-M -MM", Meaning::OnlyRules),
-    ("-MD -MMD", Meaning::AlsoRules),
-    ("-MF@", Meaning::RulesFile),
-    ("-MT@ -MQ@", Meaning::RulesTarget),
-    (
-        "-I@ -D@ -U@ -isystem@ -iquote@ -idirafter@ -include@ -imacros@ -nostdinc -std=* -ansi \
-         -trigraphs -MP -MG -Wp,* -fmacro-prefix-map=* -fvisibility=*",
-        Meaning::Preprocessor,
-    ),
-    ("-P -C -dM -dD", Meaning::Listing),
-    (
-        "-l@ -L@ -Wl,* -Xlinker@ -z@ -static -static-pie -static-libgcc -rdynamic -pie -no-pie -s \
-         -nostdlib -nostartfiles -nodefaultlibs -fuse-ld=*",
-        Meaning::Linker,
-    ),
+    ("-v --verbose", Meaning::Verbose),
     (
         "--passes@ --print-after@ --entry@ --registers@ -j@ --verify-each --time-passes --remarks",
         Meaning::Own,
     ),
+    (
+        "-dumpmachine -dumpversion -dumpfullversion --print-file-name@ --print-prog-name@ \
+         -print-* --print-*",
+        Meaning::Query,
+    ),
+    ("--sysroot@ -B@", Meaning::Toolchain),
+    ("-M -MM", Meaning::OnlyRules),
+    ("-MD -MMD", Meaning::AlsoRules),
+    ("-MF@", Meaning::RulesFile),
+    ("-MT@ -MQ@", Meaning::RulesTarget),
+    ("-MP -MG", Meaning::RulesStyle),
+    (
+        "-I@ -D@ -U@ -isystem@ -iquote@ -idirafter@ -include@ -imacros@ -isysroot@ -iprefix@ \
+         -iwithprefixbefore@ -iwithprefix@ -nostdinc -undef -std=* -ansi -trigraphs -Wp,* \
+         -Xpreprocessor@ -fmacro-prefix-map=* -finput-charset=* -fpreprocessed",
+        Meaning::Preprocessor,
+    ),
+    // The dialect and the linkage, which are the front end's to honour. Most set a macro too.
+    (
+        "-fvisibility=* -funsigned-char -fno-signed-char -fsigned-char -fno-unsigned-char \
+         -fcommon -fno-common -fgnu89-inline -fno-gnu89-inline -fbuiltin -fno-builtin \
+         -fno-builtin-* -ffreestanding -fhosted -fPIE -fpie -fno-PIE -fno-pie -fno-PIC -fno-pic \
+         -fexceptions -fno-exceptions",
+        Meaning::Preprocessor,
+    ),
+    ("-P -C -CC -dM -dD -dN -dI -dU -H", Meaning::Listing),
+    ("-Wa,* -Xassembler@", Meaning::Assembler),
+    ("-l@ -Wl,* -Xlinker@", Meaning::LinkerInput),
+    (
+        "-L@ -z@ -T@ -u@ -e@ -r -s -static -static-pie -static-libgcc -shared-libgcc -rdynamic \
+         -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=*",
+        Meaning::Linker,
+    ),
+    ("-w -W* -pedantic-errors", Meaning::Warning),
     // Messages, and the way that the compiler works.
     (
-        "-W* -pedantic -pedantic-errors -pipe -fdiagnostics-* -fno-diagnostics-* \
-         -fmessage-length=* -fmax-errors=* -flto -flto=* -fno-lto -ffat-lto-objects",
+        "-pedantic -pipe -fdiagnostics-* -fno-diagnostics-* -fmessage-length=* -fmax-errors=* \
+         -fshow-column -fno-show-column -ftrack-macro-expansion* -fpermissive -flto -flto=* \
+         -flto-* -fno-lto -ffat-lto-objects -fno-fat-lto-objects -fuse-linker-plugin \
+         -fno-use-linker-plugin -frandom-seed=* -frecord-gcc-switches --param@",
+        Meaning::Nothing,
+    ),
+    // The form of the debug information.
+    (
+        "-gz -gz=* -gno-* -gcolumn-info -gstrict-dwarf -grecord-gcc-switches -fvar-tracking* \
+         -fno-var-tracking* -fdebug-types-section -feliminate-unused-debug-* \
+         -fno-eliminate-unused-debug-*",
         Meaning::Nothing,
     ),
     // What holds anyway.
     (
-        "-m64 -fPIE -fpie -fno-PIE -fno-pie -fno-PIC -fno-pic -fno-strict-aliasing -fno-common \
-         -fsigned-char -fno-unsigned-char -fno-short-enums -fhosted \
-         -mno-omit-leaf-frame-pointer -fno-fast-math -ffp-contract=* \
-         -fexcess-precision=* -mfpmath=sse -fno-stack-protector -fcf-protection=none \
-         -funwind-tables -fasynchronous-unwind-tables -fexceptions",
+        "-m64 -mcmodel=small -mfpmath=sse -mieee-fp -mno-omit-leaf-frame-pointer \
+         -fno-strict-aliasing -fno-short-enums -fno-short-wchar -fsigned-bitfields \
+         -fno-ms-extensions -fexec-charset=UTF-8 -fno-fast-math -fno-finite-math-only \
+         -fno-unsafe-math-optimizations -fno-associative-math -fno-rounding-math -fsigned-zeros \
+         -fmath-errno -ffloat-store -ffp-contract=* -fexcess-precision=* -fno-trapv -fno-openmp \
+         -fno-sanitize* -fno-profile-* -fstack-clash-protection -fcf-protection=none \
+         -ftrivial-auto-var-init=uninitialized -funwind-tables -fasynchronous-unwind-tables",
         Meaning::Nothing,
     ),
-    // Liberties that need not be taken, and advice on speed and size.
+    // Liberties that need not be taken.
     (
-        "-fstrict-aliasing -fstrict-overflow -fno-wrapv -ffast-math -fno-math-errno \
-         -fno-trapping-math -fno-semantic-interposition -fno-plt \
-         -fno-unwind-tables -fno-asynchronous-unwind-tables -fno-exceptions -ffunction-sections \
-         -fdata-sections -funroll-* -fno-unroll-* -finline* -fno-inline* -ftree-* -fno-tree-* \
-         -falign-* -fno-gcse -fno-crossjumping -fno-ident -fbuiltin \
-         -mtune=* -msse* -mssse3 -mavx* -mpopcnt",
+        "-fstrict-aliasing -fstrict-overflow -fno-wrapv -fstrict-flex-arrays* \
+         -fdelete-null-pointer-checks -ffast-math -fno-math-errno -fno-trapping-math \
+         -ffinite-math-only -funsafe-math-optimizations -fassociative-math -freciprocal-math \
+         -fno-signed-zeros -fno-semantic-interposition -fno-plt -ftls-model=* \
+         -fvisibility-inlines-hidden -fno-unwind-tables -fno-asynchronous-unwind-tables \
+         -fno-stack-clash-protection -fno-stack-check -fmerge-* -momit-leaf-frame-pointer \
+         -mred-zone -mmmx -msse* -mssse3 -mavx* -mpopcnt -mlzcnt -mbmi* -mfma -mf16c -maes \
+         -mpclmul -msha -mcrc32 -mrdrnd -mrdseed -madx -mmovbe -mcx16 -mxsave*",
         Meaning::Nothing,
     ),
-    ("-fstack-protector* -fstack-clash-protection -fcf-protection*", Meaning::Hardening),
+    // Advice on speed and size.
+    (
+        "-funroll-* -fno-unroll-* -finline* -fno-inline* -ftree-* -fno-tree-* -fipa-* -fno-ipa-* \
+         -falign-* -fno-align-* -fgcse* -fno-gcse* -fschedule-* -fno-schedule-* -freorder-* \
+         -fno-reorder-* -fno-crossjumping -fpeel-loops -fno-peel-loops -funswitch-loops \
+         -fprefetch-loop-arrays -fvect-cost-model* -fexpensive-optimizations -fstrength-reduce \
+         -fno-strength-reduce -frename-registers -fweb -foptimize-sibling-calls \
+         -fno-optimize-sibling-calls -fno-merge-* -fno-ident -fplt -mtune=* -mtls-dialect=*",
+        Meaning::Nothing,
+    ),
+    (
+        "-fcf-protection* -fstack-check* -ftrivial-auto-var-init=* -fzero-call-used-regs=* \
+         -mshstk -mindirect-branch* -mfunction-return=*",
+        Meaning::Hardening,
+    ),
     (
         "-m16 -m32 -mx32 -mabi=* -mcmodel=* -mfpmath=* -mno-* -mms-bitfields -mlong-double-* \
-         -funsigned-char -fno-signed-char -funsigned-bitfields -fshort-enums -fshort-wchar \
-         -fpack-struct* -fcommon -fgnu89-inline -fms-extensions -ffreestanding -ftrapv \
-         -frounding-math -fsingle-precision-constant -fopenmp* -fsanitize=* \
-         -fno-delete-null-pointer-checks -fprofile-* -pg --coverage",
+         -funsigned-bitfields -fshort-enums -fshort-wchar -fpack-struct* -fms-extensions \
+         -fexec-charset=* -ftrapv -frounding-math -fsingle-precision-constant -fopenmp* \
+         -fsanitize=* -fno-delete-null-pointer-checks -finstrument-functions -fprofile-* -pg \
+         --coverage -specs=*",
         Meaning::Refused,
     ),
 ];

@@ -5,7 +5,11 @@
 
 mod cc;
 mod flags;
+mod identity;
+mod inputs;
 mod request;
+mod response_files;
+mod warnings;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -17,8 +21,9 @@ use altitude_base::Sources;
 use altitude_driver::{Error, ObjectOptions, ReadOptions, Target};
 use clap::Parser;
 
-use self::flags::Goal;
-use self::request::{Input, Request, Source};
+use self::flags::{DebugLevel, Goal};
+use self::inputs::{Input, Source};
+use self::request::Request;
 use crate::args::PassArgs;
 use crate::console::{print, report};
 use crate::outputs::{Outputs, Permissions, protect};
@@ -35,9 +40,8 @@ struct OwnArgs {
 }
 
 pub(crate) fn build(words: &[OsString]) -> Result<u8, Error> {
-    let request = Request::parse(words)?;
-    if request.wants_version {
-        print(concat!("altitude ", env!("CARGO_PKG_VERSION"), "\n").as_bytes())?;
+    let request = Request::parse(&response_files::expand(words)?)?;
+    if identity::answer(&request)? {
         return Ok(0);
     }
     let OwnArgs { entry, mut passes } = OwnArgs::parse_from(&request.own_flags);
@@ -48,8 +52,11 @@ pub(crate) fn build(words: &[OsString]) -> Result<u8, Error> {
         return Err(Error::Usage("`--entry` needs exactly one source".into()));
     }
     let mut session = Session::new(&passes, Target::Machine)?;
-    (session.is_quiet, session.is_reused) = (request.is_quiet, count > 1);
-    session.gives_advice = request.wants_advice;
+    // The request's own flags decide on the warnings.
+    (session.is_quiet, session.is_reused) = (true, count > 1);
+    if request.is_verbose && request.sources().any(|source| source.kind.has_directives()) {
+        cc::show_search_path(&request.c_flags)?;
+    }
     let mut build = Build { request: &request, session, entry, rules: BTreeMap::new() };
     build.warn_of_the_unheeded();
 
@@ -75,7 +82,10 @@ struct Build<'a> {
 
 impl Build<'_> {
     fn warn_of_the_unheeded(&self) {
-        let Request { goal, inputs, unheeded, is_quiet: false, .. } = self.request else { return };
+        let Request { goal, inputs, unheeded, warnings, .. } = self.request;
+        if warnings.are_silenced() {
+            return;
+        }
         let mut log = io::stderr().lock();
         for flag in unheeded {
             _ = writeln!(log, "warning: `{flag}` has no effect: Altitude adds no such checks");
@@ -89,7 +99,7 @@ impl Build<'_> {
 
     /// The object file, the assembly or the preprocessed text of `source`. Its make rule is kept on the side.
     fn translate(&mut self, source: &Source, sources: &mut Sources) -> Result<Vec<u8>, Error> {
-        let mut flags: Vec<_> = self.request.c_flags.iter().map(OsString::from).collect();
+        let mut flags = self.request.flags_for(source);
         let Some(rule_file) = self.request.rule_file(source) else {
             return self.product(source, flags, sources);
         };
@@ -107,22 +117,29 @@ impl Build<'_> {
 
     fn product(
         &self,
-        Source { path, language }: &Source,
+        source: &Source,
         flags: Vec<OsString>,
         sources: &mut Sources,
     ) -> Result<Vec<u8>, Error> {
-        let Request { goal, listing_flags, line_tables, frame_pointer, is_shared, .. } =
-            self.request;
+        let Request {
+            goal, listing_flags, debug_level, frame_pointer, is_shared, warnings, ..
+        } = self.request;
         if *goal == Goal::Preprocessed {
-            return cc::preprocess(path, &flags, listing_flags);
+            return cc::preprocess(source, &flags, listing_flags);
         }
+        let Some(language) = source.kind.language() else {
+            return cc::assemble(source, &flags, self.request);
+        };
         let reading = ReadOptions::new().with_entry(self.entry.clone());
         let reading = flags.into_iter().fold(reading, ReadOptions::with_c_flag);
         let object = ObjectOptions::new()
-            .with_line_tables(*line_tables)
+            .with_line_tables(*debug_level != DebugLevel::None)
             .with_frame_pointer(*frame_pointer)
             .with_shared_library(*is_shared);
-        let read = |sources: &mut Sources| open(sources, path, *language, &reading);
+        let read = |sources: &mut Sources| {
+            let outcome = open(sources, &source.path, language, &reading);
+            warnings.review(outcome, sources)
+        };
         self.session.compile(read, None, sources, |compilation, sources| match goal {
             Goal::Checked => compilation.advance(compilation.first_stage()).map(|_| Vec::new()),
             Goal::Assembly => compilation.assembly(sources, object).map(String::into_bytes),
@@ -159,7 +176,7 @@ impl Build<'_> {
                 }
             }
             Goal::Linked => {
-                let link = |draft: &Path| cc::link(&request.inputs, products, draft);
+                let link = |draft: &Path| cc::link(request, products, draft);
                 outputs.make(output.unwrap_or(Path::new("a.out")), Permissions::Fresh, link)?;
             }
         }

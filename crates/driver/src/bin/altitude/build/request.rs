@@ -4,9 +4,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use altitude_base::closest;
-use altitude_driver::{Error, Language};
+use altitude_driver::Error;
 
-use super::flags::{Flag, Goal, Meaning};
+use super::flags::{DebugLevel, Flag, Goal, Meaning, StackProtector};
+use super::inputs::{Input, Kind, Source};
+use super::warnings::Warnings;
 
 /// What a command line asks for.
 #[derive(Debug, Default)]
@@ -18,34 +20,31 @@ pub(super) struct Request {
     /// What follows the last `-O`.
     pub(super) level: Option<String>,
     pub(super) processor: Option<String>,
-    pub(super) line_tables: bool,
+    pub(super) debug_level: DebugLevel,
+    /// Prefixes of paths, each with what replaces it in debug information. The last match counts.
+    pub(super) debug_prefix_maps: Vec<(PathBuf, PathBuf)>,
+    pub(super) function_sections: bool,
+    pub(super) data_sections: bool,
+    pub(super) stack_protector: StackProtector,
     pub(super) frame_pointer: bool,
     pub(super) is_shared: bool,
-    pub(super) is_quiet: bool,
-    pub(super) wants_advice: bool,
+    pub(super) warnings: Warnings,
+    pub(super) is_verbose: bool,
     pub(super) wants_version: bool,
+    /// What `cc` is asked about the toolchain, with the flags that say where that is.
+    pub(super) queries: Vec<String>,
+    pub(super) has_query: bool,
+    /// For the preprocessor and the front end.
     pub(super) c_flags: Vec<String>,
+    pub(super) assembler_flags: Vec<String>,
     /// More flags for the preprocessor, if its text is the goal.
     pub(super) listing_flags: Vec<String>,
     /// Altitude's own flags, unparsed.
     pub(super) own_flags: Vec<String>,
     /// What will have no effect, though the user would expect one.
     pub(super) unheeded: Vec<String>,
+    has_linker_input: bool,
     rules: Rules,
-}
-
-#[derive(Debug)]
-pub(super) enum Input {
-    Source(Source),
-    /// An object file or a library.
-    Binary(PathBuf),
-    LinkerFlag(String),
-}
-
-#[derive(Debug)]
-pub(super) struct Source {
-    pub(super) path: PathBuf,
-    pub(super) language: Language,
 }
 
 /// What the `-M` flags say about the make rules that list a file's headers.
@@ -55,15 +54,17 @@ struct Rules {
     are_on_the_side: bool,
     file: Option<PathBuf>,
     has_target: bool,
+    /// Those that the preprocessor gets as they are.
+    flags: Vec<String>,
 }
 
 impl Request {
     pub(super) fn parse(words: &[OsString]) -> Result<Self, Error> {
-        let (mut request, mut language) = (Self::default(), None);
+        let (mut request, mut kind) = (Self::default(), None);
         let mut words = words.iter();
         while let Some(word) = words.next() {
             if word == "-" || !word.as_encoded_bytes().starts_with(b"-") {
-                request.inputs.push(Input::file(word.into(), language)?);
+                request.inputs.push(Input::file(word.into(), kind)?);
                 continue;
             }
             let word = text(word)?;
@@ -76,8 +77,8 @@ impl Request {
                 spelling.push(value.to_owned());
             }
             match flag.meaning {
-                Meaning::Language if value == "none" => language = None,
-                Meaning::Language => language = Some(value.parse()?),
+                Meaning::Language if value == "none" => kind = None,
+                Meaning::Language => kind = Some(value.parse()?),
                 meaning => request.apply(meaning, value, spelling)?,
             }
         }
@@ -91,15 +92,30 @@ impl Request {
             Meaning::StopAt(goal) => self.goal = self.goal.min(goal),
             Meaning::Output => self.output = Some(value.into()),
             Meaning::Level => {
+                // `-Ofast` would tell the headers of liberties with floats, and none is taken.
                 let level = match value {
                     "" => "1",
-                    "fast" => "2",
+                    "fast" => "3",
+                    _ if value.parse().is_ok_and(|number: u32| number > 3) => "3",
                     level => level,
                 };
+                self.c_flags.push(format!("-O{level}"));
                 self.level = Some(level.into());
             }
             Meaning::Processor => self.processor = Some(value.into()),
-            Meaning::LineTables(wanted) => self.line_tables = wanted,
+            Meaning::Debugging(level) => self.debug_level = level,
+            Meaning::PrefixMap => {
+                let malformed = || Error::Usage(format!("`{}` needs `OLD=NEW`", spelling[0]));
+                let (old, new) = value.rsplit_once('=').ok_or_else(malformed)?;
+                self.debug_prefix_maps.push((old.into(), new.into()));
+                self.c_flags.extend(spelling);
+            }
+            Meaning::FunctionSections(wanted) => self.function_sections = wanted,
+            Meaning::DataSections(wanted) => self.data_sections = wanted,
+            Meaning::Protector(protector) => {
+                self.stack_protector = protector;
+                self.c_flags.extend(spelling);
+            }
             Meaning::FramePointer(wanted) => self.frame_pointer = wanted,
             Meaning::PositionIndependent => {
                 self.is_shared = true;
@@ -107,32 +123,52 @@ impl Request {
             }
             Meaning::Shared => {
                 self.is_shared = true;
-                self.inputs.extend(spelling.into_iter().map(Input::LinkerFlag));
+                self.pass_to_linker(spelling);
             }
             Meaning::Wrap => self.c_flags.push("-fwrapv".into()),
             Meaning::Threads => {
                 self.c_flags.extend(spelling.clone());
-                self.inputs.extend(spelling.into_iter().map(Input::LinkerFlag));
+                self.pass_to_linker(spelling);
             }
-            Meaning::Quiet => self.is_quiet = true,
-            Meaning::Advice => self.wants_advice = true,
+            Meaning::Warning => {
+                self.warnings.apply(&spelling[0]);
+                if Warnings::concerns_preprocessor(&spelling[0]) {
+                    self.c_flags.extend(spelling);
+                }
+            }
+            Meaning::Verbose => self.is_verbose = true,
+            Meaning::Query => {
+                self.has_query = true;
+                self.queries.extend(spelling);
+            }
+            Meaning::Toolchain => {
+                self.queries.extend(spelling.clone());
+                self.c_flags.extend(spelling.clone());
+                self.pass_to_linker(spelling);
+            }
             Meaning::Version => self.wants_version = true,
             Meaning::Preprocessor => self.c_flags.extend(spelling),
             Meaning::Listing => self.listing_flags.extend(spelling),
-            Meaning::Linker => self.inputs.extend(spelling.into_iter().map(Input::LinkerFlag)),
+            Meaning::Assembler => self.assembler_flags.extend(spelling),
+            Meaning::Linker => self.pass_to_linker(spelling),
+            Meaning::LinkerInput => {
+                self.has_linker_input = true;
+                self.pass_to_linker(spelling);
+            }
             Meaning::OnlyRules => {
                 (self.goal, self.rules.are_listed) = (Goal::Preprocessed, true);
                 self.listing_flags.extend(spelling);
             }
             Meaning::AlsoRules => {
                 self.rules.are_on_the_side = true;
-                self.c_flags.extend(spelling);
+                self.rules.flags.extend(spelling);
             }
             Meaning::RulesFile => self.rules.file = Some(value.into()),
             Meaning::RulesTarget => {
                 self.rules.has_target = true;
-                self.c_flags.extend(spelling);
+                self.rules.flags.extend(spelling);
             }
+            Meaning::RulesStyle => self.rules.flags.extend(spelling),
             Meaning::Own => self.own_flags.extend(spelling),
             Meaning::Hardening => self.unheeded.extend(spelling),
             Meaning::Nothing | Meaning::Language => {}
@@ -146,17 +182,35 @@ impl Request {
         Ok(())
     }
 
+    fn pass_to_linker(&mut self, words: Vec<String>) {
+        self.inputs.extend(words.into_iter().map(Input::LinkerFlag));
+    }
+
+    /// Whether there is anything to compile or link.
+    pub(super) fn has_inputs(&self) -> bool {
+        self.files().next().is_some() || (self.has_linker_input && self.goal == Goal::Linked)
+    }
+
     fn check(&self) -> Result<(), Error> {
         let sources = self.sources().count();
-        let is_not_c = |source: &Source| source.language != Language::C;
+        let has = |test: fn(Kind) -> bool| self.sources().any(|source| test(source.kind));
         let Rules { are_listed, are_on_the_side, file, .. } = &self.rules;
         let fault = match self.goal {
-            _ if self.wants_version => return Ok(()),
-            _ if self.files().next().is_none() => "there are no input files",
+            _ if self.wants_version || self.has_query => return Ok(()),
+            _ if !self.has_inputs() && self.is_verbose => return Ok(()),
+            _ if !self.has_inputs() => "there are no input files",
             _ if file.is_some() && !are_listed && !are_on_the_side => "`-MF` needs `-MD` or `-MMD`",
+            goal if goal > Goal::Checked && has(|kind| kind == Kind::Header) => {
+                "a header cannot be precompiled; `-x c` compiles it as a source"
+            }
             Goal::Linked => return Ok(()),
             _ if sources == 0 => "there is nothing to compile: the inputs can only be linked",
-            Goal::Preprocessed if self.sources().any(is_not_c) => "only C can be preprocessed",
+            Goal::Preprocessed if has(|kind| !kind.is_c() && !kind.has_directives()) => {
+                "only C and `.S` files can be preprocessed"
+            }
+            Goal::Assembly if has(Kind::is_assembly) => {
+                "`-S` has an input that is assembly already"
+            }
             Goal::Assembly if sources > 1 && self.output.is_some() => {
                 "`-o` names one file, but `-S` makes one for each source"
             }
@@ -183,6 +237,17 @@ impl Request {
         })
     }
 
+    /// The flags for preprocessing and compiling `source`, but for where its make rule goes.
+    pub(super) fn flags_for(&self, source: &Source) -> Vec<OsString> {
+        let mut flags: Vec<_> = self.c_flags.iter().map(OsString::from).collect();
+        if source.kind.has_directives() {
+            flags.extend(self.rules.flags.iter().map(OsString::from));
+        } else if source.kind == Kind::Preprocessed {
+            flags.push("-fpreprocessed".into());
+        }
+        flags
+    }
+
     /// Where the make rule for `source` goes, if it goes to a file of its own.
     pub(super) fn rule_file(&self, source: &Source) -> Option<PathBuf> {
         let usual = || match &self.output {
@@ -190,40 +255,12 @@ impl Request {
             None => source.renamed("d"),
         };
         let file = self.rules.file.clone().or_else(|| self.rules.are_on_the_side.then(usual));
-        file.filter(|_| source.language == Language::C)
+        file.filter(|_| source.kind.has_directives())
     }
 
     /// The target of that rule, if the preprocessor would not know it.
     pub(super) fn rule_target(&self) -> Option<&Path> {
         self.output.as_deref().filter(|_| !self.rules.has_target && self.goal != Goal::Preprocessed)
-    }
-}
-
-impl Input {
-    fn file(path: PathBuf, language: Option<Language>) -> Result<Self, Error> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let language =
-            language.or(Language::of(&path).ok()).or((name == "-").then_some(Language::C));
-        // A shared library may have its version after the extension.
-        let unversioned = name.trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
-        match language {
-            Some(language) => Ok(Self::Source(Source { path, language })),
-            None if [".o", ".lo", ".a", ".so"].iter().any(|end| unversioned.ends_with(end)) => {
-                Ok(Self::Binary(path))
-            }
-            None => Err(Error::Usage(format!(
-                "cannot tell what `{}` is: inputs end in .c, .src, .bril, .json, .lir, .ssa, .o, \
-                 .a or .so, or follow `-x LANGUAGE`",
-                path.display()
-            ))),
-        }
-    }
-}
-
-impl Source {
-    /// The file in the current directory that has its name, but this `extension`.
-    pub(super) fn renamed(&self, extension: &str) -> PathBuf {
-        Path::new(self.path.file_name().unwrap_or_default()).with_extension(extension)
     }
 }
 
