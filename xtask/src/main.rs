@@ -4,6 +4,7 @@ mod bench;
 mod compilers;
 mod fuzz;
 mod programs;
+mod projects;
 mod real_programs;
 mod sources;
 mod standalone;
@@ -41,6 +42,10 @@ fn main() -> ExitCode {
             Some(level) => real_programs::run(level).map(|()| ExitCode::SUCCESS),
             None => Ok(wrong_usage("`real-programs` takes only `-O0`, `-O1` or `-O2`")),
         },
+        Some((task, rest)) if task == "projects" => match projects::Request::parse(rest) {
+            Ok(request) => projects::run(&request).map(|()| ExitCode::SUCCESS),
+            Err(message) => Ok(wrong_usage(&message)),
+        },
         Some((task, rest)) if task == "fuzz" => match fuzz::Request::parse(rest) {
             Ok(request) => fuzz::run(&request).map(|()| ExitCode::SUCCESS),
             Err(message) => Ok(wrong_usage(&message)),
@@ -69,6 +74,8 @@ fn usage() -> String {
            [--seeds A..B] [--seconds N]           setjmp, native[/KIND], parsers[/EXTENSION]\n    \
            [--release]\n  \
          cargo xtask real-programs [-O LEVEL]   build six real programs, and compare their runs with gcc's\n  \
+         cargo xtask projects [NAME…]           build Debian's source packages with `altitude-cc`, and\n    \
+           [--quick] [--cc PATH] [--jobs N]       run their tests\n  \
          cargo xtask standalone                 use each crate alone, from outside the workspace\n",
         groups.join(", ")
     )
