@@ -72,11 +72,11 @@ pub(crate) fn run(request: &Request) -> Result<()> {
     };
     printed(Command::new(&compiler).arg("--version"))?;
     debian::install_dependencies(&request.projects)?;
-    let mut failed = Vec::new();
+    let (builds, mut failed) = (folder("builds")?, Vec::new());
     for project in &request.projects {
         let (start, jobs) = (Instant::now(), request.jobs.get());
-        let own = Tree::new(project, "altitude", &compiler, jobs)?;
-        let peer = Tree::new(project, "gcc", Path::new(GCC), jobs)?;
+        let own = Tree::new(&builds, project, "altitude", &compiler, jobs);
+        let peer = Tree::new(&builds, project, "gcc", Path::new(GCC), jobs);
         let mut differences = Vec::new();
         let outcome = configure(&own, &peer).and_then(|found| {
             differences = found;

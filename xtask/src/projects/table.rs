@@ -57,7 +57,8 @@ const fn autoconf(command: &'static str) -> Option<Configure> {
     Some(Configure { command, findings: "sed -n '/^## Cache variables/,$p' config.log" })
 }
 
-const MAKE: Project = Project {
+/// What a project has unless its row says otherwise.
+pub(super) const MAKE: Project = Project {
     name: "",
     suite: "bookworm",
     has_debian_patches: true,

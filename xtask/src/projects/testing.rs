@@ -93,3 +93,53 @@ fn run_each<'a>(tree: &Tree<'_>, names: &[&'a str], script: &str, skipped: &str)
     });
     outcomes.into_inner().expect(UNPOISONED)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+    use std::{env, fs, process};
+
+    use super::super::table::{MAKE, Project, Tests};
+    use super::super::tree::Tree;
+
+    /// The verdict on `tests`, in which `CC` is `own` or `peer`, and whether the peer was built.
+    fn verdict(name: &'static str, tests: Tests) -> (Result<String, String>, bool) {
+        let builds = env::temp_dir().join(format!("xtask-{}-{name}", process::id()));
+        let project = Project { name, build: "touch built", tests, ..MAKE };
+        let [own, peer] =
+            ["own", "peer"].map(|label| Tree::new(&builds, &project, label, Path::new(label), 2));
+        for tree in [&own, &peer] {
+            fs::create_dir_all(tree.top()).unwrap();
+        }
+        let verdict = super::test(&own, &peer).map_err(|error| error.to_string());
+        let is_built = peer.top().join("built").exists();
+        fs::remove_dir_all(&builds).unwrap();
+        (verdict, is_built)
+    }
+
+    #[test]
+    fn a_test_that_fails_with_gcc_too_is_counted_apart() {
+        let run = "case $TEST-$CC in broken-* | fault-own) exit 1;; idle-*) echo SKIP;; esac";
+        let each = |list| Tests::Each { list, run, skipped: "SKIP" };
+        let counts = |text: &str| Ok(text.to_owned());
+        assert_eq!(
+            verdict("clean", each("echo good; echo idle")),
+            (counts("1 passed, 0 failed, 0 failed with gcc too, 1 not run"), false)
+        );
+        assert_eq!(
+            verdict("excused", each("echo good; echo broken")),
+            (counts("1 passed, 0 failed, 1 failed with gcc too, 0 not run"), true)
+        );
+        let error = verdict("faulty", each("echo good; echo broken; echo fault")).0.unwrap_err();
+        assert!(error.starts_with("1 passed, 1 failed, 1 failed with gcc too, 0 not run: fault"));
+        assert!(verdict("empty", each("true")).0.is_err());
+    }
+
+    #[test]
+    fn a_suite_must_pass_whatever_gcc_does() {
+        assert_eq!(verdict("passing", Tests::Suite("true")), (Ok("its tests pass".into()), false));
+        let error = |name, script| verdict(name, Tests::Suite(script)).0.unwrap_err();
+        assert!(error("own", "test $CC = peer").starts_with("only with Altitude"));
+        assert!(error("both", "false").contains("with gcc too"));
+    }
+}

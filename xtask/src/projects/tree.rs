@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Duration;
 
 use super::table::Project;
-use super::{debian, folder, logged, make_empty};
+use super::{debian, logged, make_empty};
 use crate::compilers::printed;
 use crate::{Result, show_progress};
 
@@ -21,14 +21,16 @@ pub(super) struct Tree<'a> {
 }
 
 impl<'a> Tree<'a> {
+    /// The tree of `project` for the compiler `label`, which lies under `builds`.
     pub(super) fn new(
+        builds: &Path,
         project: &'a Project,
         label: &'a str,
         compiler: &'a Path,
         jobs: usize,
-    ) -> Result<Self> {
-        let folder = folder("builds")?.join(project.name).join(label);
-        Ok(Self { project, compiler, jobs, label, folder })
+    ) -> Self {
+        let folder = builds.join(project.name).join(label);
+        Self { project, compiler, jobs, label, folder }
     }
 
     /// Starts again from the sources, and runs the project's configuration if it has one.
@@ -88,7 +90,7 @@ impl<'a> Tree<'a> {
         logged(self.prepare(Command::new("sh").args(["-c", script])), &self.log(name))
     }
 
-    fn top(&self) -> PathBuf {
+    pub(super) fn top(&self) -> PathBuf {
         self.folder.join(self.project.name)
     }
 
