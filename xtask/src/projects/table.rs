@@ -96,8 +96,17 @@ pub(super) const PROJECTS: &[Project] = &[
         configure: autoconf("./configure --disable-docs --disable-valgrind"),
         ..AUTORECONF
     },
-    Project { name: "gzip", needs: &["autoconf", "automake", "texinfo", "less"], ..AUTORECONF },
-    Project { name: "sed", needs: &["texinfo"], ..AUTOCONF },
+    Project { name: "gzip", needs: &["autoconf", "automake", "texinfo"], ..AUTORECONF },
+    Project {
+        name: "sed",
+        needs: &["texinfo"],
+        // One test expects a folder to be unwritable, so root gives up its right to write anywhere.
+        tests: Tests::Suite(
+            "if [ $(id -u) = 0 ]; then setpriv --bounding-set=-dac_override make check; \
+             else make check; fi",
+        ),
+        ..AUTOCONF
+    },
     Project { name: "libtommath", build: "make test", tests: Tests::Suite("./test"), ..MAKE },
     Project { name: "libsodium", ..AUTORECONF },
     Project {
@@ -176,8 +185,8 @@ pub(super) const PROJECTS: &[Project] = &[
             "zlib1g-dev",
         ],
         group: Group::Long,
-        // Otherwise a module that does not compile is left out, and its tests are skipped.
-        build: "PYTHONSTRICTEXTENSIONBUILD=1 make",
+        // make succeeds without a module that does not compile, whose tests would then be skipped.
+        build: "make && ! make 2>&1 | grep -A3 -e 'Failed to build these' -e 'could not be imported'",
         tests: Tests::Each {
             list: "./python -m test --list-tests",
             run: "./python -m test --verbose3 $TEST",

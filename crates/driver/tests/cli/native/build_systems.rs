@@ -41,6 +41,17 @@ fn the_version_is_altitudes_and_then_that_of_cc() {
 }
 
 #[test]
+fn the_help_names_the_flag_that_makes_overflow_wrap() {
+    check(
+        &[],
+        expect![[r#"
+            $ altitude-cc -v --help | grep -o -e -fwrapv
+            -fwrapv
+        "#]],
+    );
+}
+
+#[test]
 fn questions_on_the_toolchain_get_its_answers() {
     check(
         &[("tools/crt1.o", "")],

@@ -90,7 +90,7 @@ fn any_other_file_is_the_linkers() {
             [exit 8]
             $ ar rc libboth.a both.o && altitude build -L. -lboth -o from-library && ./from-library
             [exit 8]
-            $ altitude build -shared -u answer -L. -lboth -o pulled.so && nm -D pulled.so | grep -c answer
+            $ altitude build -shared -u answer -L. -lboth -R /own -o pulled.so && nm -D pulled.so | grep -c answer
             1
         "#]],
     );

@@ -24,6 +24,7 @@ pub(super) enum Meaning {
     Threads,
     /// Says which warnings are given, and which are errors.
     Warning,
+    Help,
     Version,
     Verbose,
     /// Asks about the toolchain, so that the system's `cc` knows the answer.
@@ -122,6 +123,7 @@ const TABLE: &[(&str, Meaning)] = &[
     ("-shared", Meaning::Shared),
     ("-fwrapv -fno-strict-overflow", Meaning::Wrap),
     ("-pthread", Meaning::Threads),
+    ("--help", Meaning::Help),
     ("--version", Meaning::Version),
     ("-v --verbose", Meaning::Verbose),
     (
@@ -157,8 +159,8 @@ const TABLE: &[(&str, Meaning)] = &[
     ("-Wa,* -Xassembler@", Meaning::Assembler),
     ("-l@ -Wl,* -Xlinker@", Meaning::LinkerInput),
     (
-        "-L@ -z@ -T@ -u@ -e@ -r -s -static -static-pie -static-libgcc -shared-libgcc -rdynamic \
-         -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=*",
+        "-L@ -z@ -R@ -T@ -u@ -e@ -r -s -static -static-pie -static-libgcc -shared-libgcc \
+         -rdynamic -pie -no-pie -nostdlib -nostartfiles -nodefaultlibs -nolibc -fuse-ld=*",
         Meaning::Linker,
     ),
     ("-w -W* -pedantic-errors", Meaning::Warning),
@@ -179,7 +181,7 @@ const TABLE: &[(&str, Meaning)] = &[
     ),
     // What holds anyway.
     (
-        "-m64 -mcmodel=small -mfpmath=sse -mieee-fp -mno-omit-leaf-frame-pointer \
+        "-m64 -mcmodel=small -mfpmath=sse -mieee-fp -mno-omit-leaf-frame-pointer -mno-avx512* \
          -fno-strict-aliasing -fno-short-enums -fno-short-wchar -fsigned-bitfields \
          -fno-ms-extensions -fexec-charset=UTF-8 -fno-fast-math -fno-finite-math-only \
          -fno-unsafe-math-optimizations -fno-associative-math -fno-rounding-math -fsigned-zeros \

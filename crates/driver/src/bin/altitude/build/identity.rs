@@ -6,9 +6,11 @@
 use std::io::{self, Write};
 
 use altitude_driver::Error;
+use clap::CommandFactory;
 
 use super::cc;
 use super::request::Request;
+use crate::cli::Cli;
 use crate::console::print;
 
 const VERSION: &str = concat!("altitude ", env!("CARGO_PKG_VERSION"), "\n");
@@ -17,7 +19,12 @@ const KINSHIP: &str = "It takes gcc's flags, and leaves preprocessing, assemblin
 
 /// Answers the questions in `request`, and says whether that is all that it asks for.
 pub(super) fn answer(request: &Request) -> Result<bool, Error> {
-    if request.wants_version {
+    if request.wants_help {
+        // Some configure scripts search `-v --help` for a flag, such as `-fwrapv`.
+        let mut altitude = Cli::command();
+        let build = altitude.find_subcommand_mut("build").expect("this is that command");
+        print(build.render_help().to_string().as_bytes())?;
+    } else if request.wants_version {
         print(version().as_bytes())?;
     } else if request.has_query {
         print(&cc::ask(&request.queries)?)?;

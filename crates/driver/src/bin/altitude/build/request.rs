@@ -30,6 +30,7 @@ pub(super) struct Request {
     pub(super) is_shared: bool,
     pub(super) warnings: Warnings,
     pub(super) is_verbose: bool,
+    pub(super) wants_help: bool,
     pub(super) wants_version: bool,
     /// What `cc` is asked about the toolchain, with the flags that say where that is.
     pub(super) queries: Vec<String>,
@@ -146,6 +147,7 @@ impl Request {
                 self.c_flags.extend(spelling.clone());
                 self.pass_to_linker(spelling);
             }
+            Meaning::Help => self.wants_help = true,
             Meaning::Version => self.wants_version = true,
             Meaning::Preprocessor => self.c_flags.extend(spelling),
             Meaning::Listing => self.listing_flags.extend(spelling),
@@ -196,7 +198,7 @@ impl Request {
         let has = |test: fn(Kind) -> bool| self.sources().any(|source| test(source.kind));
         let Rules { are_listed, are_on_the_side, file, .. } = &self.rules;
         let fault = match self.goal {
-            _ if self.wants_version || self.has_query => return Ok(()),
+            _ if self.wants_help || self.wants_version || self.has_query => return Ok(()),
             _ if !self.has_inputs() && self.is_verbose => return Ok(()),
             _ if !self.has_inputs() => "there are no input files",
             _ if file.is_some() && !are_listed && !are_on_the_side => "`-MF` needs `-MD` or `-MMD`",
