@@ -28,5 +28,5 @@ pub fn feature_flags() -> Vec<String> {
     let flags = undefined
         .map(|name| format!("-U{name}"))
         .chain(defined.map(|definition| format!("-D{definition}")));
-    flags.chain(["-Wno-builtin-macro-redefined".into()]).collect()
+    flags.chain(["-Wno-builtin-macro-redefined", "-Wno-variadic-macros"].map(String::from)).collect()
 }

@@ -39,11 +39,13 @@ pub(crate) struct Report<'a> {
     system: &'a SystemHeaders,
     diagnostics: Vec<Diagnostic>,
     failures: usize,
+    /// GCC's names of the warnings that are not given.
+    excused: Vec<String>,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn new(system: &'a SystemHeaders) -> Self {
-        Self { system, diagnostics: Vec::new(), failures: 0 }
+        Self { system, diagnostics: Vec::new(), failures: 0, excused: Vec::new() }
     }
 
     /// Notes the failure, if `outcome` is one, so that translation can go on after it.
@@ -85,7 +87,16 @@ impl<'a> Report<'a> {
 
     /// As [`warn`](Self::warn), for what GCC's flag `-Wname` is about.
     pub(crate) fn warn_as(&mut self, name: &str, span: Span, message: impl Display) {
-        self.warn(span, format!("{message} [-W{name}]"));
+        if !self.excused.iter().any(|excused| excused == name) {
+            self.warn(span, format!("{message} [-W{name}]"));
+        }
+    }
+
+    /// Gives no more of the warning `name`, unless a system header asks for that, at `span`.
+    pub(crate) fn excuse(&mut self, name: &str, span: Span) {
+        if !self.system.contains(span) {
+            self.excused.push(name.into());
+        }
     }
 
     /// Warns, unless `span` is in a system header or there have been many diagnostics.

@@ -72,7 +72,7 @@ impl Linking {
                 Pragma::Rename(old, new) => {
                     _ = linking.renamed.entry(old.clone()).or_insert(new.clone())
                 }
-                Pragma::Refused(_) | Pragma::Unknown(_) => {}
+                Pragma::Excused(_) | Pragma::Refused(_) | Pragma::Unknown(_) => {}
             }
         }
 

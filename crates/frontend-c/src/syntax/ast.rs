@@ -55,6 +55,8 @@ pub(crate) enum Pragma {
     Weak(Name, Option<Name>),
     /// `redefine_extname old new`
     Rename(Name, Name),
+    /// `GCC diagnostic ignored "-Wname"`, or `warning`: this warning must not stop the build.
+    Excused(String),
     /// It asks for this, which is unsupported.
     Refused(String),
     /// GCC knows none of this name.

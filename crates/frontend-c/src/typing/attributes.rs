@@ -273,6 +273,7 @@ pub(crate) fn review_pragmas_and_attributes(ast: &Ast, report: &mut Report) {
                 span,
                 format!("the unknown `#pragma {name}` is ignored"),
             ),
+            Pragma::Excused(name) => report.excuse(name, span),
             Pragma::Weak(..) | Pragma::Rename(..) => {}
         }
     }

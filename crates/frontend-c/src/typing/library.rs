@@ -125,7 +125,7 @@ impl Translator<'_> {
             }
             None => FunctionType { result: Ty::int(), params: None, is_variadic: false },
         };
-        if !is_reserved {
+        if !is_reserved && !self.flags.dialect.is_c89 {
             let message = format!("`{spelling}` is called without being declared");
             self.report.warn_as("implicit-function-declaration", name.span, message);
         }

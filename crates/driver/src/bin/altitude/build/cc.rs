@@ -10,7 +10,7 @@ use std::{env, fs, io};
 use altitude_base::{Diagnostic, Span};
 use altitude_driver::Error;
 use altitude_driver::scratch::{Folder, Process};
-use altitude_frontend_c::included_files;
+use altitude_frontend_c::{feature_flags, included_files};
 
 use super::flags::DebugLevel;
 use super::inputs::{Input, Source};
@@ -31,7 +31,9 @@ pub(super) fn preprocess(
     listing_flags: &[String],
 ) -> Result<Vec<u8>, Error> {
     let language = if kind.is_assembly() { "assembler-with-cpp" } else { "c" };
-    let command = || preprocessor(path, language, flags);
+    let features = feature_flags().into_iter().map(OsString::from);
+    let flags: Vec<_> = features.chain(flags.iter().cloned()).collect();
+    let command = || preprocessor(path, language, &flags);
     // `-P`, `-M` and `-dM` leave out the line markers, which name the headers.
     if !listing_flags.is_empty()
         && path.is_file()

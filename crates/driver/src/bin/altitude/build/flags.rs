@@ -17,7 +17,6 @@ pub(super) enum Meaning {
     FramePointer(bool),
     FunctionSections(bool),
     DataSections(bool),
-    Protector(StackProtector),
     PositionIndependent,
     Shared,
     Wrap,
@@ -79,20 +78,6 @@ pub(super) enum DebugLevel {
     Variables,
 }
 
-/// Which functions check a canary before they return. The variants are GCC's.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum StackProtector {
-    #[default]
-    None,
-    /// Those with the attribute `stack_protect`.
-    Explicit,
-    /// Also those that call `alloca`, or have a character array of 8 bytes or more.
-    Buffers,
-    /// Also those that have any array, or take the address of a local variable.
-    Strong,
-    All,
-}
-
 /// Patterns, and their meaning. The first that matches counts. One that ends in `*` matches any
 /// continuation, and one that ends in `@` takes a value, attached or as the next word.
 const TABLE: &[(&str, Meaning)] = &[
@@ -112,11 +97,6 @@ const TABLE: &[(&str, Meaning)] = &[
     ("-fno-function-sections", Meaning::FunctionSections(false)),
     ("-fdata-sections", Meaning::DataSections(true)),
     ("-fno-data-sections", Meaning::DataSections(false)),
-    ("-fno-stack-protector", Meaning::Protector(StackProtector::None)),
-    ("-fstack-protector-explicit", Meaning::Protector(StackProtector::Explicit)),
-    ("-fstack-protector", Meaning::Protector(StackProtector::Buffers)),
-    ("-fstack-protector-strong", Meaning::Protector(StackProtector::Strong)),
-    ("-fstack-protector-all", Meaning::Protector(StackProtector::All)),
     ("-fno-omit-frame-pointer", Meaning::FramePointer(true)),
     ("-fomit-frame-pointer", Meaning::FramePointer(false)),
     ("-fPIC -fpic", Meaning::PositionIndependent),
@@ -152,7 +132,8 @@ const TABLE: &[(&str, Meaning)] = &[
         "-fvisibility=* -funsigned-char -fno-signed-char -fsigned-char -fno-unsigned-char \
          -fcommon -fno-common -fgnu89-inline -fno-gnu89-inline -fbuiltin -fno-builtin \
          -fno-builtin-* -ffreestanding -fhosted -fPIE -fpie -fno-PIE -fno-pie -fno-PIC -fno-pic \
-         -fexceptions -fno-exceptions",
+         -fexceptions -fno-exceptions -fstack-protector -fstack-protector-strong \
+         -fstack-protector-all -fstack-protector-explicit -fno-stack-protector",
         Meaning::Preprocessor,
     ),
     ("-P -C -CC -dM -dD -dN -dI -dU -H", Meaning::Listing),

@@ -135,7 +135,8 @@ impl Build<'_> {
         let object = ObjectOptions::new()
             .with_line_tables(*debug_level != DebugLevel::None)
             .with_frame_pointer(*frame_pointer)
-            .with_shared_library(*is_shared);
+            .with_shared_library(*is_shared)
+            .with_own_sections(self.request.function_sections, self.request.data_sections);
         let read = |sources: &mut Sources| {
             let outcome = open(sources, &source.path, language, &reading);
             warnings.review(outcome, sources)

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use altitude_base::closest;
 use altitude_driver::Error;
 
-use super::flags::{DebugLevel, Flag, Goal, Meaning, StackProtector};
+use super::flags::{DebugLevel, Flag, Goal, Meaning};
 use super::inputs::{Input, Kind, Source};
 use super::warnings::Warnings;
 
@@ -25,7 +25,6 @@ pub(super) struct Request {
     pub(super) debug_prefix_maps: Vec<(PathBuf, PathBuf)>,
     pub(super) function_sections: bool,
     pub(super) data_sections: bool,
-    pub(super) stack_protector: StackProtector,
     pub(super) frame_pointer: bool,
     pub(super) is_shared: bool,
     pub(super) warnings: Warnings,
@@ -113,10 +112,6 @@ impl Request {
             }
             Meaning::FunctionSections(wanted) => self.function_sections = wanted,
             Meaning::DataSections(wanted) => self.data_sections = wanted,
-            Meaning::Protector(protector) => {
-                self.stack_protector = protector;
-                self.c_flags.extend(spelling);
-            }
             Meaning::FramePointer(wanted) => self.frame_pointer = wanted,
             Meaning::PositionIndependent => {
                 self.is_shared = true;
@@ -246,6 +241,9 @@ impl Request {
             flags.extend(self.rules.flags.iter().map(OsString::from));
         } else if source.kind == Kind::Preprocessed {
             flags.push("-fpreprocessed".into());
+        }
+        if self.debug_level == DebugLevel::Variables && source.kind.is_c() && self.goal > Goal::Checked {
+            flags.push("-g".into());
         }
         flags
     }

@@ -39,6 +39,9 @@ const REQUIRED_BY_STANDARD: &[&str] = &[
 /// that is clean for `gcc -Werror` may draw them.
 const ON_REQUEST: &[&str] = &["pointer-sign", "unknown-pragmas"];
 
+/// The warning that GCC does not have, and that only its own `-Werror=` makes an error.
+const OWN: &str = "unwinding";
+
 /// What the flags have said so far. Of two on the same thing, the later counts.
 #[derive(Debug, Default)]
 pub(super) struct Warnings {
@@ -149,7 +152,7 @@ impl Warnings {
         }
         let is_expected =
             !ON_REQUEST.contains(&name) || self.is_asked_for(name) || self.is_asked_for("all");
-        (self.are_errors && is_expected)
+        (self.are_errors && is_expected && name != OWN)
             || (self.is_pedantic && REQUIRED_BY_STANDARD.contains(&name))
     }
 }
