@@ -1,5 +1,7 @@
 //! Feature tests. The preprocessor is GCC's, and left alone would answer for GCC.
 
+use std::process::ExitStatus;
+
 use crate::typing::{builtin_names, refused_attributes};
 
 /// The macros for what GCC has and Altitude lacks: the intrinsics of MMX and SSE, named address
@@ -29,4 +31,20 @@ pub fn feature_flags() -> Vec<String> {
         .map(|name| format!("-U{name}"))
         .chain(defined.map(|definition| format!("-D{definition}")));
     flags.chain(["-Wno-builtin-macro-redefined", "-Wno-variadic-macros"].map(String::from)).collect()
+}
+
+/// What a preprocessor with the [`feature_flags`] has to say about the user's text, given its exit
+/// `status` and its messages, in English. It is an `Err` if the text is at fault.
+///
+/// GCC warns when one of its operators is replaced, and has no flag against that. After `-Werror`
+/// it even fails, though it has done all its work.
+pub fn preprocessor_verdict(status: ExitStatus, messages: &[u8]) -> Result<String, String> {
+    let is_about_features = |line: &&str| {
+        line.starts_with("<command-line>: ") && line.contains(": undefining \"__has_")
+            || line.ends_with(": all warnings being treated as errors\n")
+    };
+    let messages = String::from_utf8_lossy(messages);
+    let (ours, theirs): (String, String) = messages.split_inclusive('\n').partition(is_about_features);
+    let is_our_fault = status.code() == Some(1) && ours.contains("error: ") && !theirs.contains("error: ");
+    if status.success() || is_our_fault { Ok(theirs) } else { Err(theirs) }
 }

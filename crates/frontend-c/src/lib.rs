@@ -25,7 +25,7 @@ use altitude_base::{Diagnostic, Sources};
 use altitude_hir::{Module, SymbolTable};
 
 use crate::entities::{Entities, Linking};
-pub use crate::features::feature_flags;
+pub use crate::features::{feature_flags, preprocessor_verdict};
 use crate::flags::Flags;
 pub use crate::preprocess::Options;
 pub use crate::syntax::included_files;

@@ -3,12 +3,12 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::{fs, thread};
 
 use altitude_base::{Diagnostic, Span};
 
-use crate::features::feature_flags;
+use crate::features::{feature_flags, preprocessor_verdict};
 use crate::flags::{Dialect, Flags};
 
 /// How to compile C.
@@ -80,9 +80,8 @@ pub(crate) fn preprocess(
         ],
         _ => failure(format!("cannot run `cc`: {why}")),
     })?;
-    if !output.status.success() {
-        return Err(complaints(&output));
-    }
+    preprocessor_verdict(output.status, &output.stderr)
+        .map_err(|messages| complaints(output.status, &messages))?;
     Ok(Preprocessed {
         name,
         original,
@@ -116,15 +115,14 @@ fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
 }
 
 /// The errors of a `cc` that failed, each with the place that it named.
-fn complaints(output: &Output) -> Vec<Diagnostic> {
-    let text = String::from_utf8_lossy(&output.stderr);
+fn complaints(status: ExitStatus, text: &str) -> Vec<Diagnostic> {
     let mut messages: Vec<_> = (text.lines())
         .filter(|line| !line.starts_with(' '))
         .filter_map(|line| line.split_once(": fatal error: ").or(line.split_once(": error: ")))
         .map(|(place, message)| format!("{place}: {message}"))
         .collect();
     if messages.is_empty() {
-        messages.push(format!("`cc -E` failed ({}) {text}", output.status).trim_end().into());
+        messages.push(format!("`cc -E` failed ({status}) {text}").trim_end().into());
     }
     messages.into_iter().map(|message| Diagnostic::error(Span::NONE, message)).collect()
 }

@@ -198,6 +198,18 @@ impl<'a> Walker<'a> {
         self.enter(callee, &args, call.signature().params(), function.span(id))
     }
 
+    /// An aggregate is where the caller asked for it, whatever word a library function returns.
+    pub(super) fn finish_call(&mut self, function: &Function, id: ExprId) {
+        let word = self.pop();
+        if let Expr::Call(call) = function.expr(id)
+            && let Some(Place::Memory(result)) = call.result().map(|result| self.place_of(result))
+        {
+            self.operands.push(result);
+        } else {
+            self.operands.push(self.repr(function, id).wrap(word));
+        }
+    }
+
     fn pop_all(&mut self, function: &Function, operands: &[ExprId]) -> Vec<Scalar> {
         let first = self.operands.len() - operands.len();
         let typed = |(&id, &word)| Scalar::from_bits(self.repr(function, id), word);

@@ -105,7 +105,7 @@ enum Task {
     Load(ExprId),
     /// Take the address that the assignment stores to.
     Aim(ExprId),
-    /// Wrap the word that the call returned into the type that it expects.
+    /// Replace the word that the callee returned by the value of the call.
     Returned(ExprId),
     /// Push the value of a void expression.
     Nothing,
@@ -165,10 +165,7 @@ impl<'a> Walker<'a> {
                 let address = self.pop();
                 self.aim(function, id, Place::Memory(address))?;
             }
-            Task::Returned(id) => {
-                let word = self.pop();
-                self.operands.push(self.repr(function, id).wrap(word));
-            }
+            Task::Returned(id) => self.finish_call(function, id),
             Task::Nothing => self.operands.push(0),
             Task::Discard => self.operands.truncate(self.frame().floor.operands as usize),
             Task::Run(id) => self.begin(function, id)?,
@@ -246,7 +243,7 @@ impl<'a> Walker<'a> {
         self.tasks.truncate(tasks);
         self.restore(heights);
         let undefined = || Some(self.machine.undefined(self.types.repr(function.result())?));
-        self.operands.push(result.or(value).or_else(undefined).unwrap_or(0));
+        self.operands.push(value.or_else(undefined).unwrap_or(0));
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 mod assembly;
 mod build_systems;
+mod dialect;
 mod files;
 mod flags;
 mod guard;
@@ -12,6 +13,7 @@ mod outputs;
 mod pitfalls;
 mod registers;
 mod running;
+mod signatures;
 mod symbols;
 mod warnings;
 

@@ -2,15 +2,16 @@
 //! the toolchain. It prints its own messages.
 
 use std::ffi::{OsStr, OsString};
-use std::io::Read;
+use std::fs::File;
+use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fs, io};
 
 use altitude_base::{Diagnostic, Span};
 use altitude_driver::Error;
 use altitude_driver::scratch::{Folder, Process};
-use altitude_frontend_c::{feature_flags, included_files};
+use altitude_frontend_c::{feature_flags, included_files, preprocessor_verdict};
 
 use super::flags::DebugLevel;
 use super::inputs::{Input, Source};
@@ -41,7 +42,15 @@ pub(super) fn preprocess(
     {
         protect(included_files(&plain.stdout));
     }
-    let text = run(command().args(listing_flags), "preprocess")?;
+    let scratch = scratch()?;
+    let log = scratch.path().join("messages");
+    let file = File::create(&log).map_err(|error| Error::file("write", &log, &error))?;
+    let (status, text) = attempt(command().args(listing_flags).env("LC_ALL", "C").stderr(file), "preprocess")?;
+    let messages = fs::read(&log).map_err(|error| Error::file("read", &log, &error))?;
+    let verdict = preprocessor_verdict(status, &messages);
+    let (Ok(messages) | Err(messages)) = &verdict;
+    _ = io::stderr().write_all(messages.as_bytes());
+    verdict.map_err(|_| failure("preprocess", format!("`cc` failed ({status})")))?;
     protect(included_files(&text));
     Ok(text)
 }
@@ -130,7 +139,12 @@ fn operand(path: &Path) -> PathBuf {
 
 /// What `cc` prints into the pipe on its standard output, if it has one and manages to do what `verb` says.
 fn run(cc: &mut Command, verb: &str) -> Result<Vec<u8>, Error> {
-    let failure = |why: String| Diagnostic::error(Span::NONE, format!("cannot {verb}: {why}"));
+    let (status, text) = attempt(cc, verb)?;
+    if status.success() { Ok(text) } else { Err(failure(verb, format!("`cc` failed ({status})")).into()) }
+}
+
+/// As [`run`], but whatever status `cc` ends with.
+fn attempt(cc: &mut Command, verb: &str) -> Result<(ExitStatus, Vec<u8>), Diagnostic> {
     let outcome = Process::spawn(cc).and_then(|mut cc| {
         let mut text = Vec::new();
         if let Some(mut pipe) = cc.stdout.take() {
@@ -138,12 +152,14 @@ fn run(cc: &mut Command, verb: &str) -> Result<Vec<u8>, Error> {
         }
         Ok((cc.wait()?, text))
     });
-    Err(Error::from(match outcome {
-        Ok((status, text)) if status.success() => return Ok(text),
-        Ok((status, _)) => failure(format!("`cc` failed ({status})")),
-        Err(why) if why.kind() == io::ErrorKind::NotFound => {
-            failure("there is no `cc` on the PATH".into()).with_help("install gcc or clang")
+    outcome.map_err(|why| match why.kind() {
+        io::ErrorKind::NotFound => {
+            failure(verb, "there is no `cc` on the PATH".into()).with_help("install gcc or clang")
         }
-        Err(why) => failure(format!("`cc` does not start: {why}")),
-    }))
+        _ => failure(verb, format!("`cc` does not start: {why}")),
+    })
+}
+
+fn failure(verb: &str, why: String) -> Diagnostic {
+    Diagnostic::error(Span::NONE, format!("cannot {verb}: {why}"))
 }
