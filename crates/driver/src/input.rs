@@ -160,7 +160,8 @@ impl Program {
         let ir = match language {
             Language::C => {
                 let text = (!is_file).then_some(&bytes[..]);
-                let program = altitude_frontend_c::compile(path, text, &options.c, entry, sources)?;
+                let options = options.c.clone().with_assembly(true);
+                let program = altitude_frontend_c::compile(path, text, &options, entry, sources)?;
                 let (warnings, headers) = (program.warnings().to_vec(), program.headers().to_vec());
                 return Ok(Self { warnings, headers, ..Self::from_tree(program.into_parts()) });
             }

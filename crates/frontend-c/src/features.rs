@@ -30,7 +30,9 @@ pub fn feature_flags() -> Vec<String> {
     let flags = undefined
         .map(|name| format!("-U{name}"))
         .chain(defined.map(|definition| format!("-D{definition}")));
-    flags.chain(["-Wno-builtin-macro-redefined", "-Wno-variadic-macros"].map(String::from)).collect()
+    flags
+        .chain(["-Wno-builtin-macro-redefined", "-Wno-variadic-macros"].map(String::from))
+        .collect()
 }
 
 /// What a preprocessor with the [`feature_flags`] has to say about the user's text, given its exit
@@ -44,7 +46,9 @@ pub fn preprocessor_verdict(status: ExitStatus, messages: &[u8]) -> Result<Strin
             || line.ends_with(": all warnings being treated as errors\n")
     };
     let messages = String::from_utf8_lossy(messages);
-    let (ours, theirs): (String, String) = messages.split_inclusive('\n').partition(is_about_features);
-    let is_our_fault = status.code() == Some(1) && ours.contains("error: ") && !theirs.contains("error: ");
+    let (ours, theirs): (String, String) =
+        messages.split_inclusive('\n').partition(is_about_features);
+    let is_our_fault =
+        status.code() == Some(1) && ours.contains("error: ") && !theirs.contains("error: ");
     if status.success() || is_our_fault { Ok(theirs) } else { Err(theirs) }
 }

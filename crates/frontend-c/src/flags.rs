@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 
-use altitude_base::{StackGuard, Visibility};
+use altitude_base::{Span, StackGuard, Visibility};
 
+use crate::report::{Checked, unsupported};
 use crate::syntax::visibility;
 
 /// What `-std` says about keywords.
@@ -32,13 +33,14 @@ pub(crate) struct Flags {
     pub(crate) has_exceptions: bool,
     /// Whether types and variables are described for a debugger.
     pub(crate) describes: bool,
+    has_assembly: bool,
     has_builtins: bool,
     /// The functions of `-fno-builtin-NAME`.
     not_builtin: Vec<String>,
 }
 
 impl Flags {
-    pub(crate) fn new(words: &[OsString]) -> Self {
+    pub(crate) fn new(words: &[OsString], has_assembly: bool) -> Self {
         let words = || words.iter().filter_map(|word| word.to_str());
         let last = |prefix| words().rev().find_map(|word| word.strip_prefix(prefix));
         let switch = |on: &[&str], off: &[&str]| {
@@ -76,6 +78,7 @@ impl Flags {
             guards_on_request: protector.is_some_and(|word| word != "-fno-stack-protector"),
             has_exceptions: switch(&["-fexceptions"], &["-fno-exceptions"]).unwrap_or(false),
             describes: words().any(|word| word == "-g"),
+            has_assembly,
             has_builtins: switch(&["-fbuiltin", "-fhosted"], &["-fno-builtin", "-ffreestanding"])
                 .unwrap_or(true),
             not_builtin: words()
@@ -83,6 +86,11 @@ impl Flags {
                 .map(String::from)
                 .collect(),
         }
+    }
+
+    /// Refuses the inline assembly at `span`, unless it has been allowed.
+    pub(crate) fn check_assembly(&self, span: Span) -> Checked<()> {
+        if self.has_assembly { Ok(()) } else { unsupported(span, "inline assembly") }
     }
 
     /// Whether an external function called `name` can be taken for the C library's.

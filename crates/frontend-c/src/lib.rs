@@ -26,7 +26,6 @@ use altitude_hir::{Module, SymbolTable};
 
 use crate::entities::{Entities, Linking};
 pub use crate::features::{feature_flags, preprocessor_verdict};
-use crate::flags::Flags;
 pub use crate::preprocess::Options;
 pub use crate::syntax::included_files;
 use crate::translator::Translator;
@@ -77,7 +76,7 @@ pub fn compile(
     sources: &mut Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
     let unit = preprocess::preprocess(path, text, options)?;
-    let (flags, main) = (Flags::new(options.flags()), sources.files().len());
+    let (flags, main) = (options.language(), sources.files().len());
     let (ast, system) = syntax::parse(&unit, sources)?;
     let main_file = sources
         .files()

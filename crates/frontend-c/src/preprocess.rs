@@ -15,6 +15,7 @@ use crate::flags::{Dialect, Flags};
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     flags: Vec<OsString>,
+    has_assembly: bool,
 }
 
 impl Options {
@@ -32,8 +33,14 @@ impl Options {
         self
     }
 
-    pub(crate) fn flags(&self) -> &[OsString] {
-        &self.flags
+    /// Accepts inline assembly, which only a back end with an assembler can take. Without this it is
+    /// `unsupported`, unless its template is empty.
+    pub fn with_assembly(self, has_assembly: bool) -> Self {
+        Self { has_assembly, ..self }
+    }
+
+    pub(crate) fn language(&self) -> Flags {
+        Flags::new(&self.flags, self.has_assembly)
     }
 }
 
@@ -65,7 +72,7 @@ pub(crate) fn preprocess(
     // `-dD` keeps the definitions, which tell the uses of macros from the text around them.
     let mut cc = Command::new("cc");
     // `-g` would add a line marker for the working directory.
-    let flags = options.flags().iter().filter(|&flag| flag != "-g");
+    let flags = options.flags.iter().filter(|&flag| flag != "-g");
     cc.args(["-E", "-dD"]).args(feature_flags()).args(flags).args(["-x", "c"]).env("LC_ALL", "C");
     // A pipe cannot be read a second time.
     let output = if bytes.is_none() && path.is_file() {
@@ -82,12 +89,7 @@ pub(crate) fn preprocess(
     })?;
     preprocessor_verdict(output.status, &output.stderr)
         .map_err(|messages| complaints(output.status, &messages))?;
-    Ok(Preprocessed {
-        name,
-        original,
-        text: output.stdout,
-        dialect: Flags::new(options.flags()).dialect,
-    })
+    Ok(Preprocessed { name, original, text: output.stdout, dialect: options.language().dialect })
 }
 
 /// Passes `path` so that `cc` takes it for neither an option nor a file of options.

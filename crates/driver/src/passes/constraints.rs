@@ -46,6 +46,8 @@ const CONSTRAINTS: &[(Constraint, &str)] = &[
     (Follows("if-convert", "thread-jumps"), "a select has no edges left to thread"),
     (Follows("split-branches", "gvn"), "it would put the comparisons back in their branches"),
     (Follows("dce", "gvn"), "it leaves the operands of what it replaces"),
+    (Follows("share-slots", "sroa"), "a slot with one tenant that cannot be cut up stays whole"),
+    (Follows("share-slots", "dead-stores"), "a shared slot is read, even if one tenant is not"),
     (Last("layout"), "any other pass may add or move blocks"),
 ];
 

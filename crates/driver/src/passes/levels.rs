@@ -19,7 +19,7 @@ const EVERYTHING: &[&[&str]] = &[
     &["rotate", "gvn", "dce", "clean-cfg", "unroll", "simplify", "sroa", "clean-cfg"],
     &["widen", "licm", "promote-scalars", "strength"],
     &["forward-loads", "gvn", "dead-stores", "dce", "clean-cfg"],
-    &["if-convert", "simplify", "dce", "clean-cfg", "layout"],
+    &["if-convert", "simplify", "dce", "clean-cfg", "share-slots", "layout"],
 ];
 
 /// For a target that counts instructions, as Bril does. That also forbids the load of an unwritten

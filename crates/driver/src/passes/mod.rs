@@ -62,6 +62,7 @@ pub(crate) fn built_in() -> Vec<Pass> {
         (Pass::on_ssa("if-convert", opt::convert_ifs), "replace small branches by selects"),
         (Pass::on_ssa("split-branches", opt::split_branches), "take each comparison out of its branch"),
         (Pass::on_ssa("sink", opt::sink), "move instructions to the paths that need them"),
+        (Pass::on_ssa("share-slots", opt::share_slots), "merge slots that are never live at once"),
         (Pass::on_ssa("layout", opt::lay_out_blocks), "order blocks so that control falls through"),
     ];
     table.into_iter().map(|(pass, summary)| pass.with_summary(summary)).collect()

@@ -60,3 +60,16 @@ fn a_refusal_has_its_line() {
     "#]],
     );
 }
+
+#[test]
+fn barriers_are_dropped_once_the_passes_have_run() {
+    let program = "function main() {
+        var x: i64
+        x = opaque(7i64) as i64
+        compiler_barrier()
+        print(\"{decimal}\\n\", x)
+    }
+    entry main()";
+    check("run a.bril", outcome("pipeline a.lir --emit bril", program), expect![["7\n"]]);
+    assert!(outcome("pipeline a.lir --emit miden", program).contains("push.7 emit.PRINT_I64"));
+}

@@ -267,8 +267,11 @@ impl Jumps {
         }
         let case = |&(key, span, LabelAddress { number, .. })| {
             let (label, region) = find(key, span)?;
-            if self.regions.is_in_expression(region) {
-                return unsupported(span, "the address of a label inside an expression");
+            if self.dispatch.is_some() && self.regions.is_in_expression(region) {
+                return unsupported(
+                    span,
+                    "`goto *` with the address of a label inside an expression",
+                );
             }
             Ok((Case::new(number.into(), number.into(), label), region))
         };

@@ -31,9 +31,9 @@ impl Translator<'_> {
                 Item::Declaration(declaration) => this.declaration(declaration, &mut Vec::new()),
                 Item::Function(definition) => this.function_definition(definition),
                 &Item::Asm(text) => {
-                    this.b
-                        .declarations_mut()
-                        .add_assembly(this.ast.text_of(text), this.ast.exprs[text].1);
+                    let span = this.ast.exprs[text].1;
+                    this.flags.check_assembly(span)?;
+                    this.b.declarations_mut().add_assembly(this.ast.text_of(text), span);
                     Ok(())
                 }
             });

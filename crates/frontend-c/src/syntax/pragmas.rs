@@ -62,7 +62,12 @@ impl<'a> Pragmas<'a> {
         let settings = &mut self.settings;
         match *words {
             [] => {}
-            [b"GCC", b"diagnostic", b"ignored" | b"warning", [b'"', b'-', b'W', name @ .., b'"']] => {
+            [
+                b"GCC",
+                b"diagnostic",
+                b"ignored" | b"warning",
+                [b'"', b'-', b'W', name @ .., b'"'],
+            ] => {
                 return Some(Pragma::Excused(String::from_utf8_lossy(name).into()));
             }
             _ if HARMLESS.iter().any(|known| starts_with(words, known)) => {}

@@ -79,17 +79,21 @@ impl Translator<'_> {
                 let steps = Vec::from_iter(self.effects(expected));
                 self.after(steps, value)
             }
-            "expect_with_probability" if args.len() == 3 => {
-                let value = self.coerced(args[0], Int::Long.into())?;
-                self.ignoring(&args[1..], value)?
+            "expect_with_probability" => {
+                let [value, expected, probability] = exactly(args, span)?;
+                let value = self.coerced(value, Int::Long.into())?;
+                self.ignoring(&[expected, probability], value)?
             }
             "object_size" | "dynamic_object_size" => self.object_size(args, span)?,
             "__memcpy_chk" | "__memmove_chk" | "__mempcpy_chk" | "__memset_chk" => self
                 .checked_copy(name.trim_start_matches('_').trim_end_matches("_chk"), args, span)?,
-            "assume_aligned" if !args.is_empty() => {
+            "assume_aligned" => {
+                let Some((&address, promise)) = args.split_first() else {
+                    return fail!(span, "`__builtin_assume_aligned` needs a pointer");
+                };
                 let pointer = self.pointer_to(Ty::void());
-                let value = self.coerced(args[0], pointer)?;
-                self.ignoring(&args[1..], value)?
+                let value = self.coerced(address, pointer)?;
+                self.ignoring(promise, value)?
             }
             "prefetch" | "va_end" => {
                 let nothing = self.void(Vec::new(), span);

@@ -70,7 +70,8 @@ impl Translator<'_> {
             // A static object may go on past its type, in a flexible member.
             Expr::Global(_) => {
                 let last = types.fields(function.ty(place)).last();
-                let is_flexible = last.is_some_and(|last| types.size(last.ty()).is_none_or(|size| size == 0));
+                let is_flexible =
+                    last.is_some_and(|last| types.size(last.ty()).is_none_or(|size| size == 0));
                 Room::of_object(size.filter(|&size| size > 0 && !is_flexible))
             }
             Expr::Deref(pointer) => self.room_behind(pointer),

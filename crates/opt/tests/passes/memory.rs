@@ -277,3 +277,46 @@ fn memory_is_left_alone_in_a_function_that_is_reentered() {
         );
     }
 }
+
+const PAIRS: &str = "import function make(ptr result(size 8 align 4, 0: i32, 4: i32))
+    import function take(ptr by_value(size 8 align 4, 0: i32, 4: i32))
+    import function keep(ptr)";
+
+/// How many slots and copies are left of a `body` with the slots `a` and `b`.
+fn after_sharing(body: &str) -> (usize, usize) {
+    let slots = "slot a size 8 align 4\nslot b size 8 align 4";
+    let text =
+        format!("{PAIRS}\nfunction f(c: bool) {{\n{slots}\n{}\n}}", body.replace("; ", "\n"));
+    let mut module = altitude_ssa::parse(&text).unwrap();
+    crate::on_each(altitude_opt::share_slots, &mut module, &altitude_base::Remarks::new(false));
+    altitude_ssa::verify(&module).unwrap();
+    let shown = altitude_ssa::print(&module).to_string();
+    (shown.matches("slot ").count(), shown.matches("copy_bytes").count())
+}
+
+#[test]
+fn slots_that_are_never_live_at_once_are_shared() {
+    for body in [
+        "call make(&a); call take(&a); call make(&b); call take(&b); return",
+        "call make(&a); copy_bytes(&b, &a, 8i64); call take(&b); return",
+        "goto L; L:; call make(&a); call take(&a); call make(&b); call take(&b); if c goto L else E; E:; return",
+    ] {
+        assert_eq!(after_sharing(body), (1, 0), "{body}");
+    }
+}
+
+#[test]
+fn a_slot_whose_contents_may_be_needed_keeps_its_memory() {
+    for body in [
+        "call make(&a); call make(&b); call take(&a); return",
+        "call keep(&a); call make(&b); call take(&b); return",
+        // `a` is live round the loop.
+        "call make(&a); goto L; L:; call take(&a); call make(&b); if c goto L else E; E:; return",
+        // Half of `b` comes from the last iteration.
+        "goto L; L:; call make(&a); zero_bytes(&b, 4i64); call take(&b); if c goto L else E; E:; return",
+        // The pointer is used after the last mention of `a` itself.
+        "call make(&a); p: ptr = &a + 4; call make(&b); x: i32 = *p; return",
+    ] {
+        assert_eq!(after_sharing(body).0, 2, "{body}");
+    }
+}

@@ -15,6 +15,7 @@ mod frontend;
 mod frontend_c;
 mod hir;
 mod labels;
+mod linking;
 mod lir;
 mod listings;
 mod loops;

@@ -127,13 +127,14 @@ fn ending(status: ExitStatus) -> Result<u8, Stop> {
     Err(Stop::new(cause, status.to_string()))
 }
 
-/// Whether the process died of an instruction that could not be carried out.
+/// Whether the process died of an instruction that could not be carried out. An illegal one is
+/// no accident, but how `__builtin_trap` aborts.
 #[cfg(unix)]
 fn is_from_processor(status: ExitStatus) -> bool {
-    use signal_hook::consts::{SIGBUS, SIGFPE, SIGILL, SIGSEGV};
+    use signal_hook::consts::{SIGBUS, SIGFPE, SIGSEGV};
 
     let signal = std::os::unix::process::ExitStatusExt::signal(&status);
-    matches!(signal, Some(SIGSEGV | SIGBUS | SIGFPE | SIGILL))
+    matches!(signal, Some(SIGSEGV | SIGBUS | SIGFPE))
 }
 
 #[cfg(not(unix))]

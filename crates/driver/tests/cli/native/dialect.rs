@@ -66,7 +66,10 @@ fn fortified_functions_know_the_size_of_the_buffer() {
 fn library_functions_are_known_unless_a_flag_says_otherwise() {
     check(
         &[
-            ("fabs.c", "#include <math.h>\nint main(int n, char **a) { return fabs(-2.0 * n) + fabsl(-1.0L * n); }"),
+            (
+                "fabs.c",
+                "#include <math.h>\nint main(int n, char **a) { return fabs(-2.0 * n) + fabsl(-1.0L * n); }",
+            ),
             ("undeclared.c", "int main(void) { return sqrt(49) + strlen(strdup(\"ab\")); }"),
             ("own.c", "double fabs(double); int main(int n, char **a) { return fabs(n); }"),
             ("fabs9.c", "double fabs(double x) { return 9; }"),
@@ -97,7 +100,10 @@ fn a_trap_is_an_illegal_instruction() {
 fn plain_char_and_tentative_definitions_follow_their_flags() {
     check(
         &[
-            ("char.c", "#include <limits.h>\nint main(void) { return ((char)-1 > 0) + ('\\xff' == 255) + !CHAR_MIN; }"),
+            (
+                "char.c",
+                "#include <limits.h>\nint main(void) { return ((char)-1 > 0) + ('\\xff' == 255) + !CHAR_MIN; }",
+            ),
             ("a.c", "int shared; void set(void); int main(void) { set(); return shared; }"),
             ("b.c", "int shared; void set(void) { shared = 5; }"),
         ],
@@ -115,7 +121,10 @@ fn plain_char_and_tentative_definitions_follow_their_flags() {
 #[test]
 fn the_linker_drops_what_is_unused_in_a_section_of_its_own() {
     check(
-        &[("a.c", "int idle_data = 1, data = 2; int idle(void) { return idle_data; } int main(void) { return data; }")],
+        &[(
+            "a.c",
+            "int idle_data = 1, data = 2; int idle(void) { return idle_data; } int main(void) { return data; }",
+        )],
         expect![[r#"
             $ altitude build a.c -Wl,--gc-sections; nm a.out | grep -c idle
             2
@@ -170,6 +179,7 @@ fn feature_tests_answer_for_altitude_and_draw_no_warning() {
             $ for level in -O0 -O2; do altitude build -E -Werror $level features.c | grep -c optimized; done | xargs
             0 1
             $ altitude build -E features.c -o features.i && altitude build -Werror features.i
+            $ printf '#if defined __has_attribute || defined __SSE2__\n#error untrue\n#endif\n' >a.S; altitude build -c a.S
         "#]],
     );
 }

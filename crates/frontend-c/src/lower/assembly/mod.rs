@@ -51,6 +51,7 @@ impl Translator<'_> {
         if is_empty {
             self.empty_assembly(asm, &operands, &mut steps, span)?;
         } else {
+            self.flags.check_assembly(span)?;
             self.real_assembly(asm, &operands, &clobbered, &mut steps, span)?;
         }
         Ok(steps)

@@ -114,7 +114,15 @@ impl Translator<'_> {
         let value = value.map(|value| self.held_for(way, value, steps)).transpose()?;
         let (is_read, is_early, flag) =
             (constraint.is_read, constraint.is_early, constraint.flag.map(String::from));
-        Ok(Operand { way, place: Some(place), value, size: self.types.size(place.ty).unwrap_or(0), is_read, is_early, flag })
+        Ok(Operand {
+            way,
+            place: Some(place),
+            value,
+            size: self.types.size(place.ty).unwrap_or(0),
+            is_read,
+            is_early,
+            flag,
+        })
     }
 
     fn assembly_input(

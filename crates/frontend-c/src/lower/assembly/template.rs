@@ -116,7 +116,9 @@ impl Translator<'_> {
         };
         Some(match operands[position].way {
             // The suffix of an instruction that works on it.
-            _ if modifier == Some('z') => ["b", "w", "l", "q"].get(operands[position].size.checked_ilog2()? as usize)?.to_string(),
+            _ if modifier == Some('z') => ["b", "w", "l", "q"]
+                .get(operands[position].size.checked_ilog2()? as usize)?
+                .to_string(),
             Way::X87(depth) => format!("%%st({depth})"),
             _ => format!("%{}{}", String::from_iter(modifier), numbers[position]),
         })

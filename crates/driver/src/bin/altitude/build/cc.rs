@@ -32,7 +32,9 @@ pub(super) fn preprocess(
     listing_flags: &[String],
 ) -> Result<Vec<u8>, Error> {
     let language = if kind.is_assembly() { "assembler-with-cpp" } else { "c" };
-    let features = feature_flags().into_iter().map(OsString::from);
+    // Assembly sees the same macros as C, but has no operators for feature tests.
+    let applies = |flag: &String| !kind.is_assembly() || flag.starts_with("-U");
+    let features = feature_flags().into_iter().filter(applies).map(OsString::from);
     let flags: Vec<_> = features.chain(flags.iter().cloned()).collect();
     let command = || preprocessor(path, language, &flags);
     // `-P`, `-M` and `-dM` leave out the line markers, which name the headers.
@@ -45,7 +47,8 @@ pub(super) fn preprocess(
     let scratch = scratch()?;
     let log = scratch.path().join("messages");
     let file = File::create(&log).map_err(|error| Error::file("write", &log, &error))?;
-    let (status, text) = attempt(command().args(listing_flags).env("LC_ALL", "C").stderr(file), "preprocess")?;
+    let (status, text) =
+        attempt(command().args(listing_flags).env("LC_ALL", "C").stderr(file), "preprocess")?;
     let messages = fs::read(&log).map_err(|error| Error::file("read", &log, &error))?;
     let verdict = preprocessor_verdict(status, &messages);
     let (Ok(messages) | Err(messages)) = &verdict;
@@ -140,7 +143,11 @@ fn operand(path: &Path) -> PathBuf {
 /// What `cc` prints into the pipe on its standard output, if it has one and manages to do what `verb` says.
 fn run(cc: &mut Command, verb: &str) -> Result<Vec<u8>, Error> {
     let (status, text) = attempt(cc, verb)?;
-    if status.success() { Ok(text) } else { Err(failure(verb, format!("`cc` failed ({status})")).into()) }
+    if status.success() {
+        Ok(text)
+    } else {
+        Err(failure(verb, format!("`cc` failed ({status})")).into())
+    }
 }
 
 /// As [`run`], but whatever status `cc` ends with.

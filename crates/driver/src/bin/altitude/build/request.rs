@@ -242,7 +242,10 @@ impl Request {
         } else if source.kind == Kind::Preprocessed {
             flags.push("-fpreprocessed".into());
         }
-        if self.debug_level == DebugLevel::Variables && source.kind.is_c() && self.goal > Goal::Checked {
+        if self.debug_level == DebugLevel::Variables
+            && source.kind.is_c()
+            && self.goal > Goal::Checked
+        {
             flags.push("-g".into());
         }
         flags
