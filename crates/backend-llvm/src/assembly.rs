@@ -2,8 +2,10 @@
 
 use altitude_base::{Assembly, Declarations, Fragment, Type};
 use altitude_ssa::Value;
+use altitude_ssa::tools::symbol_and_offset;
 
 use crate::function::Writer;
+use crate::globals::constant_address;
 use crate::syntax::{self, quoted};
 
 /// What any assembly may change.
@@ -33,6 +35,9 @@ impl Writer<'_> {
         let (inputs, places) = operands.split_at(code.inputs().len());
         let argument = |(constraint, &input): (&Box<str>, &Value)| match &**constraint {
             "m" => format!("ptr elementtype(i8) {}", self.operand(input)),
+            "i" if let Some((symbol, offset)) = symbol_and_offset(self.function, input) => {
+                format!("ptr {}", constant_address(self.symbols.get(symbol), offset.into()))
+            }
             _ => self.typed(input),
         };
         let arguments: Vec<_> = code.inputs().iter().zip(inputs).map(argument).collect();

@@ -14,7 +14,7 @@ use crate::syntax::{self, bytes};
 
 /// Writes one function. Each reachable block stays one block, so phis keep their predecessors.
 pub(crate) struct Writer<'a> {
-    symbols: &'a Symbols<'a>,
+    pub(crate) symbols: &'a Symbols<'a>,
     /// The declarations of the LLVM intrinsics that the module uses.
     intrinsics: &'a mut BTreeSet<String>,
     id: FuncId,

@@ -72,10 +72,10 @@ fn data(global: &Global, stretch: Range<u64>) -> impl Iterator<Item = Field> {
 }
 
 fn address(symbols: &Symbols<'_>, relocation: Relocation) -> Field {
-    let target = symbols.get(relocation.target());
-    let value = match relocation.addend() {
-        0 => target.into(),
-        addend => format!("getelementptr (i8, ptr {target}, i64 {addend})"),
-    };
-    ("ptr".into(), value)
+    ("ptr".into(), constant_address(symbols.get(relocation.target()), relocation.addend()))
+}
+
+/// The constant that points `offset` bytes after the symbol `name`.
+pub(crate) fn constant_address(name: &str, offset: i64) -> String {
+    if offset == 0 { name.into() } else { format!("getelementptr (i8, ptr {name}, i64 {offset})") }
 }

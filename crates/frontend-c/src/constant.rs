@@ -165,12 +165,8 @@ impl Folder<'_, '_> {
                 Constant::Scalar(value) => word(eval::convert(how, value.ty(), ty, value.word())),
                 address => (how == Conversion::Bits).then_some(address),
             },
-            Expr::And(left, right) => {
-                word(if self.word(left)? == 0 { 0 } else { self.word(right)? })
-            }
-            Expr::Or(left, right) => {
-                word(if self.word(left)? != 0 { 1 } else { self.word(right)? })
-            }
+            Expr::And(left, right) => word(self.logical(left, right, 0)?),
+            Expr::Or(left, right) => word(self.logical(left, right, 1)?),
             Expr::Conditional { test, then, otherwise } => {
                 self.value(if self.word(test)? != 0 { then } else { otherwise })
             }
@@ -179,6 +175,17 @@ impl Folder<'_, '_> {
             }
             _ => None,
         })
+    }
+
+    /// The value of `&&` or `||`, which is `decisive` as soon as one operand is. As in GCC, the other
+    /// need not be a constant, if nothing is lost by not evaluating it.
+    fn logical(&self, left: ExprId, right: ExprId, decisive: u64) -> Option<u64> {
+        match self.word(left) {
+            Some(first) if first == decisive => Some(decisive),
+            Some(_) => self.word(right),
+            None if self.b.function().has_effects(left) => None,
+            None => self.word(right).filter(|&second| second == decisive),
+        }
     }
 
     /// Whether `constant` is an address that only the linker can tell from null.

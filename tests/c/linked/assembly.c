@@ -69,6 +69,15 @@ int main(void) {
         CHECK(scaled == 12 && root == 6);
     }
 
+    /* The address of a part of a static object is a constant. */
+    static int shelf[4];
+    int *third;
+    __asm__("leaq %c1(%%rip), %0" : "=r"(third) : "i"(&shelf[2]));
+    CHECK(third == shelf + 2);
+
+    /* A label inside an expression has an address, as the kernel's `_THIS_IP_` needs. */
+    CHECK(({ __label__ here; here: (long)&&here; }) != 0);
+
     __builtin_cpu_init();
     __builtin_ia32_pause();
     CHECK(__builtin_cpu_supports("sse2") && !__builtin_cpu_supports("avx5124fmaps") && __builtin_ia32_rdtsc() > 0);

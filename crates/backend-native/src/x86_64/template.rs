@@ -17,19 +17,30 @@ impl Listing<'_> {
             Fragment::Operand(modifier, number) => {
                 let number: usize = number.parse().expect("the template has been verified");
                 let (operand, size) = inline.operands[number];
-                self.modified(operand, size, modifier)
+                let input = number.checked_sub(inline.code.outputs().len());
+                let is_constant = input.is_some_and(|input| &*inline.code.inputs()[input] == "i");
+                match operand {
+                    Operand::Memory(_) if is_constant => self.constant_address(operand, modifier),
+                    _ => self.modified(operand, size, modifier),
+                }
             }
             _ => unique.to_owned(),
         };
         inline.code.fragments().into_iter().flatten().map(spell).collect()
     }
 
-    /// A constant address is an [`Operand::Callee`] here, whatever it is the address of.
+    /// The address of `memory`, which is at a fixed distance from a symbol.
+    fn constant_address(&self, memory: Operand, modifier: Option<char>) -> String {
+        let address = self.bare(memory);
+        match modifier {
+            Some('a') => format!("{address}(%rip)"),
+            Some('c' | 'p' | 'P') => address,
+            _ => format!("${address}"),
+        }
+    }
+
     fn modified(&self, operand: Operand, own: Size, modifier: Option<char>) -> String {
-        let sized = |size| match operand {
-            Operand::Callee(_) => format!("${}", self.bare(operand)),
-            _ => self.operand(operand, size).unwrap_or_default(),
-        };
+        let sized = |size| self.operand(operand, size).unwrap_or_default();
         match (modifier.unwrap_or(' '), operand) {
             ('b', _) => sized(Size::Byte),
             ('w', _) => sized(Size::Word),
@@ -41,7 +52,6 @@ impl Listing<'_> {
             ('V', _) => sized(own).replace('%', ""),
             ('A', _) => format!("*{}", sized(Size::Quad)),
             ('a', Operand::Register(_)) => format!("({})", sized(Size::Quad)),
-            ('a', Operand::Callee(_)) => format!("{}(%rip)", self.bare(operand)),
             ('n', Operand::Immediate(value)) => value.wrapping_neg().to_string(),
             ('H', Operand::Memory(memory)) => self.modified(memory.plus(8).into(), own, None),
             ('c' | 'p' | 'P' | 'a', _) => self.bare(operand),
@@ -54,7 +64,9 @@ impl Listing<'_> {
         let name = |number: u32| self.symbol(self.routine.pool.references[number as usize].0);
         match operand {
             Operand::Immediate(value) => value.to_string(),
-            Operand::Callee(number) => name(number),
+            Operand::Memory(Memory { base: Base::Reference(number), displacement: 0, .. }) => {
+                name(number)
+            }
             Operand::Memory(Memory { base: Base::Reference(number), displacement, .. }) => {
                 format!("{}{displacement:+}", name(number))
             }

@@ -23,5 +23,5 @@ mod variables;
 pub use duplicate::{Copies, Duplicator, copy_body};
 pub use known_bits::KnownBits;
 pub use loops::{InductionVariable, Loops, close_loops, split_edges};
-pub use symbols::{for_each_symbol, reachable_symbols};
+pub use symbols::{for_each_symbol, reachable_symbols, symbol_and_offset};
 pub use variables::{Variable, Variables};

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use altitude_base::Symbol;
+use altitude_base::{BinOp, Conversion, Symbol};
 
-use crate::{Constant, Function, Module};
+use crate::{Constant, Function, Module, Op, Value};
 
 /// Visits the symbol of each operand in `function` that is one.
 pub fn for_each_symbol(function: &Function, mut visit: impl FnMut(Symbol)) {
@@ -35,4 +35,26 @@ pub fn reachable_symbols(
         }
     }
     reached
+}
+
+/// The symbol that `value` lies at a constant distance from, and that distance.
+#[doc(hidden)]
+pub fn symbol_and_offset(function: &Function, mut value: Value) -> Option<(Symbol, i32)> {
+    let known = |value| i32::try_from(function.as_scalar(value)?.signed()).ok();
+    let mut offset = 0i32;
+    while let Some(op) = function.op(value) {
+        let step;
+        (value, step) = match *op {
+            Op::Copy(from) | Op::Convert(Conversion::Bits, _, from) => (from, 0),
+            Op::Binary(BinOp::Add, _, from, amount) => (from, known(amount)?),
+            Op::Address(at) => {
+                let bytes = |(index, width): (_, u32)| known(index)?.checked_mul(width.try_into().ok()?);
+                (at.base(), at.index().map_or(Some(0), bytes)?)
+            }
+            _ => return None,
+        };
+        offset = offset.checked_add(step)?;
+    }
+    let Constant::Symbol(symbol) = function.as_constant(value)? else { return None };
+    Some((symbol, offset))
 }

@@ -3,7 +3,8 @@
 
 use altitude_base::{Assembly, Diagnostic, Fragment};
 use altitude_rtl::{Physical, RegisterSet, Role, Virtual};
-use altitude_ssa::{Constant, Value};
+use altitude_ssa::Value;
+use altitude_ssa::tools::symbol_and_offset;
 
 use super::Selector;
 use super::emit::Kind;
@@ -25,9 +26,14 @@ struct Choices {
 }
 
 impl Choices {
-    /// A register for `constraint`. Only when there is no other is it one of `shareable`, and only
-    /// after those the frame pointer.
-    fn choose(&self, constraint: &str, shareable: RegisterSet) -> Option<Physical> {
+    /// A register for `constraint`. Unless sharing `is_harmless`, it is one of `shareable` only when
+    /// there is no other, since much code lacks the `&` that it needs. The frame pointer comes last.
+    fn choose(
+        &self,
+        constraint: &str,
+        shareable: RegisterSet,
+        is_harmless: bool,
+    ) -> Option<Physical> {
         let class: Vec<_> = match constraint {
             "r" => FOR_ASSEMBLY.into(),
             "Q" => vec![RAX, RCX, RDX, RBX],
@@ -37,7 +43,7 @@ impl Choices {
         let taken = self.named | self.inputs | self.outputs;
         let usable =
             class.into_iter().filter(|&one| !taken.contains(one) || shareable.contains(one));
-        usable.min_by_key(|&one| (one == RBP, taken.contains(one)))
+        usable.min_by_key(|&one| (one == RBP, taken.contains(one) != is_harmless))
     }
 }
 
@@ -54,11 +60,18 @@ impl Selector<'_> {
         let sizes = code.outputs().iter().map(|&(_, ty)| Size::of(ty));
         let mut spelt: Vec<_> = outputs.iter().map(|&output| output.into()).zip(sizes).collect();
         let mut contents = Vec::new();
+        let mentions = code.fragments().unwrap_or_default();
         for (constraint, &input) in code.inputs().iter().zip(inputs) {
+            // An early write to an output cannot spoil an input that no instruction names.
+            let number = spelt.len().to_string();
+            let is_unnamed = !mentions
+                .iter()
+                .any(|part| matches!(part, Fragment::Operand(_, name) if *name == number));
             let mut hold = |this: &Self, constraint: &str, content: Virtual| {
                 let tied = constraint.parse().ok().map(|number: usize| outputs[number]);
-                let register =
-                    tied.or_else(|| choices.choose(constraint, choices.late - choices.inputs));
+                let register = tied.or_else(|| {
+                    choices.choose(constraint, choices.late - choices.inputs, is_unnamed)
+                });
                 let register = register.ok_or_else(|| this.unsatisfiable(constraint))?;
                 choices.inputs = choices.inputs.with(register);
                 contents.push((register, content.into()));
@@ -127,7 +140,7 @@ impl Selector<'_> {
             let is_late = !constraint.starts_with('&') && !is_tied;
             let shareable =
                 if is_late { fixed_inputs - fixed_outputs - choices.outputs } else { none };
-            let register = choices.choose(constraint.trim_start_matches('&'), shareable);
+            let register = choices.choose(constraint.trim_start_matches('&'), shareable, false);
             let register = register.ok_or_else(|| self.unsatisfiable(constraint))?;
             choices.outputs = choices.outputs.with(register);
             if is_late {
@@ -138,14 +151,16 @@ impl Selector<'_> {
         Ok((clobbered, outputs, choices))
     }
 
+    /// An integer, or the memory at a constant address.
     fn constant_operand(&mut self, value: Value) -> Result<Operand, Diagnostic> {
-        match self.body.as_constant(value) {
-            Some(Constant::Scalar(scalar)) if !scalar.ty().is_float() => Ok(scalar.signed().into()),
-            Some(Constant::Symbol(symbol)) => {
-                Ok(Operand::Callee(self.reference(Referent::Symbol(symbol), FixupKind::Relative)))
-            }
-            _ => Err(self.unsupported("an immediate operand of assembly that is not a constant")),
+        if let Some(scalar) = self.body.as_scalar(value).filter(|scalar| !scalar.ty().is_float()) {
+            return Ok(scalar.signed().into());
         }
+        let Some((symbol, offset)) = symbol_and_offset(self.body, value) else {
+            return Err(self.unsupported("an immediate operand of assembly that is not a constant"));
+        };
+        let number = self.reference(Referent::Symbol(symbol), FixupKind::Relative);
+        Ok(Memory::at(Base::Reference(number)).plus(offset).into())
     }
 
     fn check_modifiers(&self, code: &Assembly) -> Result<(), Diagnostic> {
