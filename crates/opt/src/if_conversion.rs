@@ -51,13 +51,15 @@ pub fn convert_ifs(function: &mut Function, context: &Context<'_>) {
             continue;
         }
 
-        let old_length = function.insts(head).len();
         for arm in [first, second].into_iter().filter(|&arm| arm != head) {
             for inst in std::mem::take(function.insts_mut(arm)) {
                 speculate(function, inst);
+                // The source may never get to this line.
+                function.set_point(User::Value(inst), None);
                 function.insts_mut(head).push(inst);
             }
         }
+        let old_length = function.insts(head).len();
         let span = function.terminator_span(head);
         let condition = function.append(head, Op::Compare(test, left, right), span);
         for (phi, a, b) in merges {
@@ -71,7 +73,7 @@ pub fn convert_ifs(function: &mut Function, context: &Context<'_>) {
             operands.push((head, chosen));
         }
         function.replace_terminator(head, Terminator::Jump(join));
-        // To a debugger, all this is the test: the source may never get to either arm.
+        // To a debugger, the selects are the test.
         for position in old_length..function.insts(head).len() {
             function
                 .copy_point(User::Terminator(head), User::Value(function.insts(head)[position]));
