@@ -22,6 +22,8 @@ pub struct Description {
     pub homes: Vec<(LocalId, Operand)>,
     /// The globals that rewritten code assigns.
     pub unsettled: Vec<GlobalId>,
+    /// Those that some statement assigned before it was rewritten, and no longer does.
+    pub lost: Vec<GlobalId>,
     /// In order, and without overlap.
     pub(crate) rewritten: Vec<Rewritten>,
     /// The position of each block's leader in the stream.

@@ -249,14 +249,16 @@ impl Survey {
                 }
                 let held = pieces[&spot.1];
                 let variable = *by_spot.entry(spot).or_insert_with(|| {
-                    variables.add(held, function.slots()[spot.0].name().cloned())
+                    let variable = variables.add(held, function.slots()[spot.0].name().cloned());
+                    variables.stands_for(function, variable, spot);
+                    variable
                 });
                 let value = stored.unwrap_or_else(|| variables.read(function, variable, block));
                 let fitted = reinterpreted(function, value, function.ty(inst).unwrap_or(held));
                 let value =
                     fitted.map_or(value, |op| function.append(block, op, function.span(inst)));
                 match stored {
-                    Some(_) => variables.write(variable, block, value),
+                    Some(_) => variables.write_for(function, inst, variable, block, value),
                     None => replacements.insert(inst, value),
                 }
             }

@@ -19,8 +19,9 @@ pub(super) struct Rewrites {
     is_inside: bool,
     code: Vec<Rewritten>,
     globals: Vec<GlobalId>,
-    /// The variables that have lost all their assignments in one.
+    /// The variables and the globals that have lost all their assignments in one.
     abandoned: FxHashSet<VarId>,
+    abandoned_globals: Vec<GlobalId>,
 }
 
 /// A replaced statement whose code is being emitted, and the position where that starts.
@@ -56,19 +57,23 @@ impl Lowering<'_> {
         }
         let is_abandoned = |variable: &VarId| after.variables.binary_search(variable).is_err();
         rewrites.abandoned.extend(before.variables.into_iter().filter(is_abandoned));
-        rewrites.globals.extend(before.globals.into_iter().chain(after.globals));
+        let is_abandoned = |global: &GlobalId| after.globals.binary_search(global).is_err();
+        rewrites.abandoned_globals.extend(before.globals.into_iter().filter(is_abandoned));
+        rewrites.globals.extend(after.globals);
         rewrites.is_inside = false;
     }
 
     /// The description of the code, if the tree has one. It is not complete until it is [attached](attach).
     pub(super) fn describe(&mut self) -> Option<Description> {
         let (subprogram, locals) = self.function.description()?;
-        let Rewrites { code, globals, abandoned, .. } = std::mem::take(&mut self.rewrites);
+        let Rewrites { code, globals, abandoned, abandoned_globals, .. } =
+            std::mem::take(&mut self.rewrites);
         let mut description = Description {
             subprogram: Arc::new(subprogram.clone()),
             locals: Default::default(),
             homes: Vec::new(),
             unsettled: globals,
+            lost: abandoned_globals,
             rewritten: code,
             leaders: IdVec::new(),
         };

@@ -56,7 +56,11 @@ impl<'a> States<'a> {
         };
         let homes = description.homes.iter().filter_map(home).collect();
         let own = Frame { subprogram: description.subprogram.clone(), call: None, homes };
-        function.debug = Some(Box::new(Table::new(own, description.unsettled.clone())));
+        function.debug = Some(Box::new(Table::new(
+            own,
+            description.unsettled.clone(),
+            description.lost.clone(),
+        )));
 
         // To hide a variable is to assign it a value that nobody knows.
         let mut definitions = definitions.to_vec();

@@ -14,10 +14,12 @@
 //! | --- | --- |
 //! | a value is replaced, copied or removed | the states follow: `upkeep` |
 //! | a function is inlined | its states go inside that of the call: `inlining` |
+//! | a slot gives way to values | the states get those: `promotion` |
 //! | a store is removed or put off | the variable in that memory is hidden: `memory` |
 
 mod inlining;
 mod memory;
+mod promotion;
 mod upkeep;
 
 use std::sync::Arc;
@@ -27,7 +29,8 @@ use altitude_base::{GlobalId, Id, IdVec, Span, define_id};
 use rustc_hash::FxHashSet;
 
 pub use self::memory::Losses;
-use crate::{Constant, Function, User, Value};
+pub(crate) use self::promotion::Promotions;
+use crate::{Block, Constant, Function, User, Value};
 
 define_id! {
     /// A [`State`] of a function.
@@ -52,7 +55,7 @@ pub struct Table {
     points: Vec<Option<Point>>,
     /// The stores that are in no block, and whose loss has been accounted for.
     excused: FxHashSet<Value>,
-    /// The globals that lost a store in a function before it was inlined here.
+    /// The globals that lost a store before SSA form, or in a function before that was inlined here.
     lost_globals: Vec<GlobalId>,
 }
 
@@ -83,10 +86,23 @@ pub struct State {
 pub struct Binding {
     /// A local of the frame's function.
     pub local: LocalId,
+    /// The part of it that is meant, unless that is all of it.
+    pub piece: Option<Piece>,
     /// What it is computed from.
     pub source: Source,
     /// Zero, unless the source is an integer or a pointer.
     pub addend: i64,
+}
+
+/// Some bytes of an aggregate. The pieces of one local never overlap.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Piece {
+    /// Where it starts.
+    pub offset: u16,
+    /// How many bytes it has.
+    pub size: u16,
+    /// How many the aggregate has.
+    pub whole: u16,
 }
 
 /// An operand of a [`Binding`]. A constant is spelt out, since giving it a value would renumber others.
@@ -108,8 +124,8 @@ pub struct Point {
 }
 
 impl Table {
-    pub(crate) fn new(own: Frame, unsettled: Vec<GlobalId>) -> Self {
-        let (states, points, excused, lost_globals) = Default::default();
+    pub(crate) fn new(own: Frame, unsettled: Vec<GlobalId>, lost_globals: Vec<GlobalId>) -> Self {
+        let (states, points, excused) = Default::default();
         Self { frames: vec![own].into(), states, unsettled, points, excused, lost_globals }
     }
 
@@ -122,7 +138,7 @@ impl Table {
 
 impl Binding {
     pub(crate) fn new(local: LocalId, source: Source) -> Self {
-        Self { local, source, addend: 0 }
+        Self { local, piece: None, source, addend: 0 }
     }
 }
 
@@ -169,7 +185,7 @@ impl Function {
     }
 
     /// The instructions of `block`, and then its terminator.
-    pub fn steps(&self, block: crate::Block) -> impl Iterator<Item = User> {
+    pub fn steps(&self, block: Block) -> impl Iterator<Item = User> {
         self.insts(block).iter().copied().map(User::Value).chain([User::Terminator(block)])
     }
 }

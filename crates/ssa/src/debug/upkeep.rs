@@ -4,7 +4,7 @@ use altitude_base::{BinOp, Conversion, IdVec, Type, recurse};
 use rustc_hash::FxHashMap;
 
 use super::{Binding, Point, Source, State, StateId, Table};
-use crate::{Block, Constant, Function, Op, SlotId, Value};
+use crate::{Block, Constant, Function, Op, SlotId, User, Value};
 
 /// How many removed instructions in a row a binding is followed through.
 const LONGEST_SALVAGE: usize = 8;
@@ -77,40 +77,50 @@ impl Function {
         if self.debug.is_none() {
             return;
         }
-        let mut done = FxHashMap::default();
-        for user in Vec::from_iter(blocks.iter().flat_map(|&block| self.steps(block))) {
-            let Some(point) = self.point(user) else { continue };
-            let mut table = self.debug.take().expect("a function with points has a table");
+        let steps = Vec::from_iter(blocks.iter().flat_map(|&block| self.steps(block)));
+        self.restate(&steps, |this, state| {
             let rebind = |binding: &Binding| match binding.source {
                 Source::Value(old) => {
-                    Some(Binding { source: Source::of(self, version(old)?), ..*binding })
+                    Some(Binding { source: Source::of(this, version(old)?), ..*binding })
                 }
                 Source::Constant(_) => Some(*binding),
             };
-            let state = table.rebound(point.state, &rebind, &mut done);
+            state.bindings.iter().filter_map(rebind).collect()
+        });
+    }
+
+    /// For `steps` alone, gives their states and those of their callers the bindings that `change` does.
+    pub(super) fn restate(
+        &mut self,
+        steps: &[User],
+        change: impl Fn(&Self, &State) -> Box<[Binding]>,
+    ) {
+        let mut done = FxHashMap::default();
+        for &step in steps {
+            let Some(point) = self.point(step) else { continue };
+            let mut table = self.debug.take().expect("a function with points has a table");
+            let state = table.changed(point.state, &|state| change(self, state), &mut done);
             self.debug = Some(table);
-            self.set_point(user, Some(Point { state, ..point }));
+            self.set_point(step, Some(Point { state, ..point }));
         }
     }
 }
 
 impl Table {
-    /// The state `id` with its bindings and those of its callers changed by `rebind`. Other points
-    /// may share it, so one that changes is copied.
-    fn rebound(
+    /// The state `id` after `change`. Other points may share it, so one that changes is copied.
+    fn changed(
         &mut self,
         id: StateId,
-        rebind: &impl Fn(&Binding) -> Option<Binding>,
+        change: &impl Fn(&State) -> Box<[Binding]>,
         done: &mut FxHashMap<StateId, StateId>,
     ) -> StateId {
         if let Some(&known) = done.get(&id) {
             return known;
         }
         let caller = self.states[id].caller;
-        let caller = caller.map(|caller| recurse(|| self.rebound(caller, rebind, done)));
+        let caller = caller.map(|caller| recurse(|| self.changed(caller, change, done)));
         let old = &self.states[id];
-        let bindings = old.bindings.iter().filter_map(rebind).collect();
-        let new = State { frame: old.frame, caller, bindings };
+        let new = State { frame: old.frame, caller, bindings: change(old) };
         let new = if new == *old { id } else { self.states.push(new) };
         done.insert(id, new);
         new

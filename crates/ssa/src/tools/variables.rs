@@ -5,7 +5,8 @@ use altitude_base::{IdVec, Name, Span, Type, define_id};
 use rustc_hash::FxHashMap;
 
 use crate::construct::renaming::{joins, rename};
-use crate::{Block, Constant, Def, Function, Op, Phis, Replacements, Value};
+use crate::debug::Promotions;
+use crate::{Block, Constant, Def, Function, Op, Phis, Replacements, SlotId, Value};
 
 define_id! {
     /// One of some [`Variables`].
@@ -24,6 +25,7 @@ pub struct Variables {
     current: FxHashMap<(Variable, Block), (Value, bool)>,
     writes: Vec<(Variable, Block)>,
     stand_ins: Vec<(Block, (Variable, Value))>,
+    promotions: Promotions,
 }
 
 impl Variables {
@@ -37,6 +39,39 @@ impl Variables {
         if self.current.insert((variable, block), (value, true)).is_none_or(|(_, written)| !written)
         {
             self.writes.push((variable, block));
+        }
+    }
+
+    /// Tells a debugger that `variable` takes the place of the bytes at `offset` in `slot`.
+    #[doc(hidden)]
+    pub fn stands_for(
+        &mut self,
+        function: &Function,
+        variable: Variable,
+        (slot, offset): (SlotId, u64),
+    ) {
+        if function.debug().is_some() {
+            let piece = (variable, offset, self.declared[variable].0);
+            self.promotions.slots.entry(slot).or_default().push(piece);
+        }
+    }
+
+    /// As [`write`](Self::write), in the place of `store`, which followed the instructions that
+    /// `block` has so far.
+    #[doc(hidden)]
+    pub fn write_for(
+        &mut self,
+        function: &mut Function,
+        store: Value,
+        variable: Variable,
+        block: Block,
+        value: Value,
+    ) {
+        self.write(variable, block, value);
+        if function.debug().is_some() {
+            function.excuse_store(store);
+            let position = function.insts(block).len();
+            self.promotions.stores.entry(block).or_default().push((position, variable, value));
         }
     }
 
@@ -96,8 +131,9 @@ impl Variables {
         mut replacements: Replacements,
         variable_of: Option<&IdVec<Value, Option<Variable>>>,
     ) {
-        let versions = variable_of
-            .map(|variable_of| (variable_of, joins(function, self.declared.len(), &self.writes)));
+        let pieces = self.promotions.take_pieces(function);
+        let joins = (variable_of.is_some() || pieces.is_some())
+            .then(|| joins(function, self.declared.len(), &self.writes));
         let blocks = function.blocks().len();
         let reads = self.stand_ins.iter().map(|&(block, (variable, _))| (variable, block));
         let reads = Vec::from_iter(reads);
@@ -106,9 +142,13 @@ impl Variables {
         let written = Lists::group(blocks, written);
         let variables = self.declared.values().map(|(ty, name)| (name.as_ref(), *ty, Phis::Pruned));
         rename(function, variables, &self.writes, &reads, |function, reaching, block, phis| {
-            if let Some((_, joins)) = &versions {
+            if let Some(joins) = &joins {
                 joins[block].iter().for_each(|&variable| reaching.kill(variable));
                 phis.iter().for_each(|&(variable, phi)| reaching.define(variable, phi));
+            }
+            if let Some(pieces) = &pieces {
+                self.promotions
+                    .bind(function, block, pieces, |variable| reaching.definition(variable));
             }
             for &(variable, stand_in) in &stand_ins[block] {
                 replacements.insert(stand_in, reaching.value(function, variable));
@@ -116,7 +156,7 @@ impl Variables {
             for &variable in &written[block] {
                 reaching.define(variable, self.current[&(variable, block)].0);
             }
-            if let Some((variable_of, _)) = versions {
+            if let Some(variable_of) = variable_of {
                 function.rebind_in(&[block], |value| match variable_of.get(value) {
                     Some(&Some(variable)) => reaching.definition(variable),
                     _ => Some(value),
