@@ -77,13 +77,16 @@ pub fn remove_dead_stores(function: &mut Function, context: &Context<'_>) {
 
 /// Says where in `block` the stores are `missed`, which are listed from the last to the first.
 fn tell_debugger(function: &mut Function, block: Block, missed: &[(Value, RangeInclusive<usize>)]) {
-    let (steps, mut done) = (Vec::from_iter(function.steps(block)), 0);
-    for (store, positions) in missed.iter().rev() {
-        function.put_off_store(*store);
-        for position in done.max(*positions.start())..=*positions.end() {
-            function.let_memory_lag(steps[position]);
-            done = position + 1;
+    let steps = Vec::from_iter(function.steps(block));
+    let mut missed = missed.iter().rev().peekable();
+    while let Some((store, positions)) = missed.next() {
+        // Stretches that overlap are told as one, so that no step is looked at twice.
+        let (mut stores, mut end) = (vec![*store], *positions.end());
+        while let Some((store, more)) = missed.next_if(|(_, more)| *more.start() <= end) {
+            stores.push(*store);
+            end = end.max(*more.end());
         }
+        function.put_off_stores(&stores, &steps[*positions.start()..=end]);
     }
 }
 

@@ -33,9 +33,10 @@ pub fn promote_scalars(function: &mut Function, context: &Context<'_>) {
     for (id, cells) in plans {
         let exits: Vec<_> =
             loops.exits(id).map(|(from, to)| split_edges(function, &[from], to)).collect();
-        let steps = loops.forest().nodes(id).flat_map(|block| function.steps(block));
-        for step in Vec::from_iter(steps) {
-            function.let_memory_lag(step);
+        if function.debug().is_some() {
+            let accesses = cells.iter().flat_map(|cell| &cell.accesses).map(|&(_, inst)| inst);
+            let steps = loops.forest().nodes(id).flat_map(|block| function.steps(block));
+            function.put_off_stores(&Vec::from_iter(accesses), &Vec::from_iter(steps));
         }
         for Cell { store, accesses } in cells {
             let (&Op::Store(_, at, value), span) = (op(function, store), function.span(store))
@@ -51,7 +52,6 @@ pub fn promote_scalars(function: &mut Function, context: &Context<'_>) {
                     Op::Store(_, _, value) => variables.write(variable, block, value),
                     _ => replacements.insert(inst, variables.read(function, variable, block)),
                 }
-                function.put_off_store(inst);
                 function.insts_mut(block).retain(|&other| other != inst);
             }
             for &exit in &exits {

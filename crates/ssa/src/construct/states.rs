@@ -55,12 +55,11 @@ impl<'a> States<'a> {
             Some(Binding::new(local, address))
         };
         let homes = description.homes.iter().filter_map(home).collect();
-        let own = Frame { subprogram: description.subprogram.clone(), call: None, homes };
-        function.debug = Some(Box::new(Table::new(
-            own,
-            description.unsettled.clone(),
-            description.lost.clone(),
-        )));
+        let unsettled = description.unsettled.iter().copied().collect();
+        let own =
+            Frame { subprogram: description.subprogram.clone(), call: None, homes, unsettled };
+        let lost = description.lost.iter().copied().collect();
+        function.debug = Some(Box::new(Table::new(own, lost)));
 
         // To hide a variable is to assign it a value that nobody knows.
         let mut definitions = definitions.to_vec();

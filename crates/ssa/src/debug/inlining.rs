@@ -1,6 +1,6 @@
 //! Taking over the points of a function whose body has been copied in the place of a call.
 
-use altitude_base::{Span, recurse};
+use altitude_base::{Id, Span, recurse};
 use rustc_hash::FxHashMap;
 
 use super::{Binding, Frame, FrameId, Losses, Point, Source, State, StateId, Table};
@@ -20,7 +20,7 @@ impl Function {
             callee,
             copies,
             losses: callee.losses(),
-            site: (site.state, self.span(call)),
+            site: (site, self.span(call)),
             theirs,
             ours: &mut ours,
             frames: FxHashMap::default(),
@@ -37,15 +37,8 @@ impl Function {
             points.push((copy, Point { state: import.state(state), memory_lags }));
         }
         let lost_globals = import.losses.globals;
-        for (globals, more) in
-            [(&mut ours.lost_globals, &lost_globals), (&mut ours.unsettled, &theirs.unsettled)]
-        {
-            if !more.is_empty() {
-                globals.extend(more);
-                globals.sort_unstable();
-                globals.dedup();
-            }
-        }
+        ours.lost_globals.extend(lost_globals);
+        ours.unsettle([site.state], &theirs.frames[FrameId::new(0)].unsettled);
         self.debug = Some(ours);
         points.into_iter().for_each(|(copy, point)| self.set_point(copy, Some(point)));
     }
@@ -58,8 +51,8 @@ struct Import<'a> {
     callee: &'a Function,
     copies: &'a Copies,
     losses: Losses,
-    /// The state at the call, and its text.
-    site: (StateId, Span),
+    /// The point of the call, and its text.
+    site: (Point, Span),
     theirs: &'a Table,
     ours: &'a mut Table,
     frames: FxHashMap<FrameId, FrameId>,
@@ -72,7 +65,7 @@ impl Import<'_> {
             return known;
         }
         let State { frame, caller, ref bindings } = self.theirs.states[id];
-        let caller = caller.map_or(self.site.0, |caller| recurse(|| self.state(caller)));
+        let caller = caller.map_or(self.site.0.state, |caller| recurse(|| self.state(caller)));
         let frame = self.frame(frame, self.ours.states[caller].frame);
         let bindings = bindings.iter().filter_map(|binding| self.binding(binding)).collect();
         let new = self.ours.states.push(State { frame, caller: Some(caller), bindings });
@@ -85,9 +78,14 @@ impl Import<'_> {
         if let Some(&known) = self.frames.get(&id) {
             return known;
         }
-        let Frame { subprogram, call, homes } = &self.theirs.frames[id];
+        let Frame { subprogram, call, homes, unsettled } = &self.theirs.frames[id];
         let intact = homes.iter().filter(|home| !self.losses.affect(self.callee, home));
+        let mut unsettled = unsettled.clone();
+        if self.site.0.memory_lags {
+            unsettled.extend(&self.ours.frames[caller].unsettled);
+        }
         let frame = Frame {
+            unsettled,
             subprogram: subprogram.clone(),
             call: Some((caller, call.map_or(self.site.1, |(_, span)| span))),
             homes: intact.filter_map(|home| self.binding(home)).collect(),

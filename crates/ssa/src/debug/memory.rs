@@ -4,10 +4,12 @@
 //! A pass that knows where the store is missed says so. Any other loss is found afterwards, since a
 //! removed instruction keeps its definition, and hides the variable in the whole function.
 
+use std::collections::BTreeSet;
+
 use altitude_base::{GlobalId, Intrinsic, Symbol};
 use rustc_hash::FxHashSet;
 
-use super::{Binding, Point, Source};
+use super::{Binding, Point, Source, StateId, Table};
 use crate::{Constant, Def, Function, Op, User, Value};
 
 /// How many steps from an address to its object are followed.
@@ -16,8 +18,8 @@ const LONGEST_PATH: usize = 32;
 /// The objects that have lost a store, for all that anyone has said.
 #[derive(Debug, Default)]
 pub struct Losses {
-    /// The globals among them, in increasing order.
-    pub globals: Vec<GlobalId>,
+    /// The globals among them.
+    pub globals: BTreeSet<GlobalId>,
     /// The slots among them, and the parameters that point to others.
     objects: FxHashSet<Value>,
     /// Whether one went through a pointer that might lead anywhere.
@@ -35,6 +37,24 @@ impl Losses {
     }
 }
 
+impl Table {
+    /// Says that `globals` may lack a store in the frames of `states`, and in their callers.
+    pub(super) fn unsettle(
+        &mut self,
+        states: impl IntoIterator<Item = StateId>,
+        globals: &BTreeSet<GlobalId>,
+    ) {
+        let mut done = FxHashSet::default();
+        for state in states.into_iter().filter(|_| !globals.is_empty()) {
+            let mut next = Some(self.states[state].frame);
+            while let Some(id) = next.filter(|&id| done.insert(id)) {
+                self.frames[id].unsettled.extend(globals);
+                next = self.frames[id].call.map(|(caller, _)| caller);
+            }
+        }
+    }
+}
+
 #[doc(hidden)]
 impl Function {
     /// Says that others do the work of `store` in its place, so that memory is none the worse.
@@ -47,18 +67,20 @@ impl Function {
         }
     }
 
-    /// Says that `store`, which is about to be removed, is missed only where the pass [says](Self::let_memory_lag).
-    pub fn put_off_store(&mut self, store: Value) {
-        self.excuse_store(store);
-        let global = self.written_object(store).and_then(|object| self.as_global(object));
-        if let Some(table) = &mut self.debug {
-            table.unsettled.extend(global);
+    /// Says that `stores`, which are about to be removed, are missed only when `steps` are about to run.
+    pub fn put_off_stores(&mut self, stores: &[Value], steps: &[User]) {
+        let global = |&store: &Value| self.as_global(self.written_object(store)?);
+        let globals = stores.iter().filter_map(global).collect();
+        stores.iter().for_each(|&store| self.excuse_store(store));
+        let mut states = Vec::new();
+        for &step in steps {
+            let Some(Point { state, .. }) = self.point(step) else { continue };
+            self.set_point(step, Some(Point { state, memory_lags: true }));
+            states.push(state);
         }
-    }
-
-    /// Says that memory is not what the source says when `user` is about to run.
-    pub fn let_memory_lag(&mut self, user: User) {
-        self.set_point(user, self.point(user).map(|point| Point { memory_lags: true, ..point }));
+        if let Some(table) = &mut self.debug {
+            table.unsettle(states, &globals);
+        }
     }
 
     /// What the stores wrote that have been removed without a word.
@@ -72,8 +94,6 @@ impl Function {
             losses.objects.insert(object);
             losses.is_anywhere |= !matches!(self.def(object), Def::Const(_) | Def::Param);
         }
-        losses.globals.sort_unstable();
-        losses.globals.dedup();
         losses
     }
 

@@ -22,6 +22,7 @@ mod memory;
 mod promotion;
 mod upkeep;
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use altitude_base::debug::{LocalId, Subprogram};
@@ -49,14 +50,12 @@ pub struct Table {
     pub frames: IdVec<FrameId, Frame>,
     /// Some may belong to no point any more.
     pub states: IdVec<StateId, State>,
-    /// The globals that may lack a store at the points where [memory lags](Point::memory_lags).
-    pub unsettled: Vec<GlobalId>,
     /// The point of each instruction, as far as any has one.
     points: Vec<Option<Point>>,
     /// The stores that are in no block, and whose loss has been accounted for.
     excused: FxHashSet<Value>,
     /// The globals that lost a store before SSA form, or in a function before that was inlined here.
-    lost_globals: Vec<GlobalId>,
+    lost_globals: BTreeSet<GlobalId>,
 }
 
 /// A call of a function, as the source has it.
@@ -68,6 +67,8 @@ pub struct Frame {
     pub call: Option<(FrameId, Span)>,
     /// The locals that lie in memory all their lives, each bound to its address.
     pub homes: Vec<Binding>,
+    /// The globals that may lack a store where [memory lags](Point::memory_lags) during the call.
+    pub unsettled: BTreeSet<GlobalId>,
 }
 
 /// What the locals of one frame hold.
@@ -124,9 +125,9 @@ pub struct Point {
 }
 
 impl Table {
-    pub(crate) fn new(own: Frame, unsettled: Vec<GlobalId>, lost_globals: Vec<GlobalId>) -> Self {
+    pub(crate) fn new(own: Frame, lost_globals: BTreeSet<GlobalId>) -> Self {
         let (states, points, excused) = Default::default();
-        Self { frames: vec![own].into(), states, unsettled, points, excused, lost_globals }
+        Self { frames: vec![own].into(), states, points, excused, lost_globals }
     }
 
     /// `state`, and then the states of its callers.
