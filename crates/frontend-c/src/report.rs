@@ -1,6 +1,8 @@
 //! Errors and warnings. Translation goes on after an error, to find more.
 
-use altitude_base::{Diagnostic, Errors, Span};
+use std::fmt::Display;
+
+use altitude_base::{Diagnostic, Errors, Severity, Span};
 
 use crate::syntax::SystemHeaders;
 
@@ -37,11 +39,13 @@ pub(crate) struct Report<'a> {
     system: &'a SystemHeaders,
     diagnostics: Vec<Diagnostic>,
     failures: usize,
+    /// GCC's names of the warnings that are not given.
+    excused: Vec<String>,
 }
 
 impl<'a> Report<'a> {
     pub(crate) fn new(system: &'a SystemHeaders) -> Self {
-        Self { system, diagnostics: Vec::new(), failures: 0 }
+        Self { system, diagnostics: Vec::new(), failures: 0, excused: Vec::new() }
     }
 
     /// Notes the failure, if `outcome` is one, so that translation can go on after it.
@@ -60,6 +64,39 @@ impl<'a> Report<'a> {
     /// Whether it is still worth looking for errors, or for advice on them.
     pub(crate) fn is_listening(&self) -> bool {
         self.failures < Errors::MOST
+    }
+
+    /// How many diagnostics there have been.
+    pub(crate) fn count(&self) -> usize {
+        self.diagnostics.len()
+    }
+
+    /// Takes back the failures after the first `count` diagnostics, if they are all refusals of
+    /// valid C, and gives the first.
+    pub(crate) fn retract_refusals(&mut self, count: usize) -> Option<Diagnostic> {
+        let is = |severity| move |diagnostic: &Diagnostic| diagnostic.severity() == severity;
+        if self.diagnostics[count..].iter().any(is(Severity::Error)) || !self.is_listening() {
+            return None;
+        }
+        let refusals = Vec::from_iter(
+            self.diagnostics.extract_if(count.., |one| is(Severity::Unsupported)(one)),
+        );
+        self.failures -= refusals.len();
+        refusals.into_iter().next()
+    }
+
+    /// As [`warn`](Self::warn), for what GCC's flag `-Wname` is about.
+    pub(crate) fn warn_as(&mut self, name: &str, span: Span, message: impl Display) {
+        if !self.excused.iter().any(|excused| excused == name) {
+            self.warn(span, format!("{message} [-W{name}]"));
+        }
+    }
+
+    /// Gives no more of the warning `name`, unless a system header asks for that, at `span`.
+    pub(crate) fn excuse(&mut self, name: &str, span: Span) {
+        if !self.system.contains(span) {
+            self.excused.push(name.into());
+        }
     }
 
     /// Warns, unless `span` is in a system header or there have been many diagnostics.

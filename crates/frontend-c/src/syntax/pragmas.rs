@@ -62,6 +62,9 @@ impl<'a> Pragmas<'a> {
         let settings = &mut self.settings;
         match *words {
             [] => {}
+            [b"GCC", b"diagnostic", b"ignored" | b"warning", [b'"', b'-', b'W', name @ .., b'"']] => {
+                return Some(Pragma::Excused(String::from_utf8_lossy(name).into()));
+            }
             _ if HARMLESS.iter().any(|known| starts_with(words, known)) => {}
             [b"pack", b"(", ref arguments @ .., b")"] => {
                 settings.pack = self.packing.apply(arguments)
@@ -88,7 +91,10 @@ impl<'a> Pragmas<'a> {
                 let outcome = options(arguments).and_then(|list| tuning::check_target(&list));
                 return outcome.err().map(Pragma::Refused);
             }
-            [b"weak", symbol] => return Some(Pragma::Weak(name(symbol))),
+            [b"weak", symbol] => return Some(Pragma::Weak(name(symbol), None)),
+            [b"weak", symbol, b"=", target] => {
+                return Some(Pragma::Weak(name(symbol), Some(name(target))));
+            }
             [b"redefine_extname", old, new] => return Some(Pragma::Rename(name(old), name(new))),
             [b"weak" | b"redefine_extname" | b"pack" | b"scalar_storage_order", ..]
             | [b"GCC", b"visibility" | b"pch_preprocess", ..]
