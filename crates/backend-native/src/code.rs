@@ -3,6 +3,7 @@
 use altitude_base::GlobalId;
 use gimli::write::CallFrameInstruction;
 
+use crate::dwarf::trail::Trail;
 use crate::symbols::Referent;
 
 /// The position-independent machine code of one function, with its constants and jump tables.
@@ -19,6 +20,22 @@ pub(crate) struct Code {
     pub(crate) positions: Vec<(u32, usize)>,
     /// The [labels](altitude_base::Global::label) that lie in the code, with their offsets.
     pub(crate) labels: Vec<(GlobalId, u32)>,
+    /// What a debugger is told, if the function has been described.
+    pub(crate) trail: Option<Box<Trail>>,
+    /// The offsets of the [marks](crate::dwarf::trail::Position) between the start and the end.
+    pub(crate) marks: Vec<u32>,
+}
+
+impl Code {
+    /// The mark at its end.
+    pub(crate) fn last_mark(&self) -> u32 {
+        self.marks.len() as u32 + 1
+    }
+
+    pub(crate) fn offset_of_mark(&self, mark: u32) -> u32 {
+        let Some(inner) = (mark as usize).checked_sub(1) else { return 0 };
+        self.marks.get(inner).copied().unwrap_or(self.bytes.len() as u32)
+    }
 }
 
 /// A field of 32 bits in [`Code`] that waits for an address.

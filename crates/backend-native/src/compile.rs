@@ -89,7 +89,8 @@ impl<'a> Compiler<'a> {
             return Err(Diagnostic::unsupported(prototype.span(), construct));
         }
         let routine = Routine::compile(self, id)?;
+        let assembly = routine.inline_assembly();
         let code = routine.encode(self.options.line_tables);
-        Ok((Code { align: code.align.max(prototype.align()), ..code }, routine.inline_assembly()))
+        Ok((Code { align: code.align.max(prototype.align()), ..code }, assembly))
     }
 }

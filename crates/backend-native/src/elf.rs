@@ -1,7 +1,7 @@
 //! A module as a relocatable ELF object.
 
 use altitude_base::{
-    Binding, Declarations, Diagnostic, FuncId, GlobalId, Linkage, Sources, Symbol, Visibility,
+    Binding, Declarations, Diagnostic, FuncId, GlobalId, Linkage, Sources, Span, Symbol, Visibility,
 };
 use altitude_ssa::Module;
 use object::write::{
@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::code::Code;
 use crate::compile::{Compiled, Compiler};
-use crate::dwarf::{self, Placed};
+use crate::dwarf::{self, Medium, Placed, Target};
 use crate::sections::{Section, Sections};
 use crate::symbols::{self, Referent};
 use crate::x86_64::linking;
@@ -44,8 +44,8 @@ pub(crate) fn write(
     sources: &Sources,
 ) -> Result<Vec<u8>, Diagnostic> {
     compiled.check_encoded("an object that no assembler makes", "assemble its `assembly_file`")?;
-    let name = module_name(sources);
-    let mut writer = Writer::new(name, compiler.declarations(), Sections::new(compiler, symbols));
+    let name = compiler.options.debug_path(module_name(sources));
+    let mut writer = Writer::new(&name, compiler.declarations(), Sections::new(compiler, symbols));
     let placed = functions.iter().map(|(id, code)| writer.define_function(*id, code));
     let placed = placed.collect::<Result<Vec<_>, _>>()?;
     placed.iter().try_for_each(|function| writer.relocate(function))?;
@@ -58,14 +58,22 @@ pub(crate) fn write(
         writer.define_alias(symbol, alias.target())?;
     }
 
+    if compiler.options.line_tables {
+        let debugging = dwarf::describe(compiler, compiled, sources, Medium::Object)?;
+        let places = debugging.targets.iter().map(|&target| match target {
+            Target::Code(position, _) => Ok(placed[position].place(&mut writer.object)),
+            Target::Symbol(symbol) => Ok((writer.entry(Referent::Symbol(symbol))?, 0)),
+            Target::ThreadLocal(id) => Ok((writer.entry(Referent::Symbol(Symbol::Global(id)))?, 0)),
+        });
+        let places = places.collect::<Result<Vec<_>, Diagnostic>>()?;
+        debugging.add_to(&mut writer.object, &places)?;
+    }
+
     let mut object = writer.object;
     // Without this section, a linker assumes that the stack must be executable.
     object.add_section(Vec::new(), b".note.GNU-stack".into(), SectionKind::Linker);
     if !placed.is_empty() {
         dwarf::add_call_frames(&mut object, &placed)?;
-        if compiler.options.line_tables {
-            dwarf::add_line_tables(&mut object, name, sources, &placed)?;
-        }
     }
     object.write().map_err(failure)
 }
@@ -78,8 +86,8 @@ struct Writer<'a> {
     /// The sections that have been made, by name.
     made: FxHashMap<String, SectionId>,
     entries: FxHashMap<Referent, SymbolId>,
-    /// Where in the text each label is. They get no symbols, which debuggers would take for functions.
-    labels: FxHashMap<Referent, u64>,
+    /// The section of each label, and its offset there. They get no symbols, which debuggers would take for functions.
+    labels: FxHashMap<Referent, (SectionId, u64)>,
 }
 
 impl<'a> Writer<'a> {
@@ -119,18 +127,23 @@ impl<'a> Writer<'a> {
 
     fn define_function(&mut self, id: FuncId, code: &'a Code) -> Result<Placed<'a>, Diagnostic> {
         let entry = self.entry(Referent::Symbol(Symbol::Function(id)))?;
-        let text = self.object.section_id(StandardSection::Text);
-        let offset = self.object.add_symbol_data(entry, text, &code.bytes, code.align.into());
-        for &(label, within) in &code.labels {
-            self.labels.insert(Referent::Symbol(Symbol::Global(label)), offset + u64::from(within));
+        let section = self.section(Symbol::Function(id));
+        if self.object.section(section).is_bss() {
+            return Err(only_zeros(self.declarations.function(id).span()));
         }
-        Ok(Placed { prototype: self.declarations.function(id), code, offset })
+        let offset = self.object.add_symbol_data(entry, section, &code.bytes, code.align.into());
+        for &(label, within) in &code.labels {
+            self.labels.insert(
+                Referent::Symbol(Symbol::Global(label)),
+                (section, offset + u64::from(within)),
+            );
+        }
+        Ok(Placed { code, section, offset })
     }
 
     fn relocate(&mut self, function: &Placed<'_>) -> Result<(), Diagnostic> {
-        let text = self.object.section_id(StandardSection::Text);
         function.code.fixups.iter().try_for_each(|fixup| {
-            let place = (text, function.offset + u64::from(fixup.offset));
+            let place = (function.section, function.offset + u64::from(fixup.offset));
             self.refer(place, fixup.referent, fixup.addend, linking::relocation(fixup.kind))
         })
     }
@@ -144,9 +157,8 @@ impl<'a> Writer<'a> {
         flags: RelocationFlags,
     ) -> Result<(), Diagnostic> {
         let (symbol, addend) = match self.labels.get(&referent) {
-            Some(&label) => {
-                let text = self.object.section_id(StandardSection::Text);
-                (self.object.section_symbol(text), addend.wrapping_add_unsigned(label))
+            Some(&(home, label)) => {
+                (self.object.section_symbol(home), addend.wrapping_add_unsigned(label))
             }
             None => (self.entry(referent)?, addend),
         };
@@ -169,7 +181,7 @@ impl<'a> Writer<'a> {
         let section = self.section(Symbol::Global(id));
         if self.object.section(section).is_bss() {
             if !symbols::is_zero(global) {
-                return Err(Diagnostic::error(global.span(), "this section can hold only zeros"));
+                return Err(only_zeros(global.span()));
             }
             self.object.add_symbol_bss(entry, section, size, align);
             return Ok(());
@@ -202,6 +214,10 @@ impl<'a> Writer<'a> {
         self.entries.insert(referent, entry);
         Ok(entry)
     }
+}
+
+fn only_zeros(span: Span) -> Diagnostic {
+    Diagnostic::error(span, "this section can hold only zeros")
 }
 
 pub(crate) fn module_name(sources: &Sources) -> &str {

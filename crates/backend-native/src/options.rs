@@ -9,6 +9,7 @@ pub struct Options {
     optimize: bool,
     unoptimized: Vec<FuncId>,
     pub(crate) line_tables: bool,
+    debug_prefixes: Vec<(String, String)>,
     pub(crate) shared_library: bool,
     pub(crate) jit: bool,
     pub(crate) frame_pointer: bool,
@@ -69,7 +70,8 @@ impl Options {
         self.optimize && !self.unoptimized.contains(&function)
     }
 
-    /// Sets whether an object tells debuggers the function and source line of each instruction.
+    /// Sets whether an object tells debuggers the function and source line of each instruction, and
+    /// all that has been [described](altitude_base::debug) of the module's types and variables.
     pub fn with_line_tables(self, line_tables: bool) -> Self {
         Self { line_tables, ..self }
     }
@@ -78,6 +80,19 @@ impl Options {
     /// can leave out if nothing uses it.
     pub fn with_own_sections(self, for_functions: bool, for_data: bool) -> Self {
         Self { function_sections: for_functions, data_sections: for_data, ..self }
+    }
+
+    /// Has the paths that debuggers are told start with `new` where they start with `old`. Of several
+    /// prefixes that fit, the last counts.
+    pub fn with_debug_prefix(mut self, old: impl Into<String>, new: impl Into<String>) -> Self {
+        self.debug_prefixes.push((old.into(), new.into()));
+        self
+    }
+
+    /// `path` as debuggers are told it.
+    pub(crate) fn debug_path(&self, path: &str) -> String {
+        let map = |(old, new): &(String, String)| Some(format!("{new}{}", path.strip_prefix(old)?));
+        self.debug_prefixes.iter().rev().find_map(map).unwrap_or_else(|| path.into())
     }
 
     /// Sets whether [`MachineCode`](crate::MachineCode) is for this process, and not for an object.

@@ -82,6 +82,8 @@ pub struct Compilation<'a> {
     verify_each: bool,
     pub(crate) registers: Option<usize>,
     pub(crate) features: Option<FeatureLevel>,
+    #[cfg(feature = "native")]
+    debug_prefixes: Vec<(String, String)>,
     tracer: Option<Tracer<'a>>,
     timings: Vec<(String, Duration)>,
     remarks: Option<Vec<Remark>>,
@@ -103,6 +105,8 @@ impl<'a> Compilation<'a> {
             verify_each: false,
             registers: None,
             features: None,
+            #[cfg(feature = "native")]
+            debug_prefixes: Vec::new(),
             tracer: None,
             timings: Vec::new(),
             remarks: None,
@@ -124,6 +128,13 @@ impl<'a> Compilation<'a> {
     /// processor, and code in memory uses what this one has.
     pub fn with_features(self, level: Option<FeatureLevel>) -> Self {
         Self { features: level, ..self }
+    }
+
+    /// Has the paths that a debugger is told start with `new` where they start with `old`, as
+    /// `-fdebug-prefix-map` does. Of several prefixes that fit, the last counts.
+    #[cfg(feature = "native")]
+    pub fn map_debug_prefix(&mut self, old: impl Into<String>, new: impl Into<String>) {
+        self.debug_prefixes.push((old.into(), new.into()));
     }
 
     /// Prints the program, or just its function `only`, to `log` after the steps that `trace` names.
@@ -212,10 +223,20 @@ impl<'a> Compilation<'a> {
         }
     }
 
+    /// Describes a tree for a debugger, unless its front end has, or passes have already changed it.
+    #[cfg(feature = "native")]
+    pub(crate) fn describe_variables(&mut self) {
+        if let (None, Ir::Hir(module), Some(symbols)) = (self.reached, &mut self.ir, &self.symbols)
+        {
+            module.describe(symbols);
+        }
+    }
+
     /// `options`, with all that this compilation asks of the native back end.
     #[cfg(feature = "native")]
     fn native_options(&self, options: NativeOptions) -> NativeOptions {
-        options
+        (self.debug_prefixes.iter())
+            .fold(options, |options, (old, new)| options.with_debug_prefix(old, new))
             .with_optimization(self.is_optimizing())
             .with_verification(self.verify_each)
             .with_registers(self.registers.unwrap_or(usize::MAX))

@@ -13,6 +13,7 @@ use crate::{Compilation, Error, Ir, Stage};
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ObjectOptions {
     line_tables: bool,
+    variables: bool,
     is_shared: bool,
     frame_pointer: bool,
     function_sections: bool,
@@ -28,6 +29,12 @@ impl ObjectOptions {
     /// Sets whether it tells a debugger the source line of each instruction.
     pub fn with_line_tables(self, line_tables: bool) -> Self {
         Self { line_tables, ..self }
+    }
+
+    /// Sets whether it tells a debugger the variables and the inlined calls, with the lines. Where the
+    /// front end has not [described](altitude_base::debug) them, their types are those of the tree.
+    pub fn with_variables(self, variables: bool) -> Self {
+        Self { variables, ..self }
     }
 
     /// Sets whether it may be linked into a shared library.
@@ -48,7 +55,7 @@ impl ObjectOptions {
 
     fn for_back_end(self) -> Options {
         Options::new()
-            .with_line_tables(self.line_tables)
+            .with_line_tables(self.line_tables || self.variables)
             .with_shared_library(self.is_shared)
             .with_frame_pointer(self.frame_pointer)
             .with_own_sections(self.function_sections, self.data_sections)
@@ -73,7 +80,7 @@ impl Compilation<'_> {
     /// Finishes the passes, and compiles the program to the bytes of an object file. One with inline
     /// assembly goes through the system's `as`.
     pub fn object(&mut self, sources: &Sources, options: ObjectOptions) -> Result<Vec<u8>, Error> {
-        self.keep_variables_unless_optimizing();
+        self.prepare_variables(options);
         self.generate(sources, options.for_back_end(), "object", |code| {
             if code.needs_assembler() {
                 assemble(&code.assembly_file(sources)?)
@@ -85,7 +92,7 @@ impl Compilation<'_> {
 
     /// Finishes the passes, and compiles the program to a file for the GNU assembler.
     pub fn assembly(&mut self, sources: &Sources, options: ObjectOptions) -> Result<String, Error> {
-        self.keep_variables_unless_optimizing();
+        self.prepare_variables(options);
         self.generate(sources, options.for_back_end(), "assembly", |code| {
             code.assembly_file(sources)
         })
@@ -106,6 +113,13 @@ impl Compilation<'_> {
     /// An import is looked for in `host`, by name, and then in the C library.
     pub fn jit(&mut self, sources: &Sources, host: &[(&str, *const u8)]) -> Result<Jit, Error> {
         self.generate(sources, Options::new().with_jit(true), "load", |code| code.load(host))
+    }
+
+    fn prepare_variables(&mut self, options: ObjectOptions) {
+        self.keep_variables_unless_optimizing();
+        if options.variables {
+            self.describe_variables();
+        }
     }
 
     /// Goes down to machine code, and times `finish` on that as `name`. The compilation is left with

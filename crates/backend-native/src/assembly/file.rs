@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::syntax::{self, InFile};
+use crate::code::Code;
 use crate::compile::{Compiled, Compiler};
 use crate::sections::{Section, Sections};
 use crate::symbols::{self, Referent};
@@ -45,8 +46,7 @@ pub(crate) fn write(
         writer.bind(import, &mut text)?;
     }
     let functions = compiled.functions.par_iter().enumerate();
-    let functions =
-        functions.map(|(position, (id, code))| writer.function(position, *id, code.align));
+    let functions = functions.map(|(position, (id, code))| writer.function(position, *id, code));
     for function in functions.collect::<Vec<_>>() {
         text += &function?;
     }
@@ -56,6 +56,10 @@ pub(crate) fn write(
     for (symbol, alias) in compiler.declarations().aliases() {
         let name = writer.bind(symbol, &mut text)?;
         directive!(text, ".set    {name}, {}", writer.name(alias.target())?);
+    }
+    if compiler.options.line_tables {
+        let debugging = dwarf::describe(compiler, compiled, sources, dwarf::Medium::Assembly)?;
+        debugging.print(&mut text, |symbol| writer.name(symbol))?;
     }
     // Without this section, a linker assumes that the stack must be executable.
     Ok(text + "\n    .section .note.GNU-stack,\"\",@progbits\n")
@@ -70,7 +74,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// Names the module, and numbers the files that [`InFile::line`] refers to.
     fn name_files(&self, text: &mut String) {
-        let quoted = |name| syntax::string(&dwarf::without_nulls(name));
+        let quoted =
+            |path| syntax::string(&dwarf::without_nulls(&self.compiler.options.debug_path(path)));
         directive!(text, ".file   {}", quoted(elf::module_name(self.sources)));
         if self.compiler.options.line_tables {
             for (number, file) in (1..).zip(self.sources.files()) {
@@ -125,22 +130,31 @@ impl Writer<'_> {
         Ok(name)
     }
 
-    fn function(&self, position: usize, id: FuncId, align: u32) -> Result<String, Diagnostic> {
+    fn function(&self, position: usize, id: FuncId, code: &Code) -> Result<String, Diagnostic> {
         let mut text = String::from('\n');
         directive!(text, "{}", section_directive(self.sections.of(Symbol::Function(id))));
         let name = self.bind(Symbol::Function(id), &mut text)?;
         directive!(text, ".type   {name}, @function");
-        directive!(text, ".p2align {}\n{name}:", align.ilog2());
+        directive!(text, ".p2align {}\n{name}:", code.align.ilog2());
         directive!(text, ".cfi_startproc");
+        self.mark(position, 0, &mut text);
         let sources = self.compiler.options.line_tables.then_some(self.sources);
         let in_file = InFile { position, sources, files: self.sources };
         if let Some(line) = in_file.line(self.compiler.declarations().function(id).span()) {
             directive!(text, "{line}");
         }
         text += &Routine::compile(self.compiler, id)?.assembly(self.compiler, Some(in_file));
+        self.mark(position, code.last_mark(), &mut text);
         directive!(text, ".cfi_endproc");
         directive!(text, ".size   {name}, .-{name}");
         Ok(text)
+    }
+
+    /// Gives a label to the start or the end of the function at `position`, if a debugger needs one.
+    fn mark(&self, position: usize, mark: u32, text: &mut String) {
+        if self.compiler.options.line_tables {
+            _ = writeln!(text, "{}:", dwarf::mark_label(position, mark));
+        }
     }
 
     fn global(&self, id: GlobalId, text: &mut String) -> Result<(), Diagnostic> {

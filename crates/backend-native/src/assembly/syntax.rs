@@ -5,8 +5,8 @@ use std::fmt::Write;
 use altitude_base::{Declarations, Linkage, Sources, Span, Symbol};
 use gimli::write::CallFrameInstruction as Rule;
 
-use crate::elf;
 use crate::symbols::Referent;
+use crate::{dwarf, elf};
 
 /// What the code of a function needs in order to stand in a file with others.
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl InFile<'_> {
     pub(crate) fn line(self, span: Span) -> Option<String> {
         let sources = self.sources?;
         let location = sources.locate(span)?;
-        let file = sources.files().partition_point(|file| file.start() <= location.file().start());
+        let file = dwarf::file_number(sources, location);
         Some(format!(".loc    {file} {}", location.line()))
     }
 }

@@ -43,6 +43,7 @@ enum Note {
     Label(GlobalId),
     Position(usize),
     Unwind(usize),
+    DebugMark,
 }
 
 /// A block whose body has been encoded.
@@ -182,6 +183,7 @@ fn record(code: &mut Code, routine: &Routine, offset: u32, note: &Note) {
         Note::Unwind(number) => {
             code.frame.push((offset, routine.pool.unwind_rules[number].clone()))
         }
+        Note::DebugMark => code.marks.push(offset),
         Note::Distance(..) => unreachable!("the rest of the pool is in the function's own bytes"),
     }
 }
@@ -228,6 +230,7 @@ impl Bodies<'_> {
                 self.notes.push((self.length, Note::Unwind(rule as usize)))
             }
             (Opcode::Assembly, _) => {}
+            (Opcode::DebugMark, _) => self.notes.push((self.length, Note::DebugMark)),
             (Opcode::Mark, _) => self.mark = self.length,
             (Opcode::BackToMark, _) => self.write(iced::Instruction::with_branch(
                 instruction.condition.encodings().jumps[0],

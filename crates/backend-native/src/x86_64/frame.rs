@@ -21,6 +21,7 @@ use super::instruction::{Base, Instruction, Memory, Operand, Operands, Pool};
 use super::opcodes::{Condition, Opcode, Size};
 use super::registers::{CALLEE_SAVED, R11, RBP, RBX, RSP, in_dwarf};
 use super::{PAGE, Routine, STACK_ALIGN};
+use crate::dwarf::trail::FrameAddress;
 
 /// What selection finds that a frame must have, besides its slots.
 #[derive(Clone, Copy)]
@@ -54,7 +55,7 @@ impl Needs {
     }
 }
 
-struct Layout {
+pub(super) struct Layout {
     needs: Needs,
     slots: rtl::Frame,
     /// In the order in which they are pushed.
@@ -64,7 +65,7 @@ struct Layout {
 }
 
 /// Gives an allocated `routine` its frame, unless that has more than `limit` bytes.
-pub(super) fn add(routine: &mut Routine, limit: u64) -> Option<()> {
+pub(super) fn add(routine: &mut Routine, limit: u64) -> Option<Layout> {
     let layout = Layout::of(routine, limit)?;
     let Routine { function, pool, .. } = routine;
     for (operand, _) in pool.assemblies.iter_mut().flat_map(|inline| &mut inline.operands) {
@@ -98,7 +99,7 @@ pub(super) fn add(routine: &mut Routine, limit: u64) -> Option<()> {
             instructions.extend(body);
         }
     }
-    Some(())
+    Some(layout)
 }
 
 impl Layout {
@@ -161,6 +162,22 @@ impl Layout {
             _ => return memory,
         };
         Memory { base: Base::Register(base.into()), ..memory }.plus(offset)
+    }
+
+    /// Where a debugger finds `memory`, which is in a slot or among the arguments. The canonical frame
+    /// address stays the same all through a call, but the slots of a realigned frame are no fixed
+    /// distance from it.
+    pub(super) fn for_debugger(&self, memory: Memory) -> FrameAddress {
+        let Memory { base, displacement, .. } = self.resolve(memory);
+        let Base::Register(Register::Physical(base)) = base else {
+            unreachable!("the frame is reached through a register")
+        };
+        let depth = match base {
+            RBP => Self::depth(1),
+            RSP if !self.needs.is_realigned() => self.size + Self::depth(self.saved.len()),
+            _ => return FrameAddress(Some(in_dwarf(base)), displacement.into()),
+        };
+        FrameAddress(None, i64::from(displacement) - i64::from(depth))
     }
 
     fn prologue(&self, code: &mut Sequence<'_>) {

@@ -4,6 +4,7 @@ use altitude_base::{Assembly, GlobalId, Span};
 use altitude_rtl::{self as rtl, Class, Physical, Register, RegisterSet, Role, SlotId, Virtual};
 use gimli::write::CallFrameInstruction;
 
+use super::debug::MomentId;
 use super::opcodes::{Condition, Form, Opcode, Size};
 use super::registers::{CALLER_SAVED, GENERAL, RSP};
 use crate::code::FixupKind;
@@ -17,6 +18,8 @@ pub(super) struct Instruction {
     pub(super) condition: Condition,
     pub(super) operands: [Operand; 3],
     pub(super) span: Span,
+    /// What a debugger is to show before it runs.
+    pub(super) moment: Option<MomentId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,7 +97,13 @@ pub(super) struct Label {
 
 impl Instruction {
     pub(super) fn new(opcode: Opcode, size: Size, operands: impl Operands, span: Span) -> Self {
-        Self { opcode, size, condition: Condition::Equal, operands: operands.into_array(), span }
+        let (condition, operands) = (Condition::Equal, operands.into_array());
+        Self { opcode, size, condition, operands, span, moment: None }
+    }
+
+    /// Another instruction for the same place in the source.
+    pub(super) fn replaced(&self, opcode: Opcode, size: Size, operands: impl Operands) -> Self {
+        Self { moment: self.moment, ..Self::new(opcode, size, operands, self.span) }
     }
 
     fn roles(&self) -> [Role; 3] {

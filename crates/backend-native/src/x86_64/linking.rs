@@ -12,6 +12,10 @@ pub(crate) const ARCHITECTURE: Architecture = Architecture::X86_64;
 /// The relocation for an address that is stored in a global.
 pub(crate) const POINTER: RelocationFlags = RelocationFlags::Elf { r_type: elf::R_X86_64_64 };
 
+/// The relocation for the offset of a thread-local in its module's block, which a debugger is told.
+pub(crate) const THREAD_LOCAL_OFFSET: RelocationFlags =
+    RelocationFlags::Elf { r_type: elf::R_X86_64_DTPOFF64 };
+
 /// The relocation that asks the system's linker for a fixup of this `kind`.
 pub(crate) fn relocation(kind: FixupKind) -> RelocationFlags {
     let r_type = match kind {

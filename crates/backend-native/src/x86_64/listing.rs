@@ -13,6 +13,7 @@ use super::opcodes::{Form, Opcode, Size};
 use crate::assembly::syntax::{self, InFile};
 use crate::code::FixupKind;
 use crate::compile::Compiler;
+use crate::dwarf;
 use crate::symbols::Referent;
 
 pub(super) struct Listing<'a> {
@@ -43,7 +44,8 @@ impl Listing<'_> {
                 *text += "    .p2align 4\n";
             }
             _ = writeln!(text, "{}:", self.block_label(block));
-            for (position, instruction) in function.block(block).instructions().iter().enumerate() {
+            let mut position = 0;
+            for instruction in function.block(block).instructions() {
                 if let Some(line) = self.in_file.and_then(|file| file.line(instruction.span))
                     && last_line.as_ref() != Some(&line)
                 {
@@ -52,6 +54,8 @@ impl Listing<'_> {
                 if let Some(statement) = self.statement(instruction, (block, position)) {
                     _ = writeln!(text, "    {statement}");
                 }
+                // Inline assembly can see its position, so that must be the same without marks.
+                position += usize::from(instruction.opcode != Opcode::DebugMark);
             }
             for jump in jumps(function, block) {
                 let suffix = jump.condition.map_or("mp", |condition| condition.encodings().suffix);
@@ -83,6 +87,9 @@ impl Listing<'_> {
             (Opcode::Unwind, Operand::Immediate(rule)) => {
                 let rule = &self.routine.pool.unwind_rules[rule as usize];
                 self.in_file.map(|_| syntax::unwind_rule(rule))
+            }
+            (Opcode::DebugMark, Operand::Immediate(mark)) => {
+                self.in_file.map(|file| dwarf::mark_label(file.position, mark as u32) + ":")
             }
             (Opcode::Label, Operand::Immediate(position)) => {
                 let Label { global, number, .. } = self.routine.pool.labels[position as usize];

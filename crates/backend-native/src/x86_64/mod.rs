@@ -6,8 +6,10 @@
 //! | allocate registers, and lay out the blocks | `altitude_rtl` |
 //! | improve neighbouring instructions | [`peephole`] |
 //! | add the prologue and the epilogues | [`frame`] |
+//! | say where a debugger finds the variables | [`debug`] |
 //! | encode, or list | [`encode`], [`listing`] |
 
+mod debug;
 mod encode;
 mod frame;
 mod homes;
@@ -24,6 +26,7 @@ mod template;
 use altitude_base::{Diagnostic, FuncId, Span};
 use altitude_rtl::{self as rtl, Block, Strategy};
 
+use self::debug::Observer;
 use self::instruction::{Instruction, Operand, Pool};
 use self::listing::Listing;
 use self::opcodes::{Opcode, Size};
@@ -31,6 +34,7 @@ use crate::Allocation;
 use crate::assembly::syntax::InFile;
 use crate::code::Code;
 use crate::compile::Compiler;
+use crate::dwarf::trail::Trail;
 
 /// What the stack pointer is a multiple of at a call.
 const STACK_ALIGN: u32 = 16;
@@ -47,6 +51,9 @@ pub(crate) struct Routine {
     pool: Pool,
     frame: frame::Needs,
     strategy: Strategy,
+    /// For a debugger: first the observer, and in the end what that has found.
+    observer: Option<Box<Observer>>,
+    trail: Option<Box<Trail>>,
 }
 
 impl Routine {
@@ -73,17 +80,30 @@ impl Routine {
             checked
                 .unwrap_or_else(|fault| panic!("in `{}`: {}", prototype.name(), fault.message()));
         }
-        routine.function = allocation.apply(routine.function);
+        let body = compiler.module.body(id).expect("it has been selected");
+        let mut observer = routine.observer.take();
+        routine.function = match &mut observer {
+            Some(observer) => {
+                allocation.apply_watched(routine.function, |original, new, places| {
+                    new.moment =
+                        original.moment.map(|moment| observer.allocate(body, moment, places));
+                })
+            }
+            None => allocation.apply(routine.function),
+        };
         if routine.strategy == Strategy::Thorough {
             rtl::lay_out_blocks(&mut routine.function);
         }
-        peephole::improve(&mut routine.function, options.features());
+        peephole::improve(&mut routine.function, options.features(), observer.as_deref_mut());
         routine.place_labels();
-        frame::add(&mut routine, FRAME_LIMIT).ok_or_else(|| {
+        let layout = frame::add(&mut routine, FRAME_LIMIT).ok_or_else(|| {
             let construct =
                 format!("a frame of more than {} MiB in native code", FRAME_LIMIT >> 20);
             Diagnostic::unsupported(prototype.span(), construct)
         })?;
+        routine.trail = observer.map(|observer| {
+            observer.into_trail(body, &mut routine.function, &layout, routine.strategy).into()
+        });
         Ok(routine)
     }
 
@@ -101,8 +121,8 @@ impl Routine {
     }
 
     /// The bytes of a compiled routine, and if it `has_lines` where in the source they come from.
-    pub(crate) fn encode(&self, has_lines: bool) -> Code {
-        encode::encode(self, has_lines)
+    pub(crate) fn encode(mut self, has_lines: bool) -> Code {
+        Code { trail: self.trail.take(), ..encode::encode(&self, has_lines) }
     }
 
     /// Where its first piece of inline assembly is, if it has any.

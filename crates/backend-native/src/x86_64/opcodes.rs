@@ -260,6 +260,8 @@ opcodes! {
     BackToMark: "j? 1b", Read, Reads, &[];
     /// No code, but a rule of the pool for unwinders, which holds from here on.
     Unwind: "", Read, Kept, &[];
+    /// The [mark](crate::dwarf::trail::Position) with this number.
+    DebugMark: "", Read, Kept, &[];
 
     MovFloat: "movs@", Write, Kept, &[
         (RegAny, [INVALID, INVALID, Movss_xmm_xmmm32, Movsd_xmm_xmmm64]),

@@ -3,6 +3,7 @@
 use altitude_base::target::FeatureLevel;
 use altitude_rtl::{Function, Instruction as _, Register, RegisterSet, Role};
 
+use super::debug::Observer;
 use super::instruction::{Base, Instruction, Memory, Operand};
 use super::opcodes::{Condition, Flags, Form, Opcode, Size};
 
@@ -28,8 +29,7 @@ pub(super) fn share_address_arithmetic(function: &mut Function<Instruction>) {
                 .find(|earlier| is_shareable && computes(earlier) == computes(instruction))
             {
                 let operands = (instruction.operands[0], earlier.operands[0]);
-                *instruction =
-                    Instruction::new(Opcode::Mov, Size::Quad, operands, instruction.span);
+                *instruction = instruction.replaced(Opcode::Mov, Size::Quad, operands);
                 continue;
             }
             if instruction.clobbers() != RegisterSet::EMPTY {
@@ -55,7 +55,23 @@ fn mentions(instruction: &Instruction, register: Register) -> bool {
 }
 
 /// After allocation. It goes through each block from its end, and so knows what reads the flags.
-pub(super) fn improve(function: &mut Function<Instruction>, features: FeatureLevel) {
+pub(super) fn improve(
+    function: &mut Function<Instruction>,
+    features: FeatureLevel,
+    mut observer: Option<&mut Observer>,
+) {
+    // `whole` does the work of `copy` too, and so runs where that has not yet been made.
+    let mut absorb = |copy: Option<Instruction>, whole: Instruction| {
+        let copy = copy.and_then(|copy| copy.as_copy());
+        match (observer.as_deref_mut(), whole.moment, copy) {
+            (
+                Some(observer),
+                Some(moment),
+                Some((Register::Physical(to), Register::Physical(from))),
+            ) => Instruction { moment: Some(observer.before_copy(moment, to, from)), ..whole },
+            _ => whole,
+        }
+    };
     let mut improved = Vec::new();
     for block in function.blocks() {
         let instructions = function.block_mut(block).instructions_mut();
@@ -70,18 +86,15 @@ pub(super) fn improve(function: &mut Function<Instruction>, features: FeatureLev
             if features >= FeatureLevel::V3
                 && let Some(whole) = before.and_then(|before| avx_form(before, &instruction))
             {
-                instructions.pop();
-                instruction = whole;
+                instruction = absorb(instructions.pop(), whole);
             } else if needed == Needed::Nothing {
                 if let Some(sum) = before.and_then(|before| three_address_sum(before, &instruction))
                 {
-                    instructions.pop();
-                    instruction = sum;
+                    instruction = absorb(instructions.pop(), sum);
                 } else if let (Opcode::Mov, [to @ Operand::Register(_), Operand::Immediate(0), _]) =
                     (instruction.opcode, instruction.operands)
                 {
-                    instruction =
-                        Instruction::new(Opcode::Xor, Size::Long, (to, to), instruction.span);
+                    instruction = instruction.replaced(Opcode::Xor, Size::Long, (to, to));
                 }
             }
             needed = needed.before(&instruction);
@@ -140,8 +153,7 @@ fn three_address_sum(copy: &Instruction, addition: &Instruction) -> Option<Instr
         }
         _ => return None,
     };
-    (addition.size >= Size::Long)
-        .then(|| Instruction::new(Opcode::Lea, addition.size, (to, sum), addition.span))
+    (addition.size >= Size::Long).then(|| addition.replaced(Opcode::Lea, addition.size, (to, sum)))
 }
 
 /// `copy` and then `operation` as one instruction with three operands.

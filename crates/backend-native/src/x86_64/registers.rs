@@ -72,8 +72,10 @@ pub(super) fn named(name: &str) -> Option<Physical> {
     FOR_ASSEMBLY.into_iter().chain((0..16).map(xmm)).find(is_named)
 }
 
-/// The number of a general register in DWARF (psABI, figure 3.36).
+/// The number of a register in DWARF (psABI, figure 3.36).
 pub(super) fn in_dwarf(register: Physical) -> gimli::Register {
     const FIRST_EIGHT: [u16; 8] = [0, 2, 1, 3, 7, 6, 4, 5];
-    gimli::Register(FIRST_EIGHT.get(register.index()).copied().unwrap_or(register.index() as u16))
+    // The return address has the number between the general registers and the vector ones.
+    let others = register.index() as u16 + u16::from(register.index() >= FIRST_VECTOR);
+    gimli::Register(FIRST_EIGHT.get(register.index()).copied().unwrap_or(others))
 }

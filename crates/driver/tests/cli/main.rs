@@ -14,6 +14,8 @@ mod c_volatile;
 mod classroom;
 mod dag;
 mod ddg;
+#[cfg(feature = "native")]
+mod debugging;
 // The manual shows what the default features print.
 #[cfg(all(feature = "llvm", feature = "native", feature = "wasmi"))]
 mod docs;

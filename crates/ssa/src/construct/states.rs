@@ -59,7 +59,10 @@ impl<'a> States<'a> {
         let own =
             Frame { subprogram: description.subprogram.clone(), call: None, homes, unsettled };
         let lost = description.lost.iter().copied().collect();
-        function.debug = Some(Box::new(Table::new(own, lost)));
+        let params = source.params().iter().zip(function.params());
+        let params =
+            params.filter_map(|(var, &value)| Some((value, *description.locals.get(var)?)));
+        function.debug = Some(Box::new(Table::new(own, params.collect(), lost)));
 
         // To hide a variable is to assign it a value that nobody knows.
         let mut definitions = definitions.to_vec();

@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use altitude_base::debug::{LocalId, Subprogram};
 use altitude_base::{GlobalId, Id, IdVec, Span, define_id};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::memory::Losses;
 pub(crate) use self::promotion::Promotions;
@@ -50,6 +50,8 @@ pub struct Table {
     pub frames: IdVec<FrameId, Frame>,
     /// Some may belong to no point any more.
     pub states: IdVec<StateId, State>,
+    /// The local that each parameter is the first value of, unless that lies in memory.
+    pub params: FxHashMap<Value, LocalId>,
     /// The point of each instruction, as far as any has one.
     points: Vec<Option<Point>>,
     /// The stores that are in no block, and whose loss has been accounted for.
@@ -125,9 +127,13 @@ pub struct Point {
 }
 
 impl Table {
-    pub(crate) fn new(own: Frame, lost_globals: BTreeSet<GlobalId>) -> Self {
+    pub(crate) fn new(
+        own: Frame,
+        params: FxHashMap<Value, LocalId>,
+        lost_globals: BTreeSet<GlobalId>,
+    ) -> Self {
         let (states, points, excused) = Default::default();
-        Self { frames: vec![own].into(), states, points, excused, lost_globals }
+        Self { frames: vec![own].into(), states, params, points, excused, lost_globals }
     }
 
     /// `state`, and then the states of its callers.

@@ -9,6 +9,7 @@ mod backend_wasm;
 mod base;
 mod bindings;
 mod bril;
+mod debugging;
 mod driver;
 mod expand;
 mod frontend;

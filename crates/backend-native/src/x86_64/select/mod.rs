@@ -26,12 +26,13 @@ mod vectors;
 use altitude_base::target::FeatureLevel;
 use altitude_base::{BinOp, Diagnostic, FuncId, IdVec, Intrinsic, Mode, Prototype, Span, Type};
 use altitude_rtl::{self as rtl, Register, RegisterSet, Role, SlotId, Strategy, Virtual};
-use altitude_ssa::{self as ssa, Op, Value};
+use altitude_ssa::{self as ssa, Op, User, Value};
 use rustc_hash::FxHashMap;
 
 use self::emit::Kind;
 use self::operands::Constants;
 use self::survey::Survey;
+use super::debug::{Counterparts, Observer};
 use super::instruction::{Base, Instruction, Memory, Operand, Pool};
 use super::opcodes::{Opcode, Size};
 use super::registers::RSP;
@@ -70,6 +71,7 @@ struct Selector<'a> {
     epoch: u32,
     /// Its instructions so far, in their order.
     code: Vec<Instruction>,
+    observer: Option<Box<Observer>>,
 }
 
 pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Diagnostic> {
@@ -116,6 +118,7 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         span: prototype.span(),
         epoch: 0,
         code: Vec::new(),
+        observer: compiler.options.line_tables.then(|| Observer::new(body)).flatten(),
     };
     selector.house_parameters()?;
     selector.find_dispatch(id);
@@ -126,9 +129,12 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
     let aligns = selector.function.slots().values().map(|slot| slot.align());
     selector.frame.align = aligns.fold(selector.frame.align, u32::max);
     selector.check_frame_registers()?;
-    let Selector { function, pool, frame, .. } = selector;
+    let Selector { function, pool, frame, mut observer, registers, slots, homes, .. } = selector;
+    if let Some(observer) = &mut observer {
+        observer.finish_selection(Counterparts { registers, slots, homes });
+    }
     let strategy = if is_optimizing { Strategy::Thorough } else { Strategy::Quick };
-    Ok(Routine { function, pool, frame, strategy })
+    Ok(Routine { function, pool, frame, strategy, observer, trail: None })
 }
 
 impl Selector<'_> {
@@ -138,11 +144,14 @@ impl Selector<'_> {
         self.locate(body.terminator_span(block), self.survey.last_epoch(block));
         self.code = self.constants.take_hoisted(block);
         self.terminate()?;
+        self.observe(User::Terminator(block), None);
         reversed.extend(self.code.drain(..).rev());
 
         let (last_epoch, insts) = (self.survey.last_epoch(block), body.insts(block).iter().rev());
         let mut order: Vec<_> = insts.map(|&inst| (self.is_put_off(inst), inst)).collect();
         order.sort_by_key(|&(is_put_off, _)| !is_put_off);
+        // To a debugger, what is put off is part of the last instruction that is not.
+        let last = order.iter().find(|&&(is_put_off, _)| !is_put_off).map(|&(_, inst)| inst);
         for (is_put_off, inst) in order {
             let op = body.op(inst).expect("a block's instructions are operations");
             let wanted = self.registers[inst];
@@ -154,6 +163,8 @@ impl Selector<'_> {
                 if let Some((wanted, result)) = wanted.zip(self.operation(inst, op)?) {
                     self.deliver(wanted, result);
                 }
+                let place = User::Value(last.filter(|_| is_put_off).unwrap_or(inst));
+                self.observe(place, self.registers[inst].map(|register| (inst, register)));
                 reversed.extend(self.code.drain(..).rev());
             }
         }
@@ -287,6 +298,13 @@ impl Selector<'_> {
         }
         if !is_fresh && wanted != result {
             self.copy(wanted, result);
+        }
+    }
+
+    /// Tells the observer that the instructions so far run where `place` stands, and compute `result`.
+    fn observe(&mut self, place: User, result: Option<(Value, Virtual)>) {
+        if let Some(observer) = &mut self.observer {
+            observer.select((self.block, place), result, &mut self.code, &mut self.function);
         }
     }
 

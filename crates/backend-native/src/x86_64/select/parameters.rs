@@ -58,6 +58,9 @@ impl Selector<'_> {
             match (place, self.registers[value]) {
                 (Place::Register | Place::ResultPointer, wanted) => {
                     let register = sequence.next(param.ty());
+                    if let Some(observer) = &mut self.observer {
+                        observer.receive(self.body, value, register);
+                    }
                     if let Some(wanted) = wanted {
                         self.copy(wanted, register);
                     }

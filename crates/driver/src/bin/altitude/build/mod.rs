@@ -134,6 +134,7 @@ impl Build<'_> {
         let reading = flags.into_iter().fold(reading, ReadOptions::with_c_flag);
         let object = ObjectOptions::new()
             .with_line_tables(*debug_level != DebugLevel::None)
+            .with_variables(*debug_level == DebugLevel::Variables)
             .with_frame_pointer(*frame_pointer)
             .with_shared_library(*is_shared)
             .with_own_sections(self.request.function_sections, self.request.data_sections);
@@ -141,10 +142,15 @@ impl Build<'_> {
             let outcome = open(sources, &source.path, language, &reading);
             warnings.review(outcome, sources)
         };
-        self.session.compile(read, None, sources, |compilation, sources| match goal {
-            Goal::Checked => compilation.advance(compilation.first_stage()).map(|_| Vec::new()),
-            Goal::Assembly => compilation.assembly(sources, object).map(String::into_bytes),
-            _ => compilation.object(sources, object),
+        self.session.compile(read, None, sources, |compilation, sources| {
+            for (old, new) in &self.request.debug_prefix_maps {
+                compilation.map_debug_prefix(old.to_string_lossy(), new.to_string_lossy());
+            }
+            match goal {
+                Goal::Checked => compilation.advance(compilation.first_stage()).map(|_| Vec::new()),
+                Goal::Assembly => compilation.assembly(sources, object).map(String::into_bytes),
+                _ => compilation.object(sources, object),
+            }
         })
     }
 
