@@ -79,16 +79,16 @@ fn answers(level: &str) -> String {
 fn unoptimized_code_shows_every_variable_and_its_type() {
     expect![[r##"
         #0  area (from=..., to=...) at shapes.c:22
-        #1  draw (shape=, times=2, scale=0.5) at shapes.c:31
+        #1  draw (shape=, times=2, scale=0.5) at shapes.c:32
         #2  main (argc=1, argv=) at shapes.c:44
         width = 3
         height = 4
         $1 = {{1.5, 2}, {3, 4}}
         $2 = 7
         $3 = 9
-        #1  draw (shape=, times=2, scale=0.5) at shapes.c:31
-        31	        int total = area(shape->corners[0], shape->corners[1]);
-        total = 0
+        #1  draw (shape=, times=2, scale=0.5) at shapes.c:32
+        32	        drawn += total = area(shape->corners[0], shape->corners[1]);
+        total = -1
         i = 0
         total = 0
         calls = 1
@@ -119,16 +119,16 @@ fn unoptimized_code_shows_every_variable_and_its_type() {
 fn optimized_code_shows_inlined_frames_and_live_variables() {
     expect![[r##"
         #0  area (from=..., to=...) at shapes.c:22
-        #1  draw (shape=, times=2, scale=0.5) at shapes.c:31
+        #1  draw (shape=, times=2, scale=0.5) at shapes.c:32
         #2  main (argc=1, argv=<optimized out>) at shapes.c:44
         width = 3
         height = 4
         $1 = {{1.5, 2}, {3, 4}}
         $2 = 7
         $3 = 9
-        #1  draw (shape=, times=2, scale=0.5) at shapes.c:31
-        31	        int total = area(shape->corners[0], shape->corners[1]);
-        total = <optimized out>
+        #1  draw (shape=, times=2, scale=0.5) at shapes.c:32
+        32	        drawn += total = area(shape->corners[0], shape->corners[1]);
+        total = -1
         i = 0
         total = 0
         calls = 1

@@ -28,8 +28,8 @@ __attribute__((noinline)) double draw(struct shape *shape, int times, double sca
     int total = 0;
     calls++;
     for (int i = 0; i < times; i++) {
-        int total = area(shape->corners[0], shape->corners[1]);
-        drawn += total;
+        int total = -1;
+        drawn += total = area(shape->corners[0], shape->corners[1]);
     }
     return total + times * scale + calls + (shape != 0);
 }
