@@ -3,18 +3,19 @@
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::process::{Command, ExitStatus, Output, Stdio};
 use std::{fs, thread};
 
 use altitude_base::{Diagnostic, Span};
 
-use crate::features::feature_flags;
+use crate::features::{feature_flags, preprocessor_verdict};
 use crate::flags::{Dialect, Flags};
 
 /// How to compile C.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     flags: Vec<OsString>,
+    has_assembly: bool,
 }
 
 impl Options {
@@ -32,8 +33,14 @@ impl Options {
         self
     }
 
-    pub(crate) fn flags(&self) -> &[OsString] {
-        &self.flags
+    /// Accepts inline assembly, which only a back end with an assembler can take. Without this it is
+    /// `unsupported`, unless its template is empty.
+    pub fn with_assembly(self, has_assembly: bool) -> Self {
+        Self { has_assembly, ..self }
+    }
+
+    pub(crate) fn language(&self) -> Flags {
+        Flags::new(&self.flags, self.has_assembly)
     }
 }
 
@@ -65,7 +72,7 @@ pub(crate) fn preprocess(
     // `-dD` keeps the definitions, which tell the uses of macros from the text around them.
     let mut cc = Command::new("cc");
     // `-g` would add a line marker for the working directory.
-    let flags = options.flags().iter().filter(|&flag| flag != "-g");
+    let flags = options.flags.iter().filter(|&flag| flag != "-g");
     cc.args(["-E", "-dD"]).args(feature_flags()).args(flags).args(["-x", "c"]).env("LC_ALL", "C");
     // A pipe cannot be read a second time.
     let output = if bytes.is_none() && path.is_file() {
@@ -80,15 +87,9 @@ pub(crate) fn preprocess(
         ],
         _ => failure(format!("cannot run `cc`: {why}")),
     })?;
-    if !output.status.success() {
-        return Err(complaints(&output));
-    }
-    Ok(Preprocessed {
-        name,
-        original,
-        text: output.stdout,
-        dialect: Flags::new(options.flags()).dialect,
-    })
+    preprocessor_verdict(output.status, &output.stderr)
+        .map_err(|messages| complaints(output.status, &messages))?;
+    Ok(Preprocessed { name, original, text: output.stdout, dialect: options.language().dialect })
 }
 
 /// Passes `path` so that `cc` takes it for neither an option nor a file of options.
@@ -116,15 +117,14 @@ fn feed(command: &mut Command, input: &[u8]) -> io::Result<Output> {
 }
 
 /// The errors of a `cc` that failed, each with the place that it named.
-fn complaints(output: &Output) -> Vec<Diagnostic> {
-    let text = String::from_utf8_lossy(&output.stderr);
+fn complaints(status: ExitStatus, text: &str) -> Vec<Diagnostic> {
     let mut messages: Vec<_> = (text.lines())
         .filter(|line| !line.starts_with(' '))
         .filter_map(|line| line.split_once(": fatal error: ").or(line.split_once(": error: ")))
         .map(|(place, message)| format!("{place}: {message}"))
         .collect();
     if messages.is_empty() {
-        messages.push(format!("`cc -E` failed ({}) {text}", output.status).trim_end().into());
+        messages.push(format!("`cc -E` failed ({status}) {text}").trim_end().into());
     }
     messages.into_iter().map(|message| Diagnostic::error(Span::NONE, message)).collect()
 }
