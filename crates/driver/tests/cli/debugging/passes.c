@@ -125,6 +125,13 @@ APART int interchanged(int size) {
     return grid[size / 2][1];
 }
 
+APART int shared(int z) {
+    int early[4] = {z, 2, 3, 4};
+    use(early[z & 3]);
+    int late[4] = {5, 6, z, 8};
+    return use(late[z & 3]);
+}
+
 APART double spilled(int p, double q) {
     int r = use(p), s = use(r), t = use(s), u = use(t);
     int v = use(u), w = use(v), x = use(w), y = use(x);
@@ -153,6 +160,7 @@ int main(void) {
     inlined(start);
     vectorized(start + 18);
     interchanged(start + 5);
+    shared(start);
     spilled(start, 1.5);
     return 0;
 }
