@@ -55,8 +55,14 @@ impl<'a> States<'a> {
             Some(Binding::new(local, address))
         };
         let homes = description.homes.iter().filter_map(home).collect();
-        let own = Frame { subprogram: description.subprogram.clone(), call: None, homes };
-        function.debug = Some(Box::new(Table::new(own, description.unsettled.clone())));
+        let unsettled = description.unsettled.iter().copied().collect();
+        let own =
+            Frame { subprogram: description.subprogram.clone(), call: None, homes, unsettled };
+        let lost = description.lost.iter().copied().collect();
+        let params = source.params().iter().zip(function.params());
+        let params =
+            params.filter_map(|(var, &value)| Some((value, *description.locals.get(var)?)));
+        function.debug = Some(Box::new(Table::new(own, params.collect(), lost)));
 
         // To hide a variable is to assign it a value that nobody knows.
         let mut definitions = definitions.to_vec();
