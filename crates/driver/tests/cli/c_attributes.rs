@@ -32,25 +32,25 @@ int f(int *__attribute__((pointer)) p __attribute__((parameter, __unused__))) {
   return (int __attribute__((type)))x;
 }",
         expect![[r#"
-            warning: the unknown `#pragma frobnicate` is ignored
+            warning: the unknown `#pragma frobnicate` is ignored [-Wunknown-pragmas]
             ╭─[ a.c:2:9 ]
-            warning: the unknown `#pragma GCC inner` is ignored
+            warning: the unknown `#pragma GCC inner` is ignored [-Wunknown-pragmas]
             ╭─[ a.c:6:45 ]
-            warning: the unknown attribute `tag` is ignored
+            warning: the unknown attribute `tag` is ignored [-Wattributes]
             ╭─[ a.c:3:23 ]
-            warning: the unknown attribute `member` is ignored
+            warning: the unknown attribute `member` is ignored [-Wattributes]
             ╭─[ a.c:3:54 ]
-            warning: the unknown attribute `enumerator` is ignored
+            warning: the unknown attribute `enumerator` is ignored [-Wattributes]
             ╭─[ a.c:4:25 ]
-            warning: the unknown attribute `pointer` is ignored
+            warning: the unknown attribute `pointer` is ignored [-Wattributes]
             ╭─[ a.c:5:27 ]
-            warning: the unknown attribute `parameter` is ignored
+            warning: the unknown attribute `parameter` is ignored [-Wattributes]
             ╭─[ a.c:5:54 ]
-            warning: the unknown attribute `label` is ignored
+            warning: the unknown attribute `label` is ignored [-Wattributes]
             ╭─[ a.c:6:21 ]
-            warning: the unknown attribute `statement` is ignored
+            warning: the unknown attribute `statement` is ignored [-Wattributes]
             ╭─[ a.c:6:32 ]
-            warning: the unknown attribute `type` is ignored
+            warning: the unknown attribute `type` is ignored [-Wattributes]
             ╭─[ a.c:8:30 ]
             warning: an `asm` label on an automatic variable is ignored
             ╭─[ a.c:7:7 ]
@@ -77,23 +77,17 @@ __attribute__((target(\"fpmath=387\"))) void g(void) {}",
             ╭─[ ./system.h:1:9 ]
             unsupported: the `optimize` option `trapv`
             ╭─[ ./system.h:2:9 ]
-            unsupported: this `#pragma weak`
-            ╭─[ ./system.h:3:9 ]
             unsupported: the attribute `ms_abi`
             ╭─[ ./system.h:4:29 ]
-            unsupported: the attribute `section`
-            ╭─[ ./system.h:5:36 ]
             unsupported: a global register variable
             ╭─[ ./system.h:6:15 ]
             unsupported: the attribute `ms_abi`
             ╭─[ a.c:2:38 ]
             unsupported: the `target` option `fpmath=387`
             ╭─[ a.c:3:16 ]
-            unsupported: the attribute `constructor`
-            ╭─[ ./system.h:7:30 ]
-            unsupported: the attribute `alias`
-            ╭─[ ./system.h:8:33 ]
-            [exit 3]
+            error: `b` must be defined in this file
+            ╭─[ ./system.h:3:9 ]
+            [exit 1]
         "#]],
     );
 }

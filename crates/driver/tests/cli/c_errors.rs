@@ -124,7 +124,7 @@ int h(void)[2];",
             a.c:3:17 error: the parameters differ from those of this function's prototype
             a.c:4:21 error: `x` is declared twice in one scope
             a.c:5:11 error: `[*]` is only for a prototype
-            a.c:6:22 warning: `g` is called without being declared
+            a.c:6:22 warning: `g` is called without being declared [-Wimplicit-function-declaration]
             a.c:6:36 error: `g` is `double (void)` here, but was `int ()`
             a.c:7:5 error: a function cannot return `int [2]`
             [exit 1]"#]],
@@ -163,7 +163,7 @@ p = 1; }",
             a.c:12:28 error: `_Generic` has two results for one type
             a.c:13:19 error: `_Generic` chooses only among types of a fixed size
             a.c:14:24 error: a `register` variable has no address
-            a.c:15:5 warning: `int` is used where `int *` is needed, without a cast
+            a.c:15:5 warning: `int` is used where `int *` is needed, without a cast [-Wint-conversion]
             [exit 1]"#]],
     );
 }
@@ -206,13 +206,6 @@ pass(w);
 switch (w);
 struct { __int128 bits : 1; } s; }",
         expect![[r#"
-            a.c:3:1 unsupported: computing with `long double`
-            a.c:4:1 unsupported: computing with `_Complex`
-            a.c:5:2 unsupported: computing with `_FloatN`
-            a.c:6:1 unsupported: computing with `vector`
-            a.c:7:1 unsupported: an `_Atomic` object
-            a.c:8:6 unsupported: passing or returning `__int128` by value
-            a.c:9:9 unsupported: a `switch` on `__int128`
             a.c:10:19 unsupported: a bit-field of `__int128`
             [exit 3]"#]],
     );
@@ -230,12 +223,9 @@ __builtin_return_address(0);
 ({ here: &&here; }); }",
         expect![[r#"
             a.c:1:25 unsupported: the attribute `noinit`
-            a.c:2:1 unsupported: inline assembly
             a.c:3:1 unsupported: a function inside another
             a.c:4:14 unsupported: a member of variable size
-            a.c:5:25 unsupported: the attribute `cleanup`
-            a.c:6:1 unsupported: the builtin `__builtin_return_address`
-            a.c:7:12 unsupported: the address of a label inside an expression
+            a.c:5:5 warning: `int *` is used where `int` is needed, without a cast [-Wint-conversion]
             [exit 3]"#]],
     );
 }

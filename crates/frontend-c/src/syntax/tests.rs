@@ -133,13 +133,13 @@ fn numbers() {
             5u
             18446744073709551615ull
             Double(9.5)
-            Single(0.1)
+            Float(0.10000000149011612)
             Double(inf)
             Double(3.0)
-            Single(1e-45)
-            Long(0.100000000000000000001)
-            Other
-            Other
+            Float(1.401298464324817e-45)
+            LongDouble(0.1)
+            2
+            Float128(1.0)
         "#]],
     );
 }

@@ -218,7 +218,7 @@ fn misuse_stops_the_program() {
         trap: the call of `printf` lacks argument 2
         trap: argument 2 of `printf` must be an integer or a pointer, not f64
         trap: argument 1 of `sqrt` must be f64, not i64
-        unsupported: the conversion `%5Lf` in a call of `printf`
+        trap: argument 2 of `printf` must be an integer or a pointer, not f64
         unsupported: a call of the external function `fopen`
         trap: assertion failed: x > 0
         trap: the program called `abort`

@@ -48,7 +48,8 @@ pub fn symbol_and_offset(function: &Function, mut value: Value) -> Option<(Symbo
             Op::Copy(from) | Op::Convert(Conversion::Bits, _, from) => (from, 0),
             Op::Binary(BinOp::Add, _, from, amount) => (from, known(amount)?),
             Op::Address(at) => {
-                let bytes = |(index, width): (_, u32)| known(index)?.checked_mul(width.try_into().ok()?);
+                let bytes =
+                    |(index, width): (_, u32)| known(index)?.checked_mul(width.try_into().ok()?);
                 (at.base(), at.index().map_or(Some(0), bytes)?)
             }
             _ => return None,
