@@ -33,14 +33,15 @@ impl Writer<'_> {
     /// The last instruction for `code`, which gives its first output.
     pub(crate) fn assembly(&mut self, code: &Assembly, operands: &[Value]) -> Option<String> {
         let (inputs, places) = operands.split_at(code.inputs().len());
-        let argument = |(constraint, &input): (&Box<str>, &Value)| match &**constraint {
+        let argument = |(constraint, &input): (&str, &Value)| match constraint {
             "m" => format!("ptr elementtype(i8) {}", self.operand(input)),
             "i" if let Some((symbol, offset)) = symbol_and_offset(self.function, input) => {
                 format!("ptr {}", constant_address(self.symbols.get(symbol), offset.into()))
             }
             _ => self.typed(input),
         };
-        let arguments: Vec<_> = code.inputs().iter().zip(inputs).map(argument).collect();
+        let arguments: Vec<_> =
+            code.inputs().iter().map(AsRef::as_ref).zip(inputs).map(argument).collect();
         let types: Vec<_> = code.outputs().iter().map(|&(_, ty)| syntax::ty(ty)).collect();
         let result = match types[..] {
             [] => "void".into(),

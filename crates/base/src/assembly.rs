@@ -107,9 +107,9 @@ impl Assembly {
         let Some((inputs, places)) = operands.split_at_checked(self.inputs.len()) else {
             return false;
         };
-        let suits = |(constraint, &ty): (&Box<str>, &Type)| match constraint.parse::<usize>() {
+        let suits = |(constraint, &ty): (&str, &Type)| match constraint.parse::<usize>() {
             Ok(tied) => tied < self.outputs.len(),
-            Err(_) => &**constraint != "m" || ty == Type::Ptr,
+            Err(_) => constraint != "m" || ty == Type::Ptr,
         };
         let count = self.outputs.len() + inputs.len();
         let exists = |fragment: Fragment<'_>| match fragment {
@@ -120,7 +120,7 @@ impl Assembly {
         };
         places.len() == self.outputs.len().saturating_sub(1)
             && places.iter().all(|&ty| ty == Type::Ptr)
-            && self.inputs.iter().zip(inputs).all(suits)
+            && self.inputs.iter().map(AsRef::as_ref).zip(inputs).all(suits)
             && self.fragments().is_some_and(|fragments| fragments.into_iter().all(exists))
     }
 }

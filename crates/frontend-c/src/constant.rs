@@ -72,7 +72,13 @@ impl Constant {
 impl Translator<'_> {
     /// The value of `id`, which must be an integer constant expression because it is `what`.
     pub(crate) fn integer_constant(&mut self, id: ast::ExprId, what: &str) -> Checked<i128> {
-        let value = self.rvalue(id)?;
+        let mark = |this: &mut Self, on| {
+            this.body.as_mut().is_some_and(|body| std::mem::replace(&mut body.needs_constant, on))
+        };
+        let outer = mark(self, true);
+        let value = self.rvalue(id);
+        mark(self, outer);
+        let value = value?;
         self.known_integer(value)
             .map_or_else(|| fail!(value.span, "{what} must be an integer constant"), Ok)
     }

@@ -31,6 +31,7 @@ pub(crate) struct Flags {
     pub(crate) guards_on_request: bool,
     /// Whether cleanups are expected to run when the stack is unwound.
     pub(crate) has_exceptions: bool,
+    pub(crate) optimizes: bool,
     /// Whether types and variables are described for a debugger.
     pub(crate) describes: bool,
     has_assembly: bool,
@@ -77,6 +78,7 @@ impl Flags {
             },
             guards_on_request: protector.is_some_and(|word| word != "-fno-stack-protector"),
             has_exceptions: switch(&["-fexceptions"], &["-fno-exceptions"]).unwrap_or(false),
+            optimizes: last("-O").is_some_and(|level| level != "0"),
             describes: words().any(|word| word == "-g"),
             has_assembly,
             has_builtins: switch(&["-fbuiltin", "-fhosted"], &["-fno-builtin", "-ffreestanding"])

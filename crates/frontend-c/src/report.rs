@@ -51,6 +51,8 @@ impl<'a> Report<'a> {
     /// Notes the failure, if `outcome` is one, so that translation can go on after it.
     pub(crate) fn recover<T>(&mut self, outcome: Checked<T>) -> Option<T> {
         let note = |Failure(diagnostic)| {
+            // A refused attribute is met again at each use of its function.
+            let diagnostic = diagnostic.filter(|new| !self.diagnostics.contains(new));
             self.failures += usize::from(diagnostic.is_some());
             self.diagnostics.extend(diagnostic.filter(|_| self.failures <= Errors::MOST));
         };

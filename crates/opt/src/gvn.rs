@@ -1,13 +1,13 @@
 //! Global value numbering, by a walk down the dominator tree (Briggs, Cooper and Simpson, 1997).
 //!
 //! Each instruction is simplified and then looked up among those that dominate it. The outcome of
-//! the branch that leads to a block is noted too, so a test is never made twice on one path.
+//! the branch that leads to a block is noted too, so no test is made that those before it decide.
 
-use altitude_base::{Comparison, Mode, Type};
+use altitude_base::{Comparison, Mode};
 use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
 use rustc_hash::FxHashMap;
 
-use crate::support::{Dominating, op, refresh};
+use crate::support::{Dominating, decide_branch, op, refresh};
 use crate::{Context, simplify};
 
 /// Replaces each pure instruction by an equal one that dominates it, and simplifies on the way.
@@ -30,9 +30,9 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
             refresh(function, inst, &mut replacements);
             let equal = simplify::instruction(function, context, inst).or_else(|| {
                 if let Op::Compare(test, left, right) = *op(function, inst)
-                    && let Some(outcome) = outcomes.of(function, (test, left, right))
+                    && let Some(outcome) = outcomes.of((test, left, right))
                 {
-                    return Some(outcome);
+                    return Some(function.constant(outcome));
                 }
                 let key = key(op(function, inst)).filter(|_| function.ty(inst).is_some())?;
                 let earlier = known.table.get(&key).copied();
@@ -47,18 +47,10 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
         }
 
         simplify::terminator(function, context, block, |operand| replacements.resolve(operand));
-        if let Terminator::Branch { test, left, right, then, otherwise } =
-            *function.terminator(block)
-            && let Some(outcome) = outcomes.of(function, (test, left, right))
+        if let Terminator::Branch { test, left, right, .. } = *function.terminator(block)
+            && let Some(outcome) = outcomes.of((test, left, right))
         {
-            let decided = Terminator::Branch {
-                test: Comparison::Ne,
-                left: outcome,
-                right: function.constant(false),
-                then,
-                otherwise,
-            };
-            function.replace_terminator(block, decided);
+            decide_branch(function, block, outcome);
         }
     }
     function.replace(replacements);
@@ -81,8 +73,35 @@ fn key(op: &Op<Value>) -> Option<Op<Value>> {
 /// A comparison of two values.
 type Test = (Comparison, Value, Value);
 
-/// The outcomes of the branches on the way to a block.
-struct Outcomes(Dominating<Test, bool>);
+/// A set of the ways in which two values can relate. Two integers that differ have an order as signed
+/// numbers, and another as unsigned ones. Two floats have none if one is a NaN.
+type Relations = u8;
+
+const EQUAL: Relations = 1;
+const LESS: Relations = 0b0_0110;
+const GREATER: Relations = 0b1_1000;
+const BELOW: Relations = 0b0_1010;
+const ABOVE: Relations = 0b1_0100;
+const UNORDERED: Relations = 0b10_0000;
+
+/// The relations in which `test` holds.
+fn relations(test: Comparison) -> Relations {
+    match test {
+        Comparison::Eq => EQUAL,
+        Comparison::Ne => LESS | GREATER | UNORDERED,
+        Comparison::Lt => LESS,
+        Comparison::Le => LESS | EQUAL,
+        Comparison::Gt => GREATER,
+        Comparison::Ge => GREATER | EQUAL,
+        Comparison::LtUnsigned => BELOW,
+        Comparison::LeUnsigned => BELOW | EQUAL,
+        Comparison::GtUnsigned => ABOVE,
+        Comparison::GeUnsigned => ABOVE | EQUAL,
+    }
+}
+
+/// For pairs of values, the relations that the branches on the way to a block have left possible.
+struct Outcomes(Dominating<(Value, Value), Relations>);
 
 impl Outcomes {
     /// Enters what is known because control has gone from `from` to `to`.
@@ -92,25 +111,25 @@ impl Outcomes {
             && then != otherwise
             && function.as_scalar(left).is_none()
         {
-            let (key, is_negated) = Self::key(function, (test, left, right));
-            self.0.table.insert(key, (to == then) != is_negated);
+            let (pair, holding) = Self::key((test, left, right));
+            let is_float = function.type_of(left).is_float();
+            let any = EQUAL | LESS | GREATER | if is_float { UNORDERED } else { 0 };
+            let before = self.0.table.get(&pair).copied().unwrap_or(any);
+            self.0.table.insert(pair, before & if to == then { holding } else { !holding });
         }
     }
 
-    /// The constant that `test` gives, if it has been decided.
-    fn of(&self, function: &mut Function, test: Test) -> Option<Value> {
-        let (key, is_negated) = Self::key(function, test);
-        Some(function.constant(*self.0.table.get(&key)? != is_negated))
+    /// What `test` gives, if that has been decided.
+    fn of(&self, test: Test) -> Option<bool> {
+        let (pair, holding) = Self::key(test);
+        let possible = *self.0.table.get(&pair)?;
+        let (may_hold, may_fail) = (possible & holding != 0, possible & !holding != 0);
+        (may_hold != may_fail).then_some(may_hold)
     }
 
-    /// One spelling for a test and its opposite, and whether `test` is the opposite of that.
-    fn key(function: &Function, (test, a, b): Test) -> (Test, bool) {
-        use Comparison::*;
-        let (test, a, b) = if b < a { (test.swapped(), b, a) } else { (test, a, b) };
-        // With a NaN, a test and its opposite both fail.
-        let is_negated = matches!(test, Ne | Ge | Gt | GeUnsigned | GtUnsigned)
-            && !function.ty(a).is_some_and(Type::is_float);
-        ((if is_negated { test.negated() } else { test }, a, b), is_negated)
+    /// One order for the operands of `test`, and the relations between them in which it holds.
+    fn key((test, a, b): Test) -> ((Value, Value), Relations) {
+        if b < a { ((b, a), relations(test.swapped())) } else { ((a, b), relations(test)) }
     }
 }
 

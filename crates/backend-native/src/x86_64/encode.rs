@@ -161,6 +161,10 @@ fn assemble(
         }
         code.bytes = encoder.take_buffer();
     }
+    // The addends are in the relocations. Yet some linkers, such as tcc's, add what the field holds.
+    for fixup in &code.fixups {
+        code.bytes[fixup.offset as usize..][..4].fill(0);
+    }
     code.bytes.extend(data);
     code
 }

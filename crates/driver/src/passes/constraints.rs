@@ -35,6 +35,8 @@ const CONSTRAINTS: &[(Constraint, &str)] = &[
     (Follows("sccp", "inline"), "arguments become constants"),
     (Prepares("inline", "thread-jumps"), "a callee's result often decides its caller's next test"),
     (Follows("clean-cfg", "thread-jumps"), "it leaves blocks that only jump"),
+    (Prepares("inline", "ranges"), "a callee tests what its caller knows"),
+    (Follows("clean-cfg", "ranges"), "it leaves branches on constants"),
     (Prepares("rotate", "unroll"), "only a rotated loop is one block"),
     (Prepares("rotate", "licm"), "only a rotated loop is certain to get to its loads"),
     (Prepares("rotate", "widen"), "a test at the bottom proves that a counter cannot overflow"),

@@ -15,7 +15,7 @@ const EVERYTHING: &[&[&str]] = &[
     &["tail-recursion", "purity", "inline", "dead-symbols"],
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
     // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
-    &["thread-jumps", "clean-cfg"],
+    &["ranges", "thread-jumps", "clean-cfg"],
     &["rotate", "gvn", "dce", "clean-cfg", "unroll", "simplify", "sroa", "clean-cfg"],
     &["widen", "licm", "promote-scalars", "strength"],
     &["forward-loads", "gvn", "dead-stores", "dce", "clean-cfg"],

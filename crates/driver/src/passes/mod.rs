@@ -46,6 +46,7 @@ pub(crate) fn built_in() -> Vec<Pass> {
         (Pass::on_ssa("sroa", opt::promote_slots), "cut aggregates into scalars, and keep slots in values"),
         (Pass::on_ssa("sccp", opt::propagate_constants), "propagate constants along the edges that can be taken"),
         (Pass::on_ssa("gvn", opt::number_values), "compute equal values once"),
+        (Pass::on_ssa("ranges", opt::propagate_ranges), "use the least and greatest values that integers can have"),
         (Pass::on_ssa("forward-loads", opt::forward_loads), "reuse what was stored or loaded before"),
         (Pass::on_ssa("dead-stores", opt::remove_dead_stores), "remove stores that nothing reads"),
         (Pass::on_ssa("tail-recursion", opt::remove_tail_recursion), "turn a function's tail calls of itself into a loop"),

@@ -63,12 +63,10 @@ fn what_has_an_effect_is_refused_even_if_unused_in_a_system_header() {
     check(
         "#pragma scalar_storage_order big-endian
 #pragma GCC optimize(\"trapv\")
-#pragma weak a = b
+#pragma weak
 typedef void __attribute__((ms_abi)) callback(int);
-static inline __attribute__((used, section(\"s\"))) void placed(void) {}
-register long stack __asm__(\"rsp\");
-static inline __attribute__((constructor)) void start(void) {}
-int second(void) __attribute__((alias(\"first\")));",
+static inline __attribute__((used, naked)) void bare(void) {}
+register long stack __asm__(\"rsp\");",
         "#include <system.h>
 void f(void (*p)(int) __attribute__((ms_abi)));
 __attribute__((target(\"fpmath=387\"))) void g(void) {}",
@@ -77,17 +75,23 @@ __attribute__((target(\"fpmath=387\"))) void g(void) {}",
             ╭─[ ./system.h:1:9 ]
             unsupported: the `optimize` option `trapv`
             ╭─[ ./system.h:2:9 ]
+            unsupported: this `#pragma weak`
+            ╭─[ ./system.h:3:9 ]
             unsupported: the attribute `ms_abi`
             ╭─[ ./system.h:4:29 ]
+            unsupported: the attribute `naked`
+            ╭─[ ./system.h:5:36 ]
             unsupported: a global register variable
             ╭─[ ./system.h:6:15 ]
             unsupported: the attribute `ms_abi`
             ╭─[ a.c:2:38 ]
             unsupported: the `target` option `fpmath=387`
             ╭─[ a.c:3:16 ]
-            error: `b` must be defined in this file
-            ╭─[ ./system.h:3:9 ]
-            [exit 1]
+            unsupported: the attribute `naked`
+            ╭─[ ./system.h:5:36 ]
+            unsupported: the attribute `naked`
+            ╭─[ ./system.h:5:36 ]
+            [exit 3]
         "#]],
     );
 }

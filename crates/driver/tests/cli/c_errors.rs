@@ -195,18 +195,17 @@ goto past; int a[n]; past:; }",
 #[test]
 fn unsupported_types_are_refused_where_they_are_used() {
     check_headlines(
-        "long double l; double _Complex c; _Float128 q; _Atomic int a; __int128 w, pass(__int128);
-int __attribute__((vector_size(16))) v; void f(void) {
-l + 1;
-c = 0;
--q;
-v + v;
-a++;
-pass(w);
-switch (w);
+        "_Float16 h; _Decimal64 d; float __attribute__((vector_size(4))) v, pass(typeof(v));
+void f(void) {
+h + 1;
+-d;
+pass(v);
 struct { __int128 bits : 1; } s; }",
         expect![[r#"
-            a.c:10:19 unsupported: a bit-field of `__int128`
+            a.c:3:1 unsupported: computing with `_Float16`
+            a.c:4:2 unsupported: computing with `_Decimal64`
+            a.c:5:6 unsupported: passing or returning `vector of 1 float` by value
+            a.c:6:19 unsupported: a bit-field of `__int128`
             [exit 3]"#]],
     );
 }
@@ -215,17 +214,18 @@ struct { __int128 bits : 1; } s; }",
 fn other_unsupported_constructs() {
     check_headlines(
         "int kept __attribute__((noinit)) = 1; void f(int n) {
-__asm__(\"nop\");
+__asm__(\"nop\" ::: \"rsp\");
 int inner(void) { return n; }
 struct { int a[n]; } s;
-int tidy __attribute__((cleanup(f)));
-__builtin_return_address(0);
-({ here: &&here; }); }",
+__builtin_apply_args();
+goto *({ here: &&here; }); }",
         expect![[r#"
             a.c:1:25 unsupported: the attribute `noinit`
+            a.c:2:1 unsupported: assembly that clobbers the stack pointer
             a.c:3:1 unsupported: a function inside another
             a.c:4:14 unsupported: a member of variable size
-            a.c:5:5 warning: `int *` is used where `int` is needed, without a cast [-Wint-conversion]
+            a.c:5:1 unsupported: the builtin `__builtin_apply_args`
+            a.c:6:18 unsupported: `goto *` with the address of a label inside an expression
             [exit 3]"#]],
     );
 }

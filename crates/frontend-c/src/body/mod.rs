@@ -3,16 +3,17 @@
 mod jumps;
 mod regions;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use altitude_base::{FuncId, Name, Span};
 use altitude_hir::{Builder, Stmt, StmtId, VarId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::jumps::{CaseRange, Jumps, LabelAddress};
 pub(crate) use self::regions::{Barrier, Regions, STACK_ALIGNMENT};
 use crate::report::Report;
-use crate::syntax::ast::Ast;
+use crate::syntax::ast::{Ast, Ident};
 use crate::types::{FunctionType, Ty};
 use crate::typing::Room;
 
@@ -28,12 +29,39 @@ pub(crate) struct Body {
     pub(crate) pack: Option<Vec<(VarId, Ty)>>,
     /// In an instance of a template, what its caller knows of the objects that parameters point to.
     pub(crate) rooms: FxHashMap<VarId, Room>,
+    /// The numbers of its expressions, and once it has mattered, the names that those may change.
+    pub(crate) exprs: Range<usize>,
+    pub(crate) changed: Option<FxHashSet<Ident>>,
+    /// The variables that start as constants, with their names.
+    pub(crate) constant_starts: FxHashMap<VarId, Ident>,
+    /// Whether an integer constant expression is being typed.
+    pub(crate) needs_constant: bool,
 }
 
 impl Body {
-    pub(crate) fn new(id: FuncId, name: Name, ty: Rc<FunctionType>, wraps: bool) -> Self {
-        let (jumps, registers, pack, rooms) = Default::default();
-        Self { id, name, ty, wraps, jumps, registers, pack, rooms }
+    pub(crate) fn new(
+        id: FuncId,
+        name: Name,
+        ty: Rc<FunctionType>,
+        wraps: bool,
+        exprs: Range<usize>,
+    ) -> Self {
+        let (jumps, registers, pack, rooms, changed, constant_starts, needs_constant) =
+            Default::default();
+        Self {
+            id,
+            name,
+            ty,
+            wraps,
+            jumps,
+            registers,
+            pack,
+            rooms,
+            exprs,
+            changed,
+            constant_starts,
+            needs_constant,
+        }
     }
 
     pub(crate) fn id(&self) -> FuncId {

@@ -299,6 +299,9 @@ impl Translator<'_> {
         } else if !self.types.is_variable_array(ty) {
             steps.push(self.b.stmt(Stmt::Declare(variable, None)));
         }
+        if let Some(&declaration) = steps.last() {
+            self.note_start(name.ident, ty, (variable, declaration));
+        }
         self.check_sized(name, ty)?;
         self.align_local(variable, ty, attributes.align);
         self.publish(name, SymbolKind::Variable, ty);

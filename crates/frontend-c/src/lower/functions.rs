@@ -115,7 +115,13 @@ impl<'a> Translator<'a> {
 
         let wraps = self.flags.wraps || self.entities.attributes(id).wraps;
         let span = self.ast.stmts[definition.body].1;
-        self.body = Some(Body::new(function, self.spelling(name.ident).clone(), own, wraps));
+        self.body = Some(Body::new(
+            function,
+            self.spelling(name.ident).clone(),
+            own,
+            wraps,
+            definition.exprs.clone(),
+        ));
         self.unusual_constants.clear();
         let steps = self.evaluating(Evaluation::RunTime, |this| {
             this.scoped(span, |this| {

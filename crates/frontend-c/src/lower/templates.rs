@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 
 use crate::entities::EntityId;
 use crate::report::{Checked, fail};
-use crate::syntax::ast::{self, FunctionDefinition, UnaryOp};
+use crate::syntax::ast::{self, FunctionDefinition};
 use crate::translator::Translator;
 use crate::types::{FunctionType, Kind, Ty};
 use crate::typing::{Room, Value};
@@ -129,19 +129,9 @@ impl<'a> Translator<'a> {
         else {
             return true;
         };
-        let is_parameter = |name| {
-            params.iter().any(|param| {
-                ast.declarators[param.declarator].name.is_some_and(|own| own.ident == name)
-            })
-        };
-        self.exprs_of(definition).any(|expr| match *expr {
-            ast::Expr::Assign(_, target, _)
-            | ast::Expr::Step { operand: target, .. }
-            | ast::Expr::Unary(UnaryOp::AddressOf, target) => {
-                matches!(ast.exprs[target].0, ast::Expr::Name(name) if is_parameter(name))
-            }
-            _ => false,
-        })
+        let changed = ast.changed_names(definition.exprs.clone());
+        let mut names = params.iter().filter_map(|param| ast.declarators[param.declarator].name);
+        names.any(|name| changed.contains(&name.ident))
     }
 
     /// Translates an instance that has been called, and tells whether there was one.

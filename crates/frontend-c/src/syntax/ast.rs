@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use altitude_base::{IdVec, Name, Span, Visibility, define_id};
+use altitude_base::{Id, IdVec, Name, Span, Visibility, define_id};
+use rustc_hash::FxHashSet;
 
 use crate::types::Real;
 
@@ -67,6 +68,19 @@ impl Ast {
     /// Whether an expression anywhere is `name`.
     pub(crate) fn mentions(&self, name: Ident) -> bool {
         self.exprs.values().any(|(expr, _)| matches!(*expr, Expr::Name(own) if own == name))
+    }
+
+    /// The names that the expressions with these `numbers` assign, or take the address of.
+    pub(crate) fn changed_names(&self, numbers: Range<usize>) -> FxHashSet<Ident> {
+        let changed = |number| match self.exprs[ExprId::new(number)].0 {
+            Expr::Assign(_, target, _)
+            | Expr::Step { operand: target, .. }
+            | Expr::Unary(UnaryOp::AddressOf, target) => {
+                if let Expr::Name(name) = self.exprs[target].0 { Some(name) } else { None }
+            }
+            _ => None,
+        };
+        numbers.filter_map(changed).collect()
     }
 
     /// The text of `string`, if it is a string literal.

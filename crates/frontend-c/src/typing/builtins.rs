@@ -112,7 +112,8 @@ impl Translator<'_> {
             "constant_p" => {
                 let [operand] = exactly(args, span)?;
                 let value = self.unevaluated(|this| this.rvalue(operand))?;
-                self.integer(self.known(value).is_some().into(), Int::Int, span)
+                let is_constant = self.known(value).is_some() || self.stays_constant(value);
+                self.integer(is_constant.into(), Int::Int, span)
             }
             "choose_expr" => {
                 let [test, then, otherwise] = exactly(args, span)?;

@@ -29,6 +29,7 @@ impl Translator<'_> {
             }
             self.declare_implicitly(Word { ident, span: at })?;
         }
+        let written = callee;
         let template = self
             .entity_named(callee)
             .filter(|&(id, _)| self.is_template(id) && self.is_evaluated());
@@ -52,6 +53,8 @@ impl Translator<'_> {
 
         if let Some((id, _)) = template {
             callee = self.instantiate(id, &values, span)?;
+        } else if let Some(whole) = self.rounding_of_float(written, &values, span)? {
+            return Ok(whole);
         }
         let mut pointer = callee.expr;
         if function.params.is_none() && template.is_none() {
@@ -85,7 +88,7 @@ impl Translator<'_> {
     }
 
     /// The function or static object that `id` is the name of, and its type here.
-    fn entity_named(&self, id: ast::ExprId) -> Option<(EntityId, Ty)> {
+    pub(super) fn entity_named(&self, id: ast::ExprId) -> Option<(EntityId, Ty)> {
         let ast::Expr::Name(name) = self.ast.exprs[id].0 else { return None };
         if let Meaning::Entity(entity, ty) = self.scopes.meaning(name)? {
             Some((entity, ty))

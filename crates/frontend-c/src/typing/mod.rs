@@ -18,6 +18,7 @@ mod machine_builtins;
 mod numeric_builtins;
 mod object_size;
 mod operators;
+mod optimizing;
 mod places;
 mod specifiers;
 mod tags;

@@ -93,6 +93,8 @@ impl Rules<'_> {
             return self.with_constant(op, mode, a, constant);
         }
         Some(match (op, self.0.op(a), self.0.op(b)) {
+            (Shl | Shr | ShrUnsigned, ..) if self.int(a) == Some(0) => Op::Copy(a),
+            (Shr, ..) if self.int(a) == Some(-1) => Op::Copy(a),
             (Sub | Xor, ..) if a == b => Op::Copy(self.constant(ty, 0)),
             (And | Or, ..) if a == b => Op::Copy(a),
             (Sub, Some(&Op::Binary(Add, _, x, y)), _) if y == b => Op::Copy(x),
@@ -160,6 +162,10 @@ impl Rules<'_> {
         if a == b && !ty.is_float() {
             return Some(Op::Copy(self.0.constant(eval::compare(test, ty, 0, 0))));
         }
+        if ty.is_float() {
+            let outcome = self.float_outcome(test, a, self.0.as_scalar(b)?)?;
+            return Some(Op::Copy(self.0.constant(outcome)));
+        }
         let c = self.int(b)?;
         let is_object = match self.0.as_constant(a) {
             Some(Constant::Symbol(symbol)) => !declarations.may_be_null(symbol),
@@ -181,6 +187,21 @@ impl Rules<'_> {
             }
             _ => return None,
         })
+    }
+
+    /// The outcome of `test` on the float `a` and `bound`, if no value of `a` changes it.
+    fn float_outcome(&self, test: Comparison, a: Value, bound: Scalar) -> Option<bool> {
+        let bound =
+            f64::from_bits(eval::convert(Conversion::Signed, bound.ty(), Type::F64, bound.word()));
+        let is_magnitude = matches!(self.0.op(a), Some(&Op::Convert(Conversion::Bits, _, bits))
+            if KnownBits::of(self.0, bits).is_never_negative());
+        let least = if is_magnitude { 0.0 } else { f64::NEG_INFINITY };
+        match test {
+            _ if bound.is_nan() => Some(test == Comparison::Ne),
+            Comparison::Lt if bound <= least => Some(false),
+            Comparison::Gt if bound == f64::INFINITY => Some(false),
+            _ => None,
+        }
     }
 
     /// Whether converting `value` to `to` makes an integer or a bool wider.

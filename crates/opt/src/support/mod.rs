@@ -2,13 +2,14 @@
 
 pub(crate) mod algebra;
 pub(crate) mod call_graph;
+pub(crate) mod interval;
 pub(crate) mod library;
 
 use std::hash::Hash;
 
 use altitude_base::graph::Dominators;
-use altitude_base::{Mode, ScopedMap};
-use altitude_ssa::{Block, Function, Op, Replacements, Value};
+use altitude_base::{Comparison, Mode, ScopedMap};
+use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
 
 use crate::Context;
 
@@ -40,6 +41,16 @@ pub(crate) fn op(function: &Function, inst: Value) -> &Op<Value> {
 
 pub(crate) fn set_op(function: &mut Function, inst: Value, op: Op<Value>) {
     *function.op_mut(inst).expect("it is an instruction") = op;
+}
+
+/// Has the branch that ends `block` test the constant `outcome`. Its edges stay until `clean-cfg`.
+pub(crate) fn decide_branch(function: &mut Function, block: Block, outcome: bool) {
+    if let Terminator::Branch { then, otherwise, .. } = *function.terminator(block) {
+        let (test, left, right) =
+            (Comparison::Ne, function.constant(outcome), function.constant(false));
+        function
+            .replace_terminator(block, Terminator::Branch { test, left, right, then, otherwise });
+    }
 }
 
 /// Brings the operands of `inst` up to date, so that a sweep can build on what it has found.

@@ -219,3 +219,120 @@ fn a_failed_test_of_floats_does_not_prove_its_opposite() {
         "#]],
     );
 }
+
+#[test]
+fn branches_narrow_the_ranges_that_decide_later_ones() {
+    check(
+        altitude_opt::propagate_ranges,
+        "function f(x: i32) -> i32 {
+            if x > 10 goto A else Out
+        A:
+            if x > 5 goto B else Out
+        B:
+            if x < 100 unsigned goto C else Out
+        C:
+            quarter: i32 = x / 4
+            masked: i32 = quarter & 31
+            byte: i8 = (i8) masked
+            back: i32 = (i32) byte
+            cut: i32 = back & 15
+            return cut
+        Out:
+            half: i32 = x / 2
+            return half
+        }",
+        expect![[r#"
+            function f(x: i32) -> i32 {  # 5 blocks, 6 edges
+            B0:  # entry
+                if x > 10 goto A else Out
+            A:  # from B0
+                if true goto B else Out
+            B:  # from A
+                if x < 100 unsigned goto C else Out
+            C:  # from B
+                quarter: i32 = x / 4 unsigned
+                byte: i8 = (i8) quarter
+                cut: i32 = quarter & 15
+                return cut
+            Out:  # from B0, A, B
+                half: i32 = x / 2
+                return half
+            }
+            `if x > 5 goto B else Out`: the ranges of its operands make this test always true
+        "#]],
+    );
+}
+
+#[test]
+fn a_counter_keeps_its_sign_only_if_it_cannot_overflow() {
+    check(
+        altitude_opt::propagate_ranges,
+        "function f(c: bool) -> bool {
+        In:
+            goto L
+        L:
+            safe: i32 = phi(In: 0, L: safe.1)
+            wraps: i32 = phi(In: 0, L: wraps.1)
+            safe.1: i32 = safe + 1 nowrap
+            wraps.1: i32 = wraps + 1
+            if c goto L else Out
+        Out:
+            a: bool = safe.1 > 0
+            b: bool = wraps.1 > 0
+            both: bool = a & b
+            return both
+        }",
+        expect![[r#"
+            function f(c: bool) -> bool {  # 3 blocks, 3 edges
+            In:  # entry
+                goto L
+            L:  # from In, L
+                safe: i32 = phi(In: 0, L: safe.1)
+                wraps: i32 = phi(In: 0, L: wraps.1)
+                safe.1: i32 = safe + 1 nowrap
+                wraps.1: i32 = wraps + 1
+                if c goto L else Out
+            Out:  # from L
+                b: bool = wraps.1 > 0
+                both: bool = true & b
+                return both
+            }
+        "#]],
+    );
+}
+
+#[test]
+fn one_test_implies_another_unless_a_nan_comes_between() {
+    check(
+        altitude_opt::number_values,
+        "function f(a: i32, b: i32, x: f64, y: f64) {
+            if a < b goto A else Out
+        A:
+            if x < y goto Out else B
+        B:
+            differ: bool = b != a
+            below: bool = a < b unsigned
+            at_least: bool = x >= y
+            beyond: bool = x > f64(0x7ff0000000000000)
+            print(\"{bool} {bool} {bool} {bool}\", differ, below, at_least, beyond)
+            return
+        Out:
+            return
+        }",
+        expect![[r#"
+            function f(a: i32, b: i32, x: f64, y: f64) {  # 4 blocks, 4 edges
+            B0:  # entry
+                if a < b goto A else Out
+            A:  # from B0
+                if x < y goto Out else B
+            B:  # from A
+                below: bool = a < b unsigned
+                at_least: bool = x >= y
+                print("{bool} {bool} {bool} {bool}", true, below, at_least, false)
+                return
+            Out:  # from B0, A
+                return
+            }
+        "#]],
+    );
+}

@@ -86,6 +86,39 @@ fn library_functions_are_known_unless_a_flag_says_otherwise() {
 }
 
 #[test]
+fn the_front_end_knows_more_when_it_optimizes() {
+    check(
+        &[
+            (
+                "constant.c",
+                "int main(void) { int kept = 4, changed = 4; changed++;
+                return __builtin_constant_p(kept) + 2 * __builtin_constant_p(changed)
+                    + __builtin_choose_expr(__builtin_constant_p(kept), 4, 0); }",
+            ),
+            ("floor.c", "double floor(double); double f(float x) { return floor(x); }"),
+            ("shim.c", "double floor(double); float floorf(float x) { return floor(x); }"),
+        ],
+        expect![[r#"
+            $ for level in -O0 -O2; do altitude build $level constant.c; ./a.out; echo $?; done | xargs
+            0 1
+            $ altitude build -O2 -c floor.c shim.c; nm -u floor.o shim.o | xargs
+            floor.o: U floorf shim.o: U floor
+        "#]],
+    );
+}
+
+#[test]
+fn the_fields_that_await_the_linker_hold_zeros() {
+    check(
+        &[("a.c", "extern int x; void g(void); int f(void) { g(); g(); return x; }")],
+        expect![[r#"
+            $ altitude build -c a.c; objdump -d a.o | grep -c 'e8 00 00 00 00'
+            2
+        "#]],
+    );
+}
+
+#[test]
 fn a_trap_is_an_illegal_instruction() {
     check(
         &[("trap.c", "int main(void) { __builtin_trap(); }")],
