@@ -2,13 +2,14 @@
 //!
 //! A slot qualifies if its address is only offset by constants and accessed as scalars. Those cut it
 //! into *pieces*, and each piece becomes a variable. A copy or a clearing of bytes is first turned
-//! into loads and stores along the same cuts.
+//! into loads and stores along the same cuts. Accesses that start together, as those to the members
+//! of a union do, share one piece, and the narrower ones are to its low bits.
 
 use std::collections::BTreeMap;
 
-use altitude_base::{Access, Comparison, Conversion, IdVec, Intrinsic, Scalar, Type};
+use altitude_base::{Access, BinOp, Comparison, Conversion, IdVec, Intrinsic, Scalar, Span, Type};
 use altitude_ssa::tools::Variables;
-use altitude_ssa::{Address, Constant, Function, Op, Replacements, SlotId, User, Value};
+use altitude_ssa::{Address, Block, Constant, Function, Op, Replacements, SlotId, User, Value};
 use rustc_hash::FxHashMap;
 
 use crate::Context;
@@ -49,12 +50,15 @@ struct Survey {
     /// The pieces of each slot by offset, unless it does not qualify.
     pieces: IdVec<SlotId, Option<BTreeMap<u64, Type>>>,
     bulks: Vec<Bulk>,
+    /// How many stores there are to each spot.
+    stores: FxHashMap<Spot, u32>,
 }
 
 impl Survey {
     fn new(function: &Function) -> Self {
         let pieces = IdVec::filled(Some(BTreeMap::new()), function.slots().len());
-        let mut survey = Self { spots: FxHashMap::default(), pieces, bulks: Vec::new() };
+        let (spots, bulks, stores) = Default::default();
+        let mut survey = Self { spots, pieces, bulks, stores };
         for &block in function.graph().reverse_postorder() {
             function.insts(block).iter().for_each(|&inst| survey.instruction(function, inst));
         }
@@ -75,6 +79,9 @@ impl Survey {
             Op::Store(Access::Plain, at, value) => {
                 self.access(function, at, function.type_of(value));
                 self.rule_out(function, value);
+                if let Some(spot) = self.spot(function, at, 0) {
+                    *self.stores.entry(spot).or_default() += 1;
+                }
             }
             Op::Intrinsic(ref what, ref operands)
                 if let (Intrinsic::CopyBytes | Intrinsic::ZeroBytes, [pointers @ .., size]) =
@@ -128,7 +135,7 @@ impl Survey {
         }
     }
 
-    /// Makes a piece for a `ty` at `spot`, unless that would overlap one of another extent.
+    /// Makes a piece for a `ty` at `spot`, unless that would overlap one that starts elsewhere.
     fn cut(&mut self, (slot, offset): Spot, ty: Type) -> bool {
         let Some(pieces) = &mut self.pieces[slot] else { return false };
         match pieces
@@ -136,9 +143,10 @@ impl Survey {
             .next_back()
             .map(|(&start, &held)| (start, held))
         {
-            Some((start, held)) if start == offset && held.size() == ty.size() => {
+            Some((start, held)) if start == offset => {
                 // A byte can hold a bool, but not the other way round.
-                pieces.insert(offset, if held == Type::Bool { ty } else { held });
+                let grows = held == Type::Bool || held.size() < ty.size();
+                pieces.insert(offset, if grows { ty } else { held });
                 true
             }
             Some((start, held)) if start + u64::from(held.size()) > offset => false,
@@ -157,8 +165,9 @@ impl Survey {
     /// Turns each bulk operation on a slot that qualifies into loads and stores, and tells whether
     /// there was one.
     fn split_copies(&mut self, function: &mut Function) -> bool {
-        // Cuts spread along copies, forwards and backwards, so that both ends agree on them.
         let bulks = std::mem::take(&mut self.bulks);
+        bulks.iter().for_each(|bulk| self.fill_words(bulk));
+        // Cuts spread along copies, forwards and backwards, so that both ends agree on them.
         for bulk in bulks.iter().chain(bulks.iter().rev()) {
             let [Some(a), Some(b)] = bulk.ends else { continue };
             for (from, (slot, start)) in [(a, b), (b, a)] {
@@ -193,6 +202,25 @@ impl Survey {
             }
         }
         !expansions.is_empty()
+    }
+
+    /// Widens each piece that is alone in a word of `bulk` to that word, unless it is stored again and again.
+    ///
+    /// The copy would otherwise write the word in parts, and a processor that then reads it whole must
+    /// wait until they have all reached the cache.
+    fn fill_words(&mut self, bulk: &Bulk) {
+        for (slot, start) in bulk.ends.into_iter().flatten() {
+            for (offset, ty) in self.pieces_in((slot, start), bulk.size) {
+                let spot = (slot, start + offset);
+                let starts_word = spot.1.is_multiple_of(8) && offset + 8 <= bulk.size;
+                if starts_word
+                    && ty.is_integer()
+                    && self.stores.get(&spot).is_none_or(|&count| count == 1)
+                {
+                    self.cut(spot, Type::I64);
+                }
+            }
+        }
     }
 
     /// Scalars that exactly cover the `size` bytes at `spot`: its pieces, and integers between them.
@@ -253,17 +281,70 @@ impl Survey {
                     variables.stands_for(function, variable, spot);
                     variable
                 });
-                let value = stored.unwrap_or_else(|| variables.read(function, variable, block));
-                let fitted = reinterpreted(function, value, function.ty(inst).unwrap_or(held));
-                let value =
-                    fitted.map_or(value, |op| function.append(block, op, function.span(inst)));
-                match stored {
-                    Some(_) => variables.write_for(function, inst, variable, block, value),
-                    None => replacements.insert(inst, value),
+                let is_whole =
+                    stored.is_some_and(|value| function.type_of(value).size() == held.size());
+                let old = (!is_whole).then(|| variables.read(function, variable, block));
+                let mut code = Code { span: function.span(inst), function, block };
+                match (stored, old) {
+                    (Some(value), old) => {
+                        let new = old.map_or(value, |old| code.with_low_bits(old, value));
+                        let new = code.reinterpret(new, held);
+                        variables.write_for(function, inst, variable, block, new)
+                    }
+                    (None, Some(old)) => {
+                        replacements.insert(inst, code.low_bits(old, code.function.type_of(inst)))
+                    }
+                    (None, None) => unreachable!("a load reads the piece"),
                 }
             }
         }
         variables.finish(function, replacements);
+    }
+}
+
+/// The end of a block, where pieces are taken apart and put together.
+struct Code<'f> {
+    function: &'f mut Function,
+    block: Block,
+    span: Span,
+}
+
+impl Code<'_> {
+    fn append(&mut self, op: Op<Value>) -> Value {
+        self.function.append(self.block, op, self.span)
+    }
+
+    fn reinterpret(&mut self, value: Value, to: Type) -> Value {
+        reinterpreted(self.function, value, to).map_or(value, |op| self.append(op))
+    }
+
+    /// The bits of `value` as an integer of `size` bytes, with zeros added or high bits dropped.
+    fn resized(&mut self, value: Value, size: u32) -> Value {
+        let integer = |size| [Type::I8, Type::I16, Type::I32, Type::I64][u32::ilog2(size) as usize];
+        let own = self.function.type_of(value).size();
+        let bits = self.reinterpret(value, integer(own));
+        if own == size {
+            bits
+        } else {
+            self.append(Op::Convert(Conversion::Unsigned, integer(size), bits))
+        }
+    }
+
+    /// What a load of a `ty` finds at the start of `piece`.
+    fn low_bits(&mut self, piece: Value, ty: Type) -> Value {
+        let is_whole = self.function.type_of(piece).size() == ty.size();
+        let bits = if is_whole { piece } else { self.resized(piece, ty.size()) };
+        self.reinterpret(bits, ty)
+    }
+
+    /// The bits of `piece` after a store of the narrower `value` at its start.
+    fn with_low_bits(&mut self, piece: Value, value: Value) -> Value {
+        let [size, stored] = [piece, value].map(|value| self.function.type_of(value).size());
+        let [old, low] = [piece, value].map(|value| self.resized(value, size));
+        let mask =
+            self.function.constant(Scalar::int(self.function.type_of(old), -1 << (8 * stored)));
+        let high = self.append(Op::binary(BinOp::And, old, mask));
+        self.append(Op::binary(BinOp::Or, high, low))
     }
 }
 

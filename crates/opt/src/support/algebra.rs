@@ -123,6 +123,9 @@ impl Rules<'_> {
             }
             (Mul | And, 0) | (Rem | RemUnsigned, 1) | (Rem, -1) => Op::Copy(self.constant(ty, 0)),
             (And, _) if KnownBits::of(self.0, a).possible() & !magnitude == 0 => Op::Copy(a),
+            (And, _) if KnownBits::of(self.0, a).possible() & magnitude == 0 => {
+                Op::Copy(self.constant(ty, 0))
+            }
             (Or, _) if c == ones => Op::Copy(self.constant(ty, ones)),
             (Xor, _) if c == ones => Op::Unary(UnOp::Not, a),
             (Mul | Div, -1) => Op::Unary(UnOp::Neg, a),
@@ -217,8 +220,17 @@ impl Rules<'_> {
         if from == to {
             return Some(Op::Copy(a));
         }
-        let &Op::Convert(inner, _, x) = self.0.op(a)? else { return None };
         let are_integers = how != Conversion::Bits && from.is_integer() && to.is_integer();
+        if let Some(&Op::Binary(Or, _, x, y)) = self.0.op(a)
+            && are_integers
+            && to.size() < from.size()
+        {
+            // An operand that has only bits which the narrowing drops plays no part.
+            let is_dropped = |value| to.unsigned(KnownBits::of(self.0, value).possible()) == 0;
+            let (_, kept) = [(x, y), (y, x)].into_iter().find(|&(other, _)| is_dropped(other))?;
+            return Some(Op::Convert(how, to, kept));
+        }
+        let &Op::Convert(inner, _, x) = self.0.op(a)? else { return None };
         // Zeros that an extension put on top make a second one the same whatever its sign.
         let continues = to.size() < from.size() || inner == how || inner == Conversion::Unsigned;
         let truncates_twice =

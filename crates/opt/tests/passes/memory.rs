@@ -320,3 +320,33 @@ fn a_slot_whose_contents_may_be_needed_keeps_its_memory() {
         assert_eq!(after_sharing(body).0, 2, "{body}");
     }
 }
+
+#[test]
+fn the_members_of_a_union_share_a_piece() {
+    check(
+        altitude_opt::promote_slots,
+        "function f(x: f64, n: i32, to: ptr) -> f32 {
+            slot u size 8 align 8
+            u = x
+            u = n
+            copy_bytes(to, &u, 8i64)
+            low: f32 = u
+            return low
+        }",
+        expect![[r#"
+            function f(x: f64, n: i32, to: ptr) -> f32 {  # 1 block, 0 edges
+            B0:  # entry
+                t1: i64 = (i64) x bits
+                t2: i64 = (i64) n unsigned
+                t3: i64 = t1 & -4294967296i64
+                t4: i64 = t3 | t2
+                t5: f64 = (f64) t4 bits
+                to[0] = t5
+                t6: i64 = (i64) t5 bits
+                t7: i32 = (i32) t6 unsigned
+                t8: f32 = (f32) t7 bits
+                return t8
+            }
+        "#]],
+    );
+}
