@@ -20,6 +20,10 @@ const PER_CONSTANT: usize = 6;
 const ONLY_CALL: usize = 1000;
 /// Register allocation slows down in larger functions.
 const LARGEST_CALLER: usize = 4000;
+/// One that is large to begin with, such as an interpreter's loop, may still grow by this share of
+/// its size for callees that are a few calls' worth.
+const LARGE_CALLERS_SHARE: usize = 2;
+const FEW_CALLS: usize = 4 * CALL;
 /// A caller's frame has its callees' slots whether it runs them or not, on every level of a recursion.
 const LARGEST_FRAME: u64 = 1024;
 /// In a module smaller than this, growth is cheap.
@@ -30,6 +34,8 @@ const SMALL_MODULE_FACTOR: usize = 4;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Weight {
     size: usize,
+    /// Its size before it took in any callee.
+    own_size: usize,
     frame: u64,
     is_reentered: bool,
     has_computed_goto: bool,
@@ -49,8 +55,10 @@ impl Weight {
         let has_computed_goto = body.blocks().any(|block| {
             matches!(body.terminator(block), Terminator::Switch(_, switch) if switch.is_computed_goto())
         });
+        let size = size(body);
         Self {
-            size: size(body),
+            size,
+            own_size: size,
             frame,
             is_reentered: body.is_reentered(declarations),
             has_computed_goto,
@@ -147,6 +155,9 @@ impl Census {
         } else {
             free + self.factor * growth + PER_CONSTANT * constants
         };
+        let stretched = caller.own_size + caller.own_size / LARGE_CALLERS_SHARE;
+        let room =
+            if callee.size <= FEW_CALLS { stretched.max(LARGEST_CALLER) } else { LARGEST_CALLER };
         match () {
             () if context.declarations.is_replaceable(Symbol::Function(id)) => Err(Refusal::Weak),
             () if !agrees(call.signature(), prototype.signature()) => Err(Refusal::Signature),
@@ -159,9 +170,7 @@ impl Census {
             () if prototype.inlining() == Inlining::Never => Err(Refusal::Asked),
             () if callee.has_computed_goto => Err(Refusal::Labels),
             () if callee.size > limit => Err(Refusal::Size(callee.size, limit)),
-            () if callee.size > free && caller.size + callee.size > LARGEST_CALLER => {
-                Err(Refusal::Caller)
-            }
+            () if callee.size > free && caller.size + callee.size > room => Err(Refusal::Caller),
             () if callee.frame > 0 && caller.frame.saturating_add(callee.frame) > LARGEST_FRAME => {
                 Err(Refusal::Frame)
             }

@@ -295,12 +295,13 @@ fn move_of(kind: Kind) -> Opcode {
 
 /// The offsets and types of accesses that cover exactly `size` bytes, the widest first.
 ///
-/// None overlaps another, so a later load of the same shape can take its value from one store.
+/// None overlaps another, so a later load of the same shape can take its value from one store. Up to
+/// 16 bytes go by words: such an aggregate travels in registers, and so is often written by words.
 fn chunks(size: u32) -> impl Iterator<Item = (i32, Type)> {
     const BY_WIDTH: [Type; 5] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::I64x2];
-    let mut done = 0;
+    let (mut done, widest) = (0, if size <= 16 { 3 } else { 4 });
     std::iter::from_fn(move || {
-        let chunk = BY_WIDTH[(size - done).checked_ilog2()?.min(4) as usize];
+        let chunk = BY_WIDTH[(size - done).checked_ilog2()?.min(widest) as usize];
         done += chunk.size();
         Some(((done - chunk.size()) as i32, chunk))
     })
