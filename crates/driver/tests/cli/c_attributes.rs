@@ -87,10 +87,6 @@ __attribute__((target(\"fpmath=387\"))) void g(void) {}",
             ╭─[ a.c:2:38 ]
             unsupported: the `target` option `fpmath=387`
             ╭─[ a.c:3:16 ]
-            unsupported: the attribute `naked`
-            ╭─[ ./system.h:5:36 ]
-            unsupported: the attribute `naked`
-            ╭─[ ./system.h:5:36 ]
             [exit 3]
         "#]],
     );
