@@ -58,4 +58,11 @@ int main(void) {
     char *block = aligned_alloc(512, 512);
     CHECK(ALIGNED(*block, 512));
     free(block);
+
+    for (int length = 1; length < 100; length += 17) {
+        _Alignas(64) char grown[length];
+        char *taken = __builtin_alloca_with_align(length, 1024);
+        grown[length - 1] = 1, taken[length - 1] = 2;
+        CHECK(ALIGNED(*grown, 64) && ALIGNED(*taken, 128) && grown[length - 1] == 1);
+    }
 }

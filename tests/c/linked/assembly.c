@@ -78,6 +78,10 @@ int main(void) {
     /* A label inside an expression has an address, as the kernel's `_THIS_IP_` needs. */
     CHECK(({ __label__ here; here: (long)&&here; }) != 0);
 
+    unsigned control = __builtin_ia32_stmxcsr();
+    __builtin_ia32_ldmxcsr(control | 0x8000);
+    CHECK(__builtin_ia32_stmxcsr() == (control | 0x8000) && *(void **)__builtin_thread_pointer() == __builtin_thread_pointer());
+
     __builtin_cpu_init();
     __builtin_ia32_pause();
     CHECK(__builtin_cpu_supports("sse2") && !__builtin_cpu_supports("avx5124fmaps") && __builtin_ia32_rdtsc() > 0);

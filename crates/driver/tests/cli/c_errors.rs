@@ -236,14 +236,12 @@ fn limits_on_sizes() {
         "char a[1L << 62][2];
 char b[1L << 32] = {[1L << 31 | 1] = 1};
 char c[] = {[0 ... 1L << 31] = 1};
-_Alignas(1 << 29) char d;
-void f(int n) { _Alignas(32) char e[n]; }",
+_Alignas(1 << 29) char d;",
         expect![[r#"
             a.c:1:6 error: this array is too large
             a.c:2:38 unsupported: an initializer for more than 2 GiB
             a.c:3:14 unsupported: an initializer for more than 2 GiB
             a.c:4:10 error: an alignment must be a power of two, up to 2²⁸
-            a.c:5:35 unsupported: an array of variable length that is aligned to more than 16 bytes
             [exit 1]"#]],
     );
 }

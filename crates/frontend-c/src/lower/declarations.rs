@@ -4,7 +4,7 @@ use altitude_base::Span;
 use altitude_hir::{Stmt, StmtId, SymbolKind, VarId};
 
 use super::register_named;
-use crate::body::{Barrier, STACK_ALIGNMENT};
+use crate::body::Barrier;
 use crate::entities::{Declared, EntityId};
 use crate::report::{Checked, fail, unsupported};
 use crate::scopes::Meaning;
@@ -323,26 +323,6 @@ impl Translator<'_> {
         let call = self.cleanup_call(function, object)?;
         self.in_body().0.regions().raise(Barrier::Cleanup(call.expr));
         Ok(())
-    }
-
-    /// Declares the pointer through which the array `name` is reached, and points it at fresh memory.
-    fn variable_array(
-        &mut self,
-        name: Word,
-        ty: Ty,
-        align: Option<u32>,
-        steps: &mut Vec<StmtId>,
-    ) -> Checked<VarId> {
-        if self.types.object_alignment(ty, align) > STACK_ALIGNMENT {
-            let construct = "an array of variable length that is aligned to more than 16 bytes";
-            return unsupported(name.span, construct);
-        }
-        let (size, pointer) = (self.size_of(ty, name.span)?, self.pointer_to(ty));
-        let spelling = self.spelling(name.ident).clone();
-        let variable = self.b.at(name.span).variable(spelling, self.types.hir(pointer));
-        let (body, b) = self.in_body();
-        steps.extend(body.regions().allocate_array(variable, size.expr, b));
-        Ok(variable)
     }
 
     pub(crate) fn align_local(&mut self, variable: VarId, ty: Ty, asked: Option<u32>) {

@@ -9,6 +9,7 @@ mod functions;
 mod labels;
 mod long_reals;
 mod parts;
+mod stack;
 mod statements;
 mod switches;
 mod templates;

@@ -7,12 +7,12 @@ use super::calls::exactly;
 use super::library::{self, variant};
 use super::{Value, atomic_builtins, float_builtins, machine_builtins, numeric_builtins};
 use crate::report::{Checked, fail};
-use crate::syntax::ast::ExprId;
+use crate::syntax::ast::{self, ExprId};
 use crate::translator::Translator;
 use crate::types::{Int, Real, Ty};
 
 /// Those that this module or the parser knows, without `__builtin_`.
-const NAMES: &str = "alloca assume_aligned choose_expr classify_type constant_p convertvector \
+const NAMES: &str = "FUNCTION alloca alloca_with_align assume_aligned choose_expr classify_type constant_p convertvector \
     dynamic_object_size expect expect_with_probability object_size offsetof prefetch shuffle \
     shufflevector tgmath trap types_compatible_p unreachable va_arg va_arg_pack va_arg_pack_len va_copy \
     va_end va_start __memcpy_chk __memmove_chk __mempcpy_chk __memset_chk";
@@ -112,7 +112,9 @@ impl Translator<'_> {
             "constant_p" => {
                 let [operand] = exactly(args, span)?;
                 let value = self.unevaluated(|this| this.rvalue(operand))?;
-                let is_constant = self.known(value).is_some() || self.stays_constant(value);
+                let is_string = matches!(self.ast.exprs[operand].0, ast::Expr::String(..));
+                let is_constant =
+                    is_string || self.known(value).is_some() || self.stays_constant(value);
                 self.integer(is_constant.into(), Int::Int, span)
             }
             "choose_expr" => {
@@ -120,13 +122,18 @@ impl Translator<'_> {
                 let holds = self.integer_constant(test, "the first argument")? != 0;
                 self.expression(if holds { then } else { otherwise })?
             }
-            "alloca" => {
-                let size = self.coerced(exactly::<1>(args, span)?[0], Ty::size())?;
-                let ty = self.pointer_to(Ty::void());
-                let Some(body) = &mut self.body else {
-                    return fail!(span, "`alloca` works only inside a function");
+            "alloca" => self.alloca(exactly::<1>(args, span)?[0], 1, span)?,
+            "alloca_with_align" => {
+                let [size, bits] = exactly(args, span)?;
+                let bits = u32::try_from(self.integer_constant(bits, "the alignment")?).ok();
+                let Some(bits) = bits.filter(|&bits| bits >= 8 && bits.is_power_of_two()) else {
+                    return fail!(span, "the alignment must be a power of two, in bits");
                 };
-                Value::new(body.regions().alloca(size.expr, self.b.at(span)), ty, span)
+                self.alloca(size, bits / 8, span)?
+            }
+            "FUNCTION" => {
+                let name = self.function_name(span);
+                self.load(name)?
             }
             "va_start" => {
                 let list = self.argument_list(exactly::<2>(args, span)?[0])?;

@@ -11,7 +11,8 @@ use crate::translator::Translator;
 use crate::types::{Int, Kind, Length, Ty};
 
 pub(super) const NAMES: &str = "frame_address return_address extract_return_addr frob_return_addr cpu_init \
-    cpu_supports cpu_is __clear_cache ia32_pause ia32_lfence ia32_sfence ia32_mfence ia32_rdtsc";
+    cpu_supports cpu_is __clear_cache ia32_pause ia32_lfence ia32_sfence ia32_mfence ia32_rdtsc \
+    ia32_ldmxcsr ia32_stmxcsr thread_pointer";
 
 /// The features that libgcc finds, in the order of their bits. The first 32 are the last word of
 /// its `__cpu_model`, and the rest are its `__cpu_features2`.
@@ -81,14 +82,35 @@ impl Translator<'_> {
                 let code = Assembly::new("rdtsc; shlq $32, %%rdx; orq %%rdx, %0")
                     .with_output("rax", Type::I64)
                     .with_clobber("rdx");
-                self.node(
-                    Expr::Intrinsic(Intrinsic::Assembly(code.into()).into(), [].into()),
-                    Int::UnsignedLongLong.into(),
-                    span,
+                self.result_of(code, Int::UnsignedLongLong.into(), span)
+            }
+            "thread_pointer" => self.result_of(
+                Assembly::new("movq %%fs:0, %0").with_output("r", Type::Ptr),
+                pointer,
+                span,
+            ),
+            // The control word of SSE moves only through memory, which is taken from beyond the red zone.
+            "ia32_stmxcsr" => {
+                let code = Assembly::new(
+                    "subq $136, %%rsp; stmxcsr (%%rsp); movl (%%rsp), %0; addq $136, %%rsp",
+                );
+                self.result_of(code.with_output("r", Type::I32), Int::Unsigned.into(), span)
+            }
+            "ia32_ldmxcsr" => {
+                let word = self.coerced(exactly::<1>(args, span)?[0], Int::Unsigned.into())?;
+                let code = Assembly::new(
+                    "subq $136, %%rsp; movl %0, (%%rsp); ldmxcsr (%%rsp); addq $136, %%rsp",
                 )
+                .with_input("r");
+                self.intrinsic(Intrinsic::Assembly(code.into()), &[word], span)
             }
             _ => return Ok(None),
         }))
+    }
+
+    /// The output of `code`, which has no input.
+    fn result_of(&mut self, code: Assembly, ty: Ty, span: Span) -> Value {
+        self.node(Expr::Intrinsic(Intrinsic::Assembly(code.into()).into(), [].into()), ty, span)
     }
 
     /// The address of the frame that is `level` calls up, or the return address in it. Each frame

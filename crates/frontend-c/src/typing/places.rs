@@ -75,12 +75,17 @@ impl Translator<'_> {
         Value { ty, ..self.node(expr, pointer, span) }
     }
 
+    /// `__func__`
+    pub(super) fn function_name(&mut self, span: Span) -> Value {
+        let function = self.body.as_ref().map(|body| body.name().clone()).unwrap_or_default();
+        let value = self.string_literal(Encoding::Bytes, function.as_bytes(), span);
+        Value { ty: value.ty.with(Qualifiers::CONST), ..value }
+    }
+
     fn undeclared(&mut self, name: Ident, span: Span) -> Checked<Value> {
         let spelling = self.spelling(name);
         if matches!(&**spelling, "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") {
-            let function = self.body.as_ref().map(|body| body.name().clone()).unwrap_or_default();
-            let value = self.string_literal(Encoding::Bytes, function.as_bytes(), span);
-            return Ok(Value { ty: value.ty.with(Qualifiers::CONST), ..value });
+            return Ok(self.function_name(span));
         }
         let known = self.scopes.spellings().filter(|_| self.report.is_listening());
         let error = Diagnostic::error(span, format!("`{spelling}` is not declared"))
