@@ -13,23 +13,28 @@ const ABSENT: &str = "__MMX__ __MMX_WITH_SSE__ __SSE__ __SSE2__ __FXSR__ __SEG_F
 /// The flags for `cc -E` that make `__has_builtin`, `__has_attribute` and the predefined macros
 /// tell what Altitude supports. They go before the user's.
 pub fn feature_flags() -> Vec<String> {
-    // A name on a list is a macro for `~,1`, which moves a 1 into the place of the 0.
+    // A name on a list is a macro for 1. That becomes `~,1`, which moves a 1 into the place of the 0.
     let operators = [
         "__altitude_second(a,b,...)=b",
-        "__altitude_listed(...)=__altitude_second(__VA_ARGS__,0,~)",
+        "__altitude_choose(...)=__altitude_second(__VA_ARGS__,0,~)",
+        "__altitude_is_1=~,1",
+        "__altitude_paste(value)=__altitude_choose(__altitude_is_##value)",
+        "__altitude_listed(entry)=__altitude_paste(entry)",
         "__has_builtin(name)=__altitude_listed(__altitude_has_##name)",
         // In C, GCC answers this other operator as it does `__has_attribute`.
         "__has_attribute(name)=(__altitude_listed(__altitude_lacks_##name)?0:__has_cpp_attribute(name))",
     ];
-    let builtins = builtin_names().map(|name| format!("__altitude_has_{name}=~,1"));
+    let builtins = builtin_names().map(|name| format!(",-D__altitude_has_{name}"));
     let spellings = refused_attributes().flat_map(|name| [name.into(), format!("__{name}__")]);
-    let attributes = spellings.map(|name: String| format!("__altitude_lacks_{name}=~,1"));
-    let defined = operators.map(String::from).into_iter().chain(builtins).chain(attributes);
+    let attributes = spellings.map(|name: String| format!(",-D__altitude_lacks_{name}"));
+    // As separate arguments, these hundreds would take `cc` several milliseconds to pass on.
+    let lists = String::from("-Wp") + &String::from_iter(builtins.chain(attributes));
     let undefined =
         ABSENT.split_whitespace().chain(["__has_builtin", "__has_attribute", "__EXCEPTIONS"]);
     let flags = undefined
         .map(|name| format!("-U{name}"))
-        .chain(defined.map(|definition| format!("-D{definition}")));
+        .chain(operators.map(|definition| format!("-D{definition}")))
+        .chain([lists]);
     flags
         .chain(["-Wno-builtin-macro-redefined", "-Wno-variadic-macros"].map(String::from))
         .collect()

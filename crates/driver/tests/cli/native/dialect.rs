@@ -240,7 +240,7 @@ fn each_builtin_that_is_claimed_is_known() {
         expect![[r#"
             $ sh try __builtin_unheard_of
             unsupported: the builtin `__builtin_unheard_of`
-            $ altitude build -E -dM -x c /dev/null | sed -n 's/.*__altitude_has_\([^ ]*\) ~.*/\1/p' >names; grep -c -x __builtin_expect names
+            $ altitude build -E -dM -x c /dev/null | sed -n 's/.*__altitude_has_\([^ ]*\) 1$/\1/p' >names; grep -c -x __builtin_expect names
             1
             $ xargs -n 10 sh try <names | cat
         "#]],
