@@ -233,7 +233,12 @@ impl Translator<'_> {
                         (_, name) => Member::new(name, ty, member.offset),
                     }
                 };
-                let members = record.members.iter().map(member).collect();
+                // A debugger would read a big-endian one backwards.
+                let shown = record
+                    .members
+                    .iter()
+                    .filter(|member| member.bits.is_none_or(|bits| !bits.is_reversed));
+                let members = shown.map(member).collect();
                 debug::Type::Record {
                     name,
                     is_union: self.types.tags[tag].is_union,

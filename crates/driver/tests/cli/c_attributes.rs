@@ -61,7 +61,7 @@ int f(int *__attribute__((pointer)) p __attribute__((parameter, __unused__))) {
 #[test]
 fn what_has_an_effect_is_refused_even_if_unused_in_a_system_header() {
     check(
-        "#pragma scalar_storage_order big-endian
+        "#pragma scalar_storage_order middle-endian
 #pragma GCC optimize(\"trapv\")
 #pragma weak
 typedef void __attribute__((ms_abi)) callback(int);

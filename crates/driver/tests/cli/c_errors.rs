@@ -211,6 +211,21 @@ struct { __int128 bits : 1; } s; }",
 }
 
 #[test]
+fn a_big_endian_record_has_only_integers_bytes_and_records() {
+    check_headlines(
+        "#pragma scalar_storage_order big-endian
+struct a { double d; int bits : 3; short row[2]; char fine[2]; };
+struct b { int i; } b; int *p = &b.i;",
+        expect![[r#"
+            a.c:2:19 unsupported: this kind of member in a big-endian record
+            a.c:2:26 unsupported: this kind of member in a big-endian record
+            a.c:2:42 unsupported: this kind of member in a big-endian record
+            a.c:3:33 error: an integer in a big-endian record has no address
+            [exit 1]"#]],
+    );
+}
+
+#[test]
 fn other_unsupported_constructs() {
     check_headlines(
         "int kept __attribute__((noinit)) = 1; void f(int n) {

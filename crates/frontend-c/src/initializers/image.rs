@@ -63,6 +63,8 @@ impl Image {
     }
 
     fn write_bits(&mut self, start: u64, field: BitField, value: u64) {
+        let value =
+            if field.is_reversed { value.swap_bytes() >> (64 - field.width) } else { value };
         let mask = (u128::MAX >> (128 - field.width)) << field.shift;
         let old =
             std::array::from_fn(|byte| self.bytes.get(start as usize + byte).copied().unwrap_or(0));

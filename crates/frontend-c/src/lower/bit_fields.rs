@@ -1,6 +1,6 @@
 //! Bit-fields, as shifts and masks on the chunks that hold them.
 
-use altitude_base::Span;
+use altitude_base::{Span, UnOp};
 use altitude_hir::{Expr, StmtId};
 
 use crate::report::Checked;
@@ -19,7 +19,8 @@ impl Translator<'_> {
             bits =
                 Some(bits.map_or(Ok(part), |lower| self.binary(BitOr, lower, part, place.span))?);
         }
-        let value = self.field_value(bits.expect("a named bit-field has a bit"), place)?;
+        let bits = self.in_byte_order(bits.expect("a named bit-field has a bit"), place)?;
+        let value = self.field_value(bits, place)?;
         Ok(self.after(steps, value))
     }
 
@@ -29,9 +30,10 @@ impl Translator<'_> {
             (Vec::new(), word(place), u128::MAX >> (128 - field(place).width));
         let bits = self.convert(value, word.into())?;
         let bits = self.save(bits, &mut steps);
+        let stored = self.in_byte_order(bits, place)?;
         for (chunk, position) in self.chunks(place, &mut steps) {
             let mask = if position < 0 { ones << -position } else { ones >> position } as i128;
-            let mut merged = self.shifted(bits, -position)?;
+            let mut merged = self.shifted(stored, -position)?;
             // A chunk that the field fills is not read, which a volatile one would show.
             let chunk_bits = 8 * self.types.size(chunk.ty).expect("it is an integer");
             if u64::from(mask.trailing_ones()) < chunk_bits {
@@ -46,6 +48,15 @@ impl Translator<'_> {
         }
         let value = self.field_value(bits, place)?;
         Ok(self.after(steps, value))
+    }
+
+    /// `bits` as `place` holds them, or the other way round.
+    fn in_byte_order(&mut self, bits: Value, place: Value) -> Checked<Value> {
+        if !field(place).is_reversed {
+            return Ok(bits);
+        }
+        let swapped = self.node(Expr::Unary(UnOp::SwapBytes, bits.expr), bits.ty, bits.span);
+        self.shifted(swapped, i32::from(field(place).width) - 8 * word(place).size() as i32)
     }
 
     /// Each chunk, and where its lowest bit lies in the field's value: before it, for the first.

@@ -97,6 +97,8 @@ impl Ast {
 pub(crate) struct Settings {
     /// The limit on the alignment of members.
     pub(crate) pack: Option<u32>,
+    /// Whether the records that are defined here hold their integers with the high byte first.
+    pub(crate) is_big_endian: bool,
     pub(crate) visibility: Option<Visibility>,
     /// Whether signed overflow wraps in the functions that are declared here.
     pub(crate) wraps: bool,
@@ -236,8 +238,8 @@ pub(crate) struct RecordSpecifier {
     pub(crate) members: Option<Vec<Declaration>>,
     /// Those after the keyword, and those right after the closing brace.
     pub(crate) attributes: Vec<Attribute>,
-    /// The `#pragma pack` in force.
-    pub(crate) pack: Option<u32>,
+    /// Those in force at the closing brace.
+    pub(crate) settings: Settings,
     pub(crate) span: Span,
 }
 

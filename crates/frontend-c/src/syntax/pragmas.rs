@@ -33,8 +33,6 @@ const HARMLESS: &[&str] = &[
     "pop_macro",
     "push_macro",
     "region",
-    "scalar_storage_order default",
-    "scalar_storage_order little",
 ];
 
 /// The visibility that GCC calls `name`. On x86-64, `internal` says no more than `hidden`.
@@ -80,6 +78,9 @@ impl<'a> Pragmas<'a> {
             }
             [b"GCC", b"visibility", b"pop"] => {
                 settings.visibility = self.saved_visibilities.pop().flatten()
+            }
+            [b"scalar_storage_order", order @ (b"big" | b"little" | b"default"), ..] => {
+                settings.is_big_endian = order == b"big"
             }
             [b"GCC", b"push_options"] => self.saved_wraps.push(settings.wraps),
             [b"GCC", b"pop_options"] => {

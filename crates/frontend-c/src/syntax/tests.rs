@@ -260,7 +260,7 @@ fn pragma_pack_is_a_stack() {
     let text = pragmas.map(|arguments| format!("#pragma pack{arguments}\nstruct {{}};\n")).concat();
     let ast = parse_text(text).unwrap().ast;
     let packs = ast.specifiers.values().filter_map(|specifiers| match &specifiers.types[0] {
-        TypeSpecifier::Record(record) => Some(record.pack.unwrap_or(0)),
+        TypeSpecifier::Record(record) => Some(record.settings.pack.unwrap_or(0)),
         _ => None,
     });
     assert_eq!(packs.collect::<Vec<_>>(), [2, 1, 4, 4, 1, 1, 2, 0]);

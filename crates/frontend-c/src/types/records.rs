@@ -48,6 +48,8 @@ pub(crate) struct BitField {
     /// How many bits of the first chunk lie below it.
     pub(crate) shift: u8,
     pub(crate) width: u8,
+    /// Whether it is really an integer of a big-endian record. Like a bit-field, that has no address.
+    pub(crate) is_reversed: bool,
 }
 
 /// A member as it is declared.
@@ -57,6 +59,7 @@ pub(crate) struct MemberSpec {
     pub(crate) written: Written,
     pub(crate) width: Option<u8>,
     pub(crate) is_packed: bool,
+    pub(crate) is_reversed: bool,
     pub(crate) align: Option<u32>,
 }
 
@@ -103,7 +106,8 @@ impl Types {
             let offset = u64::try_from(start / 8).ok().filter(|&offset| offset <= LARGEST)?;
             let field = fields.len();
             let name = spec.name.as_ref().map_or("(anonymous)".into(), |(_, name)| name.clone());
-            match spec.width {
+            let width = spec.width.or(spec.is_reversed.then_some(size as u8));
+            match width {
                 Some(0) => {}
                 Some(_) => fields.extend(
                     chunks(offset, next.div_ceil(8) as u64)
@@ -113,11 +117,12 @@ impl Types {
             }
             if spec.name.is_some() || spec.width.is_none() {
                 let chunks = (fields.len() - field) as u8;
-                let bits = spec.width.map(|width| BitField {
+                let bits = width.map(|width| BitField {
                     first_chunk: field as u32,
                     chunks,
                     shift: (start % 8) as u8,
                     width,
+                    is_reversed: spec.is_reversed,
                 });
                 let name = spec.name.map(|(ident, _)| ident);
                 let member = Member {
@@ -157,6 +162,7 @@ impl Types {
             written: None,
             width: None,
             is_packed: false,
+            is_reversed: false,
             align: None,
         };
         self.define_record(

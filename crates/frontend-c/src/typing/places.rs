@@ -109,6 +109,9 @@ impl Translator<'_> {
     pub(crate) fn address_of(&mut self, value: Value, span: Span) -> Checked<Value> {
         match value.category {
             _ if self.types.is_function(value.ty) => self.load(Value { span, ..value }),
+            _ if value.bits.is_some_and(|bits| bits.is_reversed) => {
+                fail!(span, "an integer in a big-endian record has no address")
+            }
             _ if value.bits.is_some() => fail!(span, "a bit-field has no address"),
             Category::Register => fail!(span, "a `register` variable has no address"),
             Category::Rvalue => fail!(span, "this has no address, since it is not an object"),
@@ -253,6 +256,13 @@ impl Translator<'_> {
                     self.subscript(place, index, span)?
                 }
             };
+        }
+        if let Some(bits) = place.bits.filter(|bits| bits.is_reversed) {
+            let chunk =
+                self.b.types().fields(self.b.ty(place.expr))[bits.first_chunk as usize].ty();
+            let int = self.b.types().size(chunk).and_then(|size| Int::sized(size, false));
+            let first = Expr::Field { record: place.expr, field: bits.first_chunk };
+            place = self.lvalue(first, int.expect("a chunk is an unsigned integer").into(), span);
         }
         let address = self.address_of(place, span)?;
         let offset = self.convert(address, Ty::size())?;

@@ -93,7 +93,7 @@ impl Translator<'_> {
     /// The operand of `typeof` is evaluated only if its type is variably modified.
     pub(super) fn type_of(&mut self, operand: ast::ExprId) -> Checked<Ty> {
         let value = self.unevaluated(|this| this.expression(operand))?;
-        if value.bits.is_some() {
+        if value.bits.is_some_and(|bits| !bits.is_reversed) {
             return fail!(value.span, "a bit-field has no size or type of its own");
         }
         if !self.types.is_variably_modified(value.ty) || !self.is_evaluated() {

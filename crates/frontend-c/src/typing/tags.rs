@@ -8,7 +8,8 @@ use super::{Attributes, Reach, Specified};
 use crate::report::{Checked, clash, fail, unsupported};
 use crate::scopes::Meaning;
 use crate::syntax::ast::{
-    Declaration, EnumSpecifier, ExprId, InitDeclarator, RecordSpecifier, TypeSpecifier, Word,
+    Declaration, EnumSpecifier, ExprId, InitDeclarator, Qualifiers, RecordSpecifier, TypeSpecifier,
+    Word,
 };
 use crate::translator::Translator;
 use crate::types::{Int, Kind, Length, MemberSpec, Tag, TagState, Ty};
@@ -66,10 +67,15 @@ impl Translator<'_> {
             self.attempt(|this| this.members(declaration, attributes.is_packed, &mut members));
         }
         self.attempt(|this| this.check_members(&members, specifier.is_union));
+        if specifier.settings.is_big_endian {
+            for (member, span) in &mut members {
+                self.attempt(|this| this.reverse_bytes(member, *span));
+            }
+        }
 
         let members = members.into_iter().map(|(member, _)| member).collect();
         let align = attributes.align.unwrap_or(1);
-        self.types.define_record(ty, members, specifier.pack, align, self.b.types_mut());
+        self.types.define_record(ty, members, specifier.settings.pack, align, self.b.types_mut());
         let Some(record) = self.types.record(ty) else {
             return fail!(specifier.span, "{} is too large", self.types.quote(ty));
         };
@@ -102,7 +108,15 @@ impl Translator<'_> {
             // GCC ignores the attributes before an anonymous member, but not `_Alignas`.
             let (ty, align) = (specified.ty, specified.attributes.alignas);
             members.push((
-                MemberSpec { name: None, ty, written: None, width: None, is_packed, align },
+                MemberSpec {
+                    name: None,
+                    ty,
+                    written: None,
+                    width: None,
+                    is_packed,
+                    is_reversed: false,
+                    align,
+                },
                 written.span,
             ));
         }
@@ -144,9 +158,31 @@ impl Translator<'_> {
         let name = written.name.map(|name| (name.ident, self.spelling(name.ident).clone()));
         let Attributes { is_packed, align, .. } = attributes;
         Ok((
-            MemberSpec { name, ty, written: specified.written(written), width, is_packed, align },
+            MemberSpec {
+                name,
+                ty,
+                written: specified.written(written),
+                width,
+                is_packed,
+                is_reversed: false,
+                align,
+            },
             span,
         ))
+    }
+
+    /// Has `member` of a big-endian record keep its high byte first. One that is a record has its own order.
+    fn reverse_bytes(&self, member: &mut MemberSpec, span: Span) -> Checked<()> {
+        let element = self.types.innermost(member.ty);
+        let has_no_order =
+            self.types.record(element).is_some() || self.types.size(element) == Some(1);
+        let is_plain_integer = self.types.int(member.ty).is_some_and(|int| int.size() <= 8)
+            && !member.ty.qualifiers.has(Qualifiers::ATOMIC);
+        if member.width.is_some() || !(has_no_order || is_plain_integer) {
+            return unsupported(span, "this kind of member in a big-endian record");
+        }
+        member.is_reversed = !has_no_order;
+        Ok(())
     }
 
     /// The width of the bit-field at `span`, which only without a name can be zero.

@@ -25,6 +25,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("atomic-layout.c", "", "24 16\n"),
     ("c89-scope.c -std=gnu89", "", "7 1\n"),
     ("nan-payload.c", "", "7ff8000000000005\n"),
+    ("pragma-byte-order.c", "", "258\n"),
     ("pragma-wrapv.c", "", "-1\n"),
 ];
 
@@ -53,14 +54,4 @@ fn each_prints_what_it_should_at_every_level() {
         }
     }
     assert!(failures.is_empty(), "{failures}");
-}
-
-#[test]
-fn another_byte_order_is_refused() {
-    let shown = among_pitfalls("altitude build pragma-byte-order.c");
-    assert!(
-        shown.starts_with("unsupported") && shown.contains("pragma-byte-order.c:2:"),
-        "{shown}"
-    );
-    assert!(shown.ends_with("[exit 3]\n"), "{shown}");
 }

@@ -201,15 +201,14 @@ fn record_specifier<'t>(
 ) -> Rule<'t, TypeSpecifier> {
     let members = recovering(not_at!(CloseBrace | End), member_declaration(types, assignment));
     // gcc lays a record out at its closing brace.
-    let pack = custom(|input: &mut Reader<'t, '_>| {
-        Ok(input.state().tokens.settings(position(input)).pack)
-    });
+    let settings =
+        custom(|input: &mut Reader<'t, '_>| Ok(input.state().tokens.settings(position(input))));
     let is_union = next(Expected::Token(Struct), |keyword| Some(keyword == Union));
-    spanned(is_union.then(tagged(types, braced(members.then(pack)))))
+    spanned(is_union.then(tagged(types, braced(members.then(settings)))))
         .map(|((is_union, Tagged { tag, body, attributes }), span)| {
-            let (members, pack) = body.unzip();
-            let pack = pack.flatten();
-            let record = RecordSpecifier { is_union, tag, members, attributes, pack, span };
+            let (members, settings) = body.unzip();
+            let settings = settings.unwrap_or_default();
+            let record = RecordSpecifier { is_union, tag, members, attributes, settings, span };
             TypeSpecifier::Record(Box::new(record))
         })
         .boxed()
