@@ -281,21 +281,18 @@ impl Survey {
                     variables.stands_for(function, variable, spot);
                     variable
                 });
-                let is_whole =
-                    stored.is_some_and(|value| function.type_of(value).size() == held.size());
-                let old = (!is_whole).then(|| variables.read(function, variable, block));
                 let mut code = Code { span: function.span(inst), function, block };
-                match (stored, old) {
-                    (Some(value), old) => {
-                        let new = old.map_or(value, |old| code.with_low_bits(old, value));
-                        let new = code.reinterpret(new, held);
-                        variables.write_for(function, inst, variable, block, new)
-                    }
-                    (None, Some(old)) => {
-                        replacements.insert(inst, code.low_bits(old, code.function.type_of(inst)))
-                    }
-                    (None, None) => unreachable!("a load reads the piece"),
+                let Some(mut value) = stored else {
+                    let piece = variables.read(code.function, variable, block);
+                    replacements.insert(inst, code.low_bits(piece, code.function.type_of(inst)));
+                    continue;
+                };
+                if code.function.type_of(value).size() < held.size() {
+                    let piece = variables.read(code.function, variable, block);
+                    value = code.with_low_bits(piece, value);
                 }
+                let value = code.reinterpret(value, held);
+                variables.write_for(function, inst, variable, block, value);
             }
         }
         variables.finish(function, replacements);

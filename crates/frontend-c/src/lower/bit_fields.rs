@@ -68,17 +68,24 @@ impl Translator<'_> {
         let record = if is_fixed { place } else { self.pin(place, steps) }.expr;
         let mut position = -i32::from(shift);
         let chunk = |field: u32| {
-            let size =
-                self.b.types().size(self.b.types().fields(self.b.ty(record))[field as usize].ty());
-            let int = size
-                .and_then(|size| Int::sized(size, false))
-                .expect("a chunk is an unsigned integer");
-            let lowest = position;
-            position += 8 * int.size() as i32;
-            let ty = Ty::from(int).with(place.ty.qualifiers);
-            (self.lvalue(Expr::Field { record, field }, ty, place.span), lowest)
+            let (chunk, lowest) = (self.chunk(Value { expr: record, ..place }, field), position);
+            position += 8 * self.types.size(chunk.ty).expect("it is an integer") as i32;
+            (chunk, lowest)
         };
         (first_chunk..first_chunk + u32::from(chunks)).map(chunk).collect()
+    }
+
+    /// The chunk of the bit-field `place` that is the field `field` of its record.
+    pub(crate) fn chunk(&mut self, place: Value, field: u32) -> Value {
+        let (record, types) = (place.expr, self.b.types());
+        let size = types.size(types.fields(self.b.ty(record))[field as usize].ty());
+        let int =
+            size.and_then(|size| Int::sized(size, false)).expect("a chunk is an unsigned integer");
+        self.lvalue(
+            Expr::Field { record, field },
+            Ty::from(int).with(place.ty.qualifiers),
+            place.span,
+        )
     }
 
     /// The value of a field whose low bits are those of `bits`. One narrower than `int` is an `int`.

@@ -258,11 +258,7 @@ impl Translator<'_> {
             };
         }
         if let Some(bits) = place.bits.filter(|bits| bits.is_reversed) {
-            let chunk =
-                self.b.types().fields(self.b.ty(place.expr))[bits.first_chunk as usize].ty();
-            let int = self.b.types().size(chunk).and_then(|size| Int::sized(size, false));
-            let first = Expr::Field { record: place.expr, field: bits.first_chunk };
-            place = self.lvalue(first, int.expect("a chunk is an unsigned integer").into(), span);
+            place = self.chunk(place, bits.first_chunk);
         }
         let address = self.address_of(place, span)?;
         let offset = self.convert(address, Ty::size())?;
