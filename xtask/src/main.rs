@@ -73,7 +73,7 @@ fn usage() -> String {
          cargo xtask fuzz [CAMPAIGN…]           search for faults: random, csmith, aliasing, pressure,\n    \
            [--seeds A..B] [--seconds N]           setjmp, native[/KIND], parsers[/EXTENSION]\n    \
            [--release]\n  \
-         cargo xtask real-programs [-O LEVEL]   build six real programs, and compare their runs with gcc's\n  \
+         cargo xtask real-programs [-O LEVEL]   build eight real programs, and compare their runs with gcc's\n  \
          cargo xtask projects [NAME…]           build Debian's source packages with `altitude-cc`, and\n    \
            [--quick] [--cc PATH] [--jobs N]       run their tests\n  \
          cargo xtask standalone                 use each crate alone, from outside the workspace\n",

@@ -45,6 +45,16 @@ pub(crate) const PROGRAMS: &[Program] = &[
         ],
         ..Program::on_text("pcre2", sources::PCRE2)
     },
+    // Every compiler gets the portable C: no assembly, no intrinsics, no choice by the processor.
+    Program {
+        macros: &["-DZSTD_DISABLE_ASM", "-DZSTD_NO_INTRINSICS", "-DDYNAMIC_BMI2=0"],
+        ..Program::on_text("zstd", sources::ZSTD)
+    },
+    Program {
+        macros: &["-D_GNU_SOURCE", "-DNDEBUG"],
+        workload: Some("work.js"),
+        ..Program::on_text("quickjs", sources::QUICKJS)
+    },
 ];
 
 impl Program {

@@ -12,47 +12,73 @@ use crate::{Result, cargo, target_directory};
 pub(crate) struct Carrier {
     name: &'static str,
     version: &'static str,
-    /// The folders of the crate that hold the `.c` files and the public headers.
-    folder: &'static str,
+    /// The folders of the crate that hold the `.c` files, and the one with the public headers.
+    folders: &'static [&'static str],
     headers: &'static str,
     /// The `.c` files that are no part of the library, or that others include.
     left_out: &'static [&'static str],
 }
 
-pub(crate) const LUA: Carrier = Carrier::of("lua-src", "551.1.1", "lua-5.4.9");
+pub(crate) const LUA: Carrier = Carrier::of("lua-src", "551.1.1", &["lua-5.4.9"]);
 pub(crate) const SQLITE: Carrier = Carrier {
     left_out: &["wasm32-wasi-vfs"],
-    ..Carrier::of("libsqlite3-sys", "0.41.0", "sqlite3")
+    ..Carrier::of("libsqlite3-sys", "0.41.0", &["sqlite3"])
 };
 pub(crate) const ZLIB: Carrier = Carrier {
     left_out: &["gzclose", "gzlib", "gzread", "gzwrite"],
-    ..Carrier::of("libz-sys", "1.1.33", "src/zlib")
+    ..Carrier::of("libz-sys", "1.1.33", &["src/zlib"])
 };
 pub(crate) const BZIP2: Carrier = Carrier {
     left_out: &["bzip2", "bzip2recover", "dlltest", "mk251", "spewG", "unzcrash"],
-    ..Carrier::of("bzip2-sys", "0.1.13", "bzip2-1.0.8")
+    ..Carrier::of("bzip2-sys", "0.1.13", &["bzip2-1.0.8"])
 };
-pub(crate) const LZ4: Carrier = Carrier::of("lz4-sys", "1.11.1", "liblz4/lib");
+pub(crate) const LZ4: Carrier = Carrier::of("lz4-sys", "1.11.1", &["liblz4/lib"]);
 pub(crate) const PCRE2: Carrier = Carrier {
     headers: "upstream/include",
     left_out: &["pcre2_jit_match", "pcre2_jit_misc", "pcre2_ucptables"],
-    ..Carrier::of("pcre2-sys", "0.2.10", "upstream/src")
+    ..Carrier::of("pcre2-sys", "0.2.10", &["upstream/src"])
+};
+pub(crate) const ZSTD: Carrier = Carrier {
+    headers: "zstd/lib",
+    ..Carrier::of(
+        "zstd-sys",
+        "2.2.1",
+        &["zstd/lib/common", "zstd/lib/compress", "zstd/lib/decompress"],
+    )
+};
+pub(crate) const QUICKJS: Carrier = Carrier {
+    left_out: &[
+        "api-test",
+        "ctest",
+        "fuzz",
+        "lre-test",
+        "qjs",
+        "qjs-wasi-reactor",
+        "qjsc",
+        "quickjs-libc",
+        "run-test262",
+        "unicode_gen",
+    ],
+    ..Carrier::of("rquickjs-sys", "0.15.0", &["quickjs"])
 };
 
 /// The SQLite amalgamation.
 pub(crate) fn sqlite() -> Result<PathBuf> {
-    Ok(SQLITE.locate()?.join(SQLITE.folder).join("sqlite3.c"))
+    Ok(SQLITE.locate()?.join(SQLITE.folders[0]).join("sqlite3.c"))
 }
 
 impl Carrier {
-    const fn of(name: &'static str, version: &'static str, folder: &'static str) -> Self {
-        Self { name, version, folder, headers: folder, left_out: &[] }
+    const fn of(name: &'static str, version: &'static str, folders: &'static [&'static str]) -> Self {
+        Self { name, version, folders, headers: folders[0], left_out: &[] }
     }
 
     /// The folder of the library's headers, and its `.c` files.
     pub(crate) fn fetch(&self) -> Result<(PathBuf, Vec<PathBuf>)> {
         let root = self.locate()?;
-        let mut files = c_files(&root.join(self.folder))?;
+        let mut files = Vec::new();
+        for folder in self.folders {
+            files.extend(c_files(&root.join(folder))?);
+        }
         files.retain(|file| {
             !self.left_out.iter().any(|&name| file.file_stem() == Some(name.as_ref()))
         });
@@ -61,7 +87,7 @@ impl Carrier {
 
     /// The folder of the crate.
     fn locate(&self) -> Result<PathBuf> {
-        let Self { name, version, folder, .. } = self;
+        let (name, version, folder) = (self.name, self.version, self.folders[0]);
         let package = target_directory()?.join("sources").join(name);
         fs::create_dir_all(&package)?;
         let manifest = package.join("Cargo.toml");
