@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 use slotmap::{SlotMap, new_key_type};
 
 use crate::debug::DebugInfo;
+use crate::effects::Effects;
 use crate::linking::Linking;
 use crate::{Binding, Diagnostic, Entry, Global, Name, Signature, Span};
 
@@ -44,6 +45,8 @@ pub enum Inlining {
     /// They are inlined where that pays.
     #[default]
     IfProfitable,
+    /// They are inlined more readily, as C's `inline` asks.
+    Hinted,
     /// They are inlined as long as the caller has room, however large the function is.
     Always,
     /// They stay calls.
@@ -192,6 +195,7 @@ pub struct Declarations {
     entry: Option<Entry>,
     pub(crate) linking: Linking,
     debug: DebugInfo,
+    effects: Effects,
 }
 
 impl Declarations {
@@ -246,6 +250,18 @@ impl Declarations {
         for global in self.globals.values_mut() {
             global.label_of.take_if(|&mut function| !keep(Symbol::Function(function)));
         }
+    }
+
+    /// What is known of the effects of its functions.
+    #[doc(hidden)]
+    pub fn effects(&self) -> &Effects {
+        &self.effects
+    }
+
+    /// The same, to add to or to forget.
+    #[doc(hidden)]
+    pub fn effects_mut(&mut self) -> &mut Effects {
+        &mut self.effects
     }
 
     /// Sets how the program starts.

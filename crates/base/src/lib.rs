@@ -6,6 +6,8 @@ mod bit_set;
 pub mod debug;
 mod declarations;
 mod diagnostic;
+#[doc(hidden)]
+pub mod effects;
 mod entry;
 mod errors;
 pub mod eval;

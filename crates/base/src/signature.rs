@@ -86,6 +86,12 @@ impl Signature {
         Self { never_returns: true, ..self }
     }
 
+    /// The same, but for its parameters. It must not be variadic.
+    #[doc(hidden)]
+    pub fn with_params(&self, params: Vec<Param>) -> Self {
+        Self { params, result: self.result.clone(), ..*self }
+    }
+
     /// Says what the function is known not to do.
     pub fn with_purity(self, purity: Purity) -> Self {
         Self { purity, ..self }

@@ -14,11 +14,12 @@ use crate::{Context, simplify};
 pub fn number_values(function: &mut Function, context: &Context<'_>) {
     let (graph, dominators) = (function.graph(), function.dominators());
     let mut replacements = Replacements::new();
-    let mut known = Dominating::<Op<Value>, Value>::new();
+    // The last instruction for each operation, with its block. In preorder, one that does not
+    // dominate the current block dominates no later one either, so the table needs no scopes.
+    let mut known = FxHashMap::<Op<Value>, (Value, Block)>::default();
     let mut outcomes = Outcomes(Dominating::new());
     let mut insts = Vec::new();
     for &block in dominators.preorder() {
-        known.enter(block, &dominators);
         outcomes.0.enter(block, &dominators);
         match *graph.predecessors(block) {
             [from] => outcomes.assume_edge(function, from, block),
@@ -35,11 +36,11 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
                     return Some(function.constant(outcome));
                 }
                 let key = key(op(function, inst)).filter(|_| function.ty(inst).is_some())?;
-                let earlier = known.table.get(&key).copied();
-                if earlier.is_none() {
-                    known.table.insert(key, inst);
+                let last = known.entry(key).or_insert((inst, block));
+                if !dominators.dominates(last.1, block) {
+                    *last = (inst, block);
                 }
-                earlier
+                Some(last.0)
             });
             if let Some(equal) = equal {
                 replacements.insert(inst, equal);
@@ -59,7 +60,7 @@ pub fn number_values(function: &mut Function, context: &Context<'_>) {
 /// One spelling for all operations that give the same result, if `op` is pure.
 ///
 /// Modes are left out. The instruction that dominates has run, so what it promises holds.
-fn key(op: &Op<Value>) -> Option<Op<Value>> {
+pub(crate) fn key(op: &Op<Value>) -> Option<Op<Value>> {
     Some(match *op {
         Op::Binary(op, _, a, b) if op.is_commutative() => {
             Op::Binary(op, Mode::Plain, a.min(b), a.max(b))

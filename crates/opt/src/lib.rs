@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 pub mod alias;
+mod arguments;
 mod branch_splitting;
 mod dead_stores;
 mod dead_symbols;
@@ -10,6 +11,8 @@ mod inline;
 mod layout;
 mod licm;
 mod load_forwarding;
+mod mod_ref;
+mod pre;
 mod purity;
 mod ranges;
 mod rotation;
@@ -34,6 +37,7 @@ use altitude_ssa::{Function, Op, Value};
 
 use crate::support::library::{self, Role};
 
+pub use arguments::remove_needless_arguments;
 pub use branch_splitting::split_branches;
 pub use dead_stores::remove_dead_stores;
 pub use dead_symbols::remove_dead_symbols;
@@ -43,6 +47,8 @@ pub use inline::{Inliner, inline};
 pub use layout::lay_out_blocks;
 pub use licm::hoist_invariants;
 pub use load_forwarding::forward_loads;
+pub use mod_ref::summarize_effects;
+pub use pre::remove_partial_redundancies;
 pub use purity::infer_purity;
 pub use ranges::propagate_ranges;
 pub use rotation::rotate_loops;

@@ -6,7 +6,7 @@ use altitude_base::{Access, Declarations, FuncId, Intrinsic, Purity, Remarks, Si
 use altitude_ssa::{Constant, Function, Module, Op, Terminator};
 
 use crate::alias::{Touch, reads, writes};
-use crate::support::call_graph::{copies_an_argument, levels};
+use crate::support::call_graph::{CallGraph, copies_an_argument};
 use crate::support::library::{self, Role};
 use crate::support::{op, set_op};
 
@@ -20,7 +20,7 @@ pub fn infer_purity(module: &mut Module, _: &Remarks) {
             declare(module, id, purity);
         }
     }
-    for id in levels(module).concat() {
+    for id in CallGraph::new(module).levels().concat() {
         if module.declarations().is_replaceable(Symbol::Function(id)) {
             continue;
         }

@@ -7,7 +7,6 @@ mod instruction;
 mod ir;
 mod layout;
 mod liveness;
-mod nest;
 mod numbering;
 mod printer;
 mod register;

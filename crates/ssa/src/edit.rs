@@ -302,6 +302,20 @@ impl Function {
         }
     }
 
+    /// As [`replace`](Self::replace), and the parameters that give way are parameters no longer.
+    #[doc(hidden)]
+    pub fn replace_params(&mut self, replacements: Replacements) {
+        let gone: Vec<_> = self.params.extract_if(.., |&mut param| replacements.contains(param)).collect();
+        self.replace(replacements);
+        for param in gone {
+            // A phi that is in no block is dead.
+            self.defs[param] = Def::Phi(Vec::new());
+            if let Some(table) = &mut self.debug {
+                table.params.remove(&param);
+            }
+        }
+    }
+
     /// Makes each operand in `block` what `replace` gives for it.
     pub(crate) fn replace_operands_in(
         &mut self,

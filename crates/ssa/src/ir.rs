@@ -110,6 +110,12 @@ impl Function {
         if let Def::Const(constant) = *self.def(value) { Some(constant) } else { None }
     }
 
+    /// Each constant that it has a value for, whether that is still used or not, in no order.
+    #[doc(hidden)]
+    pub fn constants(&self) -> impl Iterator<Item = (Constant, Value)> {
+        self.constants.iter().map(|(&constant, &value)| (constant, value))
+    }
+
     /// The number or bool, if `value` is such a constant.
     #[inline]
     pub fn as_scalar(&self, value: Value) -> Option<Scalar> {

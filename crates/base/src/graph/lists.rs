@@ -1,10 +1,10 @@
 //! A list for each id, all in one allocation.
 
-use std::ops::Index;
+use std::ops::{Index, IndexMut};
 
 use crate::{Id, IdVec};
 
-/// An immutable list of `T` for each id of type `I`.
+/// A list of `T` for each id of type `I`. Their lengths are fixed.
 #[derive(Clone, Debug)]
 pub struct Lists<I: Id, T> {
     /// Where each list starts in `items`, and at last where the final one ends.
@@ -46,5 +46,12 @@ impl<I: Id, T> Index<I> for Lists<I, T> {
     #[inline]
     fn index(&self, id: I) -> &[T] {
         &self.items[self.starts[id] as usize..self.starts[I::new(id.index() + 1)] as usize]
+    }
+}
+
+impl<I: Id, T> IndexMut<I> for Lists<I, T> {
+    #[inline]
+    fn index_mut(&mut self, id: I) -> &mut [T] {
+        &mut self.items[self.starts[id] as usize..self.starts[I::new(id.index() + 1)] as usize]
     }
 }

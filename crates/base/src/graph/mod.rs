@@ -5,10 +5,14 @@
 mod dataflow;
 mod dominators;
 mod flow;
+#[doc(hidden)]
+pub mod frequency;
 mod frontiers;
 mod irreducible;
 mod lists;
 mod loops;
+#[doc(hidden)]
+pub mod nest;
 
 pub use dataflow::{Analysis, Direction, Solution};
 pub use dominators::Dominators;

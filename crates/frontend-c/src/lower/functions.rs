@@ -1,6 +1,6 @@
 //! Function definitions.
 
-use altitude_base::{FuncId, Span, Symbol};
+use altitude_base::{Inlining, FuncId, Span, Symbol};
 use altitude_hir::{Expr, Stmt, StmtId, SymbolKind, VarId};
 
 use super::Instance;
@@ -27,7 +27,11 @@ impl<'a> Translator<'a> {
     ) -> Checked<()> {
         let declarator = &self.ast.declarators[definition.declarator];
         let specified = self.specifiers(definition.specifiers, false)?;
-        let (ty, attributes) = self.declarator(&specified, definition.declarator)?;
+        let (ty, mut attributes) = self.declarator(&specified, definition.declarator)?;
+        let is_inline = self.ast.specifiers[definition.specifiers].is_inline;
+        if is_inline {
+            attributes.inlining = attributes.inlining.max(Inlining::Hinted);
+        }
         let (Some(name), Some(Derivation::Function(..) | Derivation::OldFunction(_))) =
             (declarator.name, declarator.derivations.first())
         else {
@@ -39,8 +43,7 @@ impl<'a> Translator<'a> {
         let ty = self.prototype_for(name, ty).unwrap_or(ty);
         let declared =
             Declared { has_body: true, ..specified.declares(name, ty, attributes, declarator) };
-        let (id, is_inline) =
-            (self.declare_linked(declared)?, self.ast.specifiers[definition.specifiers].is_inline);
+        let id = self.declare_linked(declared)?;
         if is_inline && self.entities.is_redefined(name.ident)
             || self.add_template(id, definition, ty)
         {

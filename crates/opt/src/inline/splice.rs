@@ -7,8 +7,10 @@ use rustc_hash::FxHashMap;
 
 use crate::support::op;
 
-/// Replaces each of the calls `chosen` by a copy of its function.
-pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Function>) {
+/// Replaces each of the calls `chosen` by a copy of its function, and gives the copies of their
+/// indirect calls.
+pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Function>) -> Vec<Value> {
+    let mut indirect = Vec::new();
     let (originals, mut replacements) = (function.blocks(), Replacements::new());
     // Each call cuts its block in two. The last part has the terminator.
     let mut last_parts = IdVec::<Block, Block>::new();
@@ -18,7 +20,7 @@ pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Functio
         let (point, mut part) = (function.point(User::Terminator(block)), block);
         for inst in std::mem::take(function.insts_mut(block)) {
             match chosen.get(&inst) {
-                Some(callee) => part = inline_call(function, part, inst, callee, &mut replacements),
+                Some(callee) => part = inline_call(function, part, inst, callee, &mut replacements, &mut indirect),
                 None => function.insts_mut(part).push(inst),
             }
         }
@@ -29,6 +31,7 @@ pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Functio
     originals.for_each(|block| function.rename_predecessors(block, |from| last_parts[from]));
     function.replace(replacements);
     function.prune();
+    indirect
 }
 
 /// Ends `block` with a copy of `callee` for the call `inst`, and returns the block that follows.
@@ -38,6 +41,7 @@ fn inline_call(
     inst: Value,
     callee: &Function,
     replacements: &mut Replacements,
+    indirect: &mut Vec<Value>,
 ) -> Block {
     let (Op::Call(call), span) = (op(function, inst).clone(), function.span(inst)) else {
         unreachable!("only calls are chosen")
@@ -64,6 +68,9 @@ fn inline_call(
     function.set_terminator(block, Terminator::Jump(copies.block(callee.entry())), span);
     function.copy_point(User::Value(inst), User::Terminator(block));
     function.inline_points(inst, callee, &copies);
+    let is_indirect = |&&own: &&Value| matches!(op(callee, own), call @ Op::Call(_) if callee.callee(call).is_none());
+    let theirs = callee.blocks().flat_map(|own| callee.insts(own));
+    indirect.extend(theirs.filter(is_indirect).map(|&own| copies.value(own)));
 
     let after = function.add_block();
     if let Some(mark) = mark {

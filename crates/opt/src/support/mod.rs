@@ -4,6 +4,8 @@ pub(crate) mod algebra;
 pub(crate) mod call_graph;
 pub(crate) mod interval;
 pub(crate) mod library;
+pub(crate) mod memory_ssa;
+pub(crate) mod merges;
 
 use std::hash::Hash;
 
@@ -96,9 +98,4 @@ pub(crate) fn speculate(function: &mut Function, inst: Value) {
     if let Some(Op::Binary(_, mode, ..)) = function.op_mut(inst) {
         *mode = Mode::Plain;
     }
-}
-
-/// A measure of how much code `function` is.
-pub(crate) fn size(function: &Function) -> usize {
-    function.blocks().map(|block| function.insts(block).len() + 1).sum()
 }

@@ -7,10 +7,10 @@
 //! Back edges take part like any other. A latch's jump to the test at the top of a loop is worth
 //! more than the edge from the test into the body, so the test ends up at the bottom.
 
+use altitude_base::graph::nest::{Nest, position};
 use altitude_base::graph::Lists;
 use altitude_base::{BitSet, IdVec};
 
-use crate::nest::{Nest, position};
 use crate::{Block, Edge, Function};
 
 /// What it is worth that a plain jump falls through, where a branch that does is worth 1. The
@@ -20,7 +20,7 @@ const JUMP_WORTH: f64 = 2.5;
 /// The blocks that are `chosen`, in the order in which to emit them.
 pub(super) fn order<I>(
     function: &Function<I>,
-    nest: &Nest,
+    nest: &Nest<Block>,
     chosen: impl Fn(Block) -> bool,
 ) -> Vec<Block> {
     let candidates = fall_throughs(function, &chosen);

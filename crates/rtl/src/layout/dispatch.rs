@@ -3,10 +3,10 @@
 //! With a copy of its own, a handler saves a jump, and the processor predicts the next handler
 //! from this one.
 
+use altitude_base::graph::nest::Nest;
 use altitude_base::BitSet;
 
 use super::jumps::jump_target;
-use crate::nest::Nest;
 use crate::{BasicBlock, Block, Function, Instruction};
 
 /// The longest block that is copied: enough to fetch, decode, index a table and jump.
@@ -20,7 +20,7 @@ const MOST_NEW_EDGES: usize = 256 * 256;
 /// Tells whether it copied any.
 pub(super) fn duplicate<I: Instruction>(
     function: &mut Function<I>,
-    nest: &Nest,
+    nest: &Nest<Block>,
     warm: &BitSet<Block>,
 ) -> bool {
     let is_dispatch = |block: &BasicBlock<I>| {

@@ -4,11 +4,11 @@ mod chains;
 mod dispatch;
 mod jumps;
 
+use altitude_base::graph::nest::Nest;
+use altitude_base::graph::frequency::COLD;
 use altitude_base::graph::Graph;
 use altitude_base::{BitSet, Id, IdVec};
 
-use crate::frequency::COLD;
-use crate::nest::Nest;
 use crate::{Block, Edge, Function, Instruction};
 
 /// A loop is worth the padding that aligns it if its header runs this often in one call.
@@ -31,7 +31,7 @@ pub fn lay_out_blocks<I: Instruction>(function: &mut Function<I>) {
     jumps::bypass(function);
     remove_unreachable_blocks(function);
 
-    let nest = Nest::new(function);
+    let nest = Nest::of(function);
     let warm = warm_blocks(function, &nest);
     let mut order = chains::order(function, &nest, |block| warm.contains(block));
     align_loops(function, &nest, &order);
@@ -67,7 +67,7 @@ fn reachable<I>(function: &Function<I>) -> BitSet<Block> {
 }
 
 /// The blocks that can be reached without taking a cold edge.
-fn warm_blocks<I>(function: &Function<I>, nest: &Nest) -> BitSet<Block> {
+fn warm_blocks<I>(function: &Function<I>, nest: &Nest<Block>) -> BitSet<Block> {
     let mut pending = vec![function.entry()];
     pending.extend(function.blocks().filter(|&block| {
         !nest.is_in_cycle(block) && function.blocks[block].frequency >= MOST_CALLS
@@ -85,7 +85,7 @@ fn warm_blocks<I>(function: &Function<I>, nest: &Nest) -> BitSet<Block> {
 }
 
 /// Marks the top block of each hot innermost loop among the `warm` blocks, which are in order.
-fn align_loops<I>(function: &mut Function<I>, nest: &Nest, warm: &[Block]) {
+fn align_loops<I>(function: &mut Function<I>, nest: &Nest<Block>, warm: &[Block]) {
     let forest = &nest.forest;
     let mut unaligned = BitSet::full(forest.loops().len());
     for outer in warm.iter().filter_map(|&block| forest.parent(nest.headed_by(block)?)) {

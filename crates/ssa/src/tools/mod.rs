@@ -16,12 +16,15 @@
 
 mod duplicate;
 mod known_bits;
+mod likelihood;
 mod loops;
 mod symbols;
 mod variables;
 
 pub use duplicate::{Copies, Duplicator, copy_body};
 pub use known_bits::KnownBits;
+#[doc(hidden)]
+pub use likelihood::Likelihood;
 pub use loops::{InductionVariable, Loops, close_loops, split_edges};
 pub use symbols::{for_each_symbol, reachable_symbols, symbol_and_offset};
 pub use variables::{Variable, Variables};

@@ -1,6 +1,6 @@
 //! Terminators, and the edges that carry the operands of phis.
 
-use altitude_base::{Comparison, Diagnostic, Type};
+use altitude_base::Diagnostic;
 use altitude_rtl::{self as rtl, Edge};
 use altitude_ssa::{Block, Terminator, Value};
 
@@ -8,18 +8,12 @@ use super::Selector;
 use super::conditions::Outcome;
 use crate::x86_64::opcodes::{Opcode, Size};
 
-/// The weight of an edge into a cold block, beside the usual 1.
-pub(super) const COLD: f32 = 0.001;
-/// That of the edge on which two values are equal, or an integer is negative: mostly the special
-/// case (Ball and Larus, "Branch Prediction for Free", 1993).
-const SPECIAL: f32 = 0.6;
-
 impl Selector<'_> {
     pub(super) fn terminate(&mut self) -> Result<(), Diagnostic> {
         let edges = match *self.body.terminator(self.block) {
             Terminator::Jump(target) => vec![self.jump(target)],
             Terminator::Branch { test, left, right, then, otherwise } => {
-                let weights = self.weights(test, left, right);
+                let weights = self.likelihood.of_branch(self.block);
                 let mut edges = vec![self.edge(then, weights[0]), self.edge(otherwise, weights[1])];
                 match self.compare(test, left, right) {
                     Outcome::When(condition) => {
@@ -49,23 +43,9 @@ impl Selector<'_> {
         Ok(())
     }
 
-    /// How likely it is that `left test right` holds, and that it fails.
-    fn weights(&self, test: Comparison, left: Value, right: Value) -> [f32; 2] {
-        let against_zero = self.immediate(right) == Some(0);
-        // Zero is as likely as not for a flag or a mask.
-        let is_flag = against_zero && self.ty(left) != Type::Ptr;
-        match test {
-            Comparison::Eq if !is_flag => [SPECIAL, 1.0],
-            Comparison::Ne if !is_flag => [1.0, SPECIAL],
-            Comparison::Lt if against_zero => [SPECIAL, 1.0],
-            Comparison::Ge if against_zero => [1.0, SPECIAL],
-            _ => [1.0; 2],
-        }
-    }
-
     /// Emits a jump to `target`, and gives its edge.
     fn jump(&mut self, target: Block) -> Edge {
-        let edge = self.direct_edge(target).with_weight(self.weight_of(target, 1.0));
+        let edge = self.direct_edge(target).with_weight(self.likelihood.of_edge(target, 1.0));
         self.emit(Opcode::Jump, Size::Quad, ());
         edge
     }
@@ -91,11 +71,7 @@ impl Selector<'_> {
         } else {
             self.direct_edge(target)
         };
-        edge.with_weight(self.weight_of(target, weight))
-    }
-
-    pub(super) fn weight_of(&self, target: Block, usual: f32) -> f32 {
-        if self.survey.is_cold(target) { COLD } else { usual }
+        edge.with_weight(self.likelihood.of_edge(target, weight))
     }
 
     /// A new block that gives the phis of `target` their operands, and goes there.

@@ -1,12 +1,12 @@
 //! The stack protector (Cowan et al., "StackGuard", 1998). A secret word, the *canary*, lies
 //! between a function's arrays and its return address, and an overrun cannot pass it unnoticed.
 
+use altitude_base::graph::frequency::SELDOM;
 use altitude_base::{Intrinsic, Passing, Prototype, StackGuard, Type};
 use altitude_rtl::{Edge, Virtual};
 use altitude_ssa::{Constant, Function, Value};
 
 use super::Selector;
-use super::control::COLD;
 use crate::code::FixupKind;
 use crate::symbols::Referent;
 use crate::x86_64::instruction::{Base, Memory, Operand};
@@ -57,6 +57,6 @@ impl Selector<'_> {
         let secret = self.secret();
         self.emit(Opcode::Sub, Size::Quad, (secret, Memory::at(Base::Canary)));
         self.emit_if(Condition::Equal, Opcode::Branch, Size::Quad, ());
-        vec![Edge::to(intact), Edge::to(smashed).with_weight(COLD)]
+        vec![Edge::to(intact), Edge::to(smashed).with_weight(SELDOM)]
     }
 }

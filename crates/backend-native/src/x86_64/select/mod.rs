@@ -26,6 +26,7 @@ mod vectors;
 use altitude_base::target::FeatureLevel;
 use altitude_base::{BinOp, Diagnostic, FuncId, IdVec, Intrinsic, Mode, Prototype, Span, Type};
 use altitude_rtl::{self as rtl, Register, RegisterSet, Role, SlotId, Strategy, Virtual};
+use altitude_ssa::tools::Likelihood;
 use altitude_ssa::{self as ssa, Op, User, Value};
 use rustc_hash::FxHashMap;
 
@@ -45,6 +46,7 @@ struct Selector<'a> {
     prototype: &'a Prototype,
     body: &'a ssa::Function,
     survey: Survey,
+    likelihood: Likelihood<'a>,
     function: rtl::Function<Instruction>,
     pool: Pool,
     frame: frame::Needs,
@@ -90,7 +92,8 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         compiler,
         prototype,
         body,
-        survey: Survey::of(body, compiler.declarations(), is_optimizing),
+        survey: Survey::of(body, is_optimizing),
+        likelihood: Likelihood::of(body, compiler.declarations()),
         blocks: body.blocks().map(|_| function.add_block()).collect(),
         slots: body
             .slots()

@@ -1,23 +1,9 @@
 //! What selection needs to know of a function before it starts.
 
-use altitude_base::{BitSet, Declarations, IdVec, Symbol};
-use altitude_ssa::{Block, Constant, Function, Op, Value};
+use altitude_base::{BitSet, IdVec};
+use altitude_ssa::{Block, Function, Op, Value};
 use rustc_hash::FxHashMap;
 
-/// The functions of the C library that never return, even if a program declares them itself.
-const EXITS: &[&str] = &[
-    "abort",
-    "exit",
-    "_exit",
-    "_Exit",
-    "quick_exit",
-    "__assert_fail",
-    "longjmp",
-    "_longjmp",
-    "siglongjmp",
-    "__longjmp_chk",
-    "__stack_chk_fail",
-];
 /// A larger loop has no registers to spare for constants.
 const MOST_BLOCKS_IN_TIGHT_LOOP: usize = 24;
 
@@ -38,12 +24,11 @@ pub(super) struct Survey {
 struct Traits {
     last_epoch: u32,
     makes_calls: bool,
-    is_cold: bool,
     preheader: Option<Block>,
 }
 
 impl Survey {
-    pub(super) fn of(body: &Function, declarations: &Declarations, looks_for_loops: bool) -> Self {
+    pub(super) fn of(body: &Function, looks_for_loops: bool) -> Self {
         let mut survey = Self {
             uses: IdVec::filled(0, body.value_count()),
             homes: body.definitions(),
@@ -62,7 +47,7 @@ impl Survey {
                     survey.edges.entry((from, block)).or_default().push((phi, operand));
                 }
             }
-            let mut traits = Traits { is_cold: body.is_cold(block), ..Traits::default() };
+            let mut traits = Traits::default();
             epoch += 1;
             for &inst in body.insts(block) {
                 let op = body.op(inst).expect("a block's instructions are operations");
@@ -73,10 +58,7 @@ impl Survey {
                 });
                 survey.epochs[inst] = epoch;
                 epoch += u32::from(op.has_effect() || matches!(op, Op::Call(_)));
-                if let Op::Call(call) = op {
-                    traits.makes_calls = true;
-                    traits.is_cold |= never_returns(body, declarations, call.callee());
-                }
+                traits.makes_calls |= matches!(op, Op::Call(_));
             }
             survey.blocks.push(Traits { last_epoch: epoch, ..traits });
         }
@@ -128,11 +110,6 @@ impl Survey {
         self.blocks[block].last_epoch
     }
 
-    /// Whether control seldom comes to `block`.
-    pub(super) fn is_cold(&self, block: Block) -> bool {
-        self.blocks[block].is_cold
-    }
-
     /// The block before the loop that `block` is in, if that loop is small and makes no calls.
     pub(super) fn before_tight_loop(&self, block: Block) -> Option<Block> {
         self.blocks[block].preheader
@@ -141,10 +118,4 @@ impl Survey {
     pub(super) fn phi_operands(&self, from: Block, to: Block) -> &[(Value, Value)] {
         self.edges.get(&(from, to)).map_or(&[], Vec::as_slice)
     }
-}
-
-/// Only the likelihood of a path hangs on this, so the name is evidence enough.
-fn never_returns(body: &Function, declarations: &Declarations, callee: Value) -> bool {
-    matches!(body.as_constant(callee), Some(Constant::Symbol(symbol @ Symbol::Function(_)))
-        if EXITS.contains(&&**declarations.name(symbol)))
 }

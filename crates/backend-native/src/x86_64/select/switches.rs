@@ -184,7 +184,7 @@ impl Selector<'_> {
         } else {
             *search.landings.entry(target).or_insert_with(|| self.landing(target))
         };
-        Edge::to(block).with_weight(self.weight_of(target, 1.0))
+        Edge::to(block).with_weight(self.likelihood.of_edge(target, 1.0))
     }
 
     fn branch_on(&mut self, value: Virtual, size: Size, condition: Condition, constant: i64) {

@@ -39,7 +39,7 @@ pub(crate) const CONVERSIONS: &[(Conversion, &str)] = &[
     (Conversion::Signs, "signs"),
 ];
 const INLININGS: &[(Inlining, &str)] =
-    &[(Inlining::Always, "always_inline"), (Inlining::Never, "noinline")];
+    &[(Inlining::Hinted, "inline_hint"), (Inlining::Always, "always_inline"), (Inlining::Never, "noinline")];
 const GUARDS: &[(StackGuard, &str)] =
     &[(StackGuard::IfExposed, "guarded"), (StackGuard::Always, "always_guarded")];
 const LINKAGES: &[(Linkage, &str)] =

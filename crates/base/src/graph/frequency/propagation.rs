@@ -13,13 +13,11 @@
 
 use std::ops::Range;
 
-use altitude_base::IdVec;
-use altitude_base::graph::{Lists, Loop};
-
-use super::EXIT_ODDS;
 use super::magnitude::Magnitude;
-use crate::nest::{Nest, position};
-use crate::{Block, Function};
+use super::{EXIT_ODDS, Edges};
+use crate::graph::nest::{Nest, position};
+use crate::graph::{Lists, Loop};
+use crate::{Id, IdVec};
 
 /// No cycle runs more often for each entry, however rare its exits are.
 const MOST_TRIPS: u32 = 64;
@@ -32,9 +30,9 @@ const FURTHER_EXIT: f64 = 1.0 / 64.0;
 /// nearest, which take nearly all of the flow.
 const MOST_EXIT_LEVELS: usize = 8;
 
-pub(super) fn propagate<I>(function: &mut Function<I>, nest: &Nest) {
+pub(super) fn propagate<N: Id>(edges: &mut Edges<N>, nest: &Nest<N>) -> IdVec<N, f32> {
     let members = members(nest);
-    let mut solver = Solver::new(function, nest);
+    let mut solver = Solver::new(edges, nest);
     for level in nest.levels() {
         match level {
             Some(id) => solver.solve_loop(id, &members[position(level)]),
@@ -42,7 +40,7 @@ pub(super) fn propagate<I>(function: &mut Function<I>, nest: &Nest) {
         }
     }
 
-    let mut frequencies = IdVec::filled(Magnitude::ZERO, function.blocks.len());
+    let mut frequencies = IdVec::filled(Magnitude::ZERO, nest.graph.node_count());
     let most_trips = Magnitude::new(MOST_TRIPS.into());
     for &block in nest.graph.reverse_postorder() {
         let around = nest.around(block);
@@ -51,17 +49,17 @@ pub(super) fn propagate<I>(function: &mut Function<I>, nest: &Nest) {
         let limit = (most_trips / solver.trips[block]).min(Magnitude::ONE);
         frequencies[block] = iterations * solver.visits[block] * limit;
     }
-    for (id, block) in function.blocks.ids().zip(function.blocks.values_mut()) {
-        block.frequency = frequencies[id].compress();
-        for (edge, branch) in block.edges.iter_mut().zip(solver.branches_of(id)) {
-            edge.weight = branch.probability.compress();
+    for block in nest.graph.nodes() {
+        for ((_, weight), branch) in edges[block].iter_mut().zip(solver.branches_of(block)) {
+            *weight = branch.probability.compress();
         }
     }
+    frequencies.values().map(|frequency| frequency.compress()).collect()
 }
 
 /// The blocks that are entered at each level, in topological order, with each irreducible region
 /// in one piece. As in Kosaraju's algorithm, a region takes the place of its first block.
-fn members(nest: &Nest) -> Lists<usize, Block> {
+fn members<N: Id>(nest: &Nest<N>) -> Lists<usize, N> {
     let mut firsts = vec![None; nest.forest.irreducible_regions().len()];
     let mut order: Vec<_> = (nest.graph.reverse_postorder().iter().enumerate())
         .map(|(rank, &block)| match nest.regions[block] {
@@ -75,8 +73,8 @@ fn members(nest: &Nest) -> Lists<usize, Block> {
 }
 
 /// An edge, as the solver sees it.
-struct Branch {
-    from: Block,
+struct Branch<N> {
+    from: N,
     /// How many loops are around both its ends.
     depth: u32,
     is_exit: bool,
@@ -84,45 +82,45 @@ struct Branch {
     probability: Magnitude,
 }
 
-struct Solver<'a> {
-    nest: &'a Nest,
-    branches: Vec<Branch>,
+struct Solver<'a, N: Id> {
+    nest: &'a Nest<N>,
+    branches: Vec<Branch<N>>,
     /// The positions in `branches` of the edges out of each block.
-    outgoing: IdVec<Block, Range<usize>>,
+    outgoing: IdVec<N, Range<usize>>,
     /// The same for the edges into each block, without the back edges.
-    incoming: Lists<Block, usize>,
+    incoming: Lists<N, usize>,
     /// How often each block runs in one iteration of the level around it.
-    visits: IdVec<Block, Magnitude>,
+    visits: IdVec<N, Magnitude>,
     /// How often each block runs when it is entered once: 1, unless it is a header.
-    trips: IdVec<Block, Magnitude>,
+    trips: IdVec<N, Magnitude>,
     /// The header that a block has been collapsed into, and its visits for each of that one's.
-    collapsed: IdVec<Block, Option<(Block, Magnitude)>>,
+    collapsed: IdVec<N, Option<(N, Magnitude)>>,
     /// What leaves each solved loop in one iteration, by the depth where it arrives.
     exits: IdVec<Loop, Vec<(u32, Magnitude)>>,
 }
 
-impl<'a> Solver<'a> {
-    fn new<I>(function: &Function<I>, nest: &'a Nest) -> Self {
+impl<'a, N: Id> Solver<'a, N> {
+    fn new(edges: &Edges<N>, nest: &'a Nest<N>) -> Self {
         let (mut branches, mut outgoing, mut incoming) = (Vec::new(), IdVec::new(), Vec::new());
         let further_exit = Magnitude::new(FURTHER_EXIT);
-        for (from, block) in function.blocks.iter() {
+        for from in nest.graph.nodes() {
             let start = branches.len();
             // The edges of an unreachable block keep their weights, and carry no flow.
             let is_reachable = nest.graph.is_reachable(from);
-            for edge in &block.edges {
-                if is_reachable && !nest.is_back_edge(from, edge.target) {
-                    incoming.push((edge.target, branches.len()));
+            for &(target, weight) in &edges[from] {
+                if is_reachable && !nest.is_back_edge(from, target) {
+                    incoming.push((target, branches.len()));
                 }
-                let depth = nest.depth(nest.level_of_edge(from, edge.target));
+                let depth = nest.depth(nest.level_of_edge(from, target));
                 let loops_left = nest.depth(nest.forest.innermost(from)).saturating_sub(depth);
-                let weight = Magnitude::new(edge.positive_weight())
+                let weight = Magnitude::new(weight.max(f32::MIN_POSITIVE).into())
                     * further_exit.pow(loops_left.saturating_sub(1));
                 let is_exit = loops_left > 0;
                 branches.push(Branch { from, depth, is_exit, weight, probability: weight });
             }
             outgoing.push(start..branches.len());
         }
-        let count = function.blocks.len();
+        let count = nest.graph.node_count();
         Self {
             nest,
             branches,
@@ -135,7 +133,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn solve_function(&mut self, members: &[Block]) {
+    fn solve_function(&mut self, members: &[N]) {
         for &block in members {
             if self.nest.headed_by(block).is_none() {
                 self.set_probabilities(block, Magnitude::ONE);
@@ -146,7 +144,7 @@ impl<'a> Solver<'a> {
         self.send_flow(rest);
     }
 
-    fn solve_loop(&mut self, id: Loop, members: &[Block]) {
+    fn solve_loop(&mut self, id: Loop, members: &[N]) {
         let header = self.nest.forest.header(id);
         self.visits[header] = Magnitude::ONE;
 
@@ -169,20 +167,20 @@ impl<'a> Solver<'a> {
     }
 
     /// Goes once through the loop `id`, with the weights of its exits multiplied by `exit_factor`.
-    fn iterate(&mut self, id: Loop, members: &[Block], exit_factor: Magnitude) {
+    fn iterate(&mut self, id: Loop, members: &[N], exit_factor: Magnitude) {
         for &block in self.nest.forest.own_nodes(id) {
             self.set_probabilities(block, exit_factor);
         }
         self.send_flow(members);
     }
 
-    fn branches_of(&self, block: Block) -> &[Branch] {
+    fn branches_of(&self, block: N) -> &[Branch<N>] {
         &self.branches[self.outgoing[block].clone()]
     }
 
-    fn set_probabilities(&mut self, block: Block, exit_factor: Magnitude) {
+    fn set_probabilities(&mut self, block: N, exit_factor: Magnitude) {
         let branches = &mut self.branches[self.outgoing[block].clone()];
-        let weight = |branch: &Branch| {
+        let weight = |branch: &Branch<N>| {
             if branch.is_exit { branch.weight * exit_factor } else { branch.weight }
         };
         let total = branches.iter().map(weight).sum();
@@ -192,7 +190,7 @@ impl<'a> Solver<'a> {
     }
 
     /// The weight of the edges by which `block` leaves its loop, over that of those that stay.
-    fn odds_of_exit(&self, block: Block) -> Magnitude {
+    fn odds_of_exit(&self, block: N) -> Magnitude {
         let weight = |is_exit| -> Magnitude {
             let chosen = self.branches_of(block).iter().filter(|branch| branch.is_exit == is_exit);
             chosen.map(|branch| branch.weight).sum()
@@ -201,10 +199,10 @@ impl<'a> Solver<'a> {
     }
 
     /// Finds the visits of `members` from those of the block where their level starts.
-    fn send_flow(&mut self, members: &[Block]) {
+    fn send_flow(&mut self, members: &[N]) {
         let regions = &self.nest.regions;
         let in_one_region =
-            |&a: &Block, &b: &Block| regions[a].is_some() && regions[a] == regions[b];
+            |&a: &N, &b: &N| regions[a].is_some() && regions[a] == regions[b];
         for component in members.chunk_by(in_one_region) {
             for &block in component {
                 self.visits[block] = Magnitude::ZERO;
@@ -219,7 +217,7 @@ impl<'a> Solver<'a> {
         }
     }
 
-    fn inflow(&mut self, block: Block) -> Magnitude {
+    fn inflow(&mut self, block: N) -> Magnitude {
         let flow = |&index: &usize| {
             let Branch { from, probability, .. } = self.branches[index];
             let (member, ratio) = find(&mut self.collapsed, from);
@@ -230,7 +228,7 @@ impl<'a> Solver<'a> {
 
     /// What leaves the loop `id` in one iteration, from its own blocks and from the loops inside
     /// it, with the nearest level first.
-    fn exits_by_depth(&self, id: Loop, members: &[Block]) -> Vec<(u32, Magnitude)> {
+    fn exits_by_depth(&self, id: Loop, members: &[N]) -> Vec<(u32, Magnitude)> {
         let mut exits = Vec::new();
         for &block in self.nest.forest.own_nodes(id) {
             let leaving = self.branches_of(block).iter().filter(|branch| branch.is_exit);
@@ -252,10 +250,10 @@ impl<'a> Solver<'a> {
 
 /// The block that `block` has been collapsed into, and how often `block` runs for each run of
 /// that. Halves the path on the way.
-fn find(
-    collapsed: &mut IdVec<Block, Option<(Block, Magnitude)>>,
-    mut block: Block,
-) -> (Block, Magnitude) {
+fn find<N: Id>(
+    collapsed: &mut IdVec<N, Option<(N, Magnitude)>>,
+    mut block: N,
+) -> (N, Magnitude) {
     let mut ratio = Magnitude::ONE;
     while let Some((mut header, mut step)) = collapsed[block] {
         if let Some((outer, further)) = collapsed[header] {
