@@ -14,6 +14,12 @@ pub(crate) fn ty(ty: Type) -> &'static str {
         Type::I64x2 => "<2 x i64>",
         Type::F32x4 => "<4 x float>",
         Type::F64x2 => "<2 x double>",
+        Type::I8x32 => "<32 x i8>",
+        Type::I16x16 => "<16 x i16>",
+        Type::I32x8 => "<8 x i32>",
+        Type::I64x4 => "<4 x i64>",
+        Type::F32x8 => "<8 x float>",
+        Type::F64x4 => "<4 x double>",
         _ => ty.name(),
     }
 }

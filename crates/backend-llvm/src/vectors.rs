@@ -47,7 +47,8 @@ impl Writer<'_> {
                 let lanes = self.ty(a).lanes();
                 let signs = self.temporary(format!("icmp slt {typed}, zeroinitializer"));
                 let bits = self.temporary(format!("bitcast <{lanes} x i1> {signs} to i{lanes}"));
-                format!("zext i{lanes} {bits} to {ty}")
+                let opcode = if lanes < to.bits() { "zext" } else { "bitcast" };
+                format!("{opcode} i{lanes} {bits} to {ty}")
             }
             _ => return None,
         })

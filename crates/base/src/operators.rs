@@ -289,14 +289,15 @@ impl Conversion {
     /// Whether it can take a value of type `from` to type `to`.
     pub fn accepts(self, from: Type, to: Type) -> bool {
         let number = |ty: Type| ty.is_integer() || ty.is_float();
+        let is_lane_of = |lane: Type, vector: Type| vector.is_vector() && vector.lane() == lane;
         match self {
             Self::Signed if from.is_vector() => to.lane().is_float() && to.truth() == from,
             Self::Signed => number(from) && number(to),
             Self::Unsigned => (number(from) || from == Type::Bool) && number(to),
             Self::Bits => from.size() == to.size() && (from == Type::Bool) == (to == Type::Bool),
-            Self::Splat => from.vector() == Some(to),
-            Self::Ramp => from.vector() == Some(to) && from.is_integer(),
-            Self::Lane(at) => to.vector() == Some(from) && u32::from(at) < from.lanes(),
+            Self::Splat => is_lane_of(from, to),
+            Self::Ramp => is_lane_of(from, to) && from.is_integer(),
+            Self::Lane(at) => is_lane_of(to, from) && u32::from(at) < from.lanes(),
             Self::Signs => from.is_vector() && from.lane().is_integer() && to == Type::I32,
         }
     }

@@ -2,8 +2,8 @@
 
 use std::fmt;
 
-/// The type of a scalar, or of a vector of 128 bits. Integers have no sign: signedness belongs to
-/// the operation.
+/// The type of a scalar, or of a vector of 128 or 256 bits. Integers have no sign: signedness
+/// belongs to the operation.
 ///
 /// A vector is a row of *lanes*, and an operator works on each as on a scalar. It stays within its
 /// function: it is never a parameter, a result or a constant.
@@ -38,13 +38,28 @@ pub enum Type {
     F32x4,
     /// 2 lanes of `f64`.
     F64x2,
+    /// 32 lanes of `i8`.
+    I8x32,
+    /// 16 lanes of `i16`.
+    I16x16,
+    /// 8 lanes of `i32`.
+    I32x8,
+    /// 4 lanes of `i64`.
+    I64x4,
+    /// 8 lanes of `f32`.
+    F32x8,
+    /// 4 lanes of `f64`.
+    F64x4,
 }
 
 impl Type {
     /// Every type.
     pub const ALL: &[Self] = {
         use Type::*;
-        &[Bool, I8, I16, I32, I64, F32, F64, Ptr, I8x16, I16x8, I32x4, I64x2, F32x4, F64x2]
+        &[
+            Bool, I8, I16, I32, I64, F32, F64, Ptr, I8x16, I16x8, I32x4, I64x2, F32x4, F64x2,
+            I8x32, I16x16, I32x8, I64x4, F32x8, F64x4,
+        ]
     };
 
     /// Every type that is not a vector.
@@ -62,6 +77,9 @@ impl Type {
             Self::I32 | Self::F32 => 4,
             Self::I64 | Self::F64 | Self::Ptr => 8,
             Self::I8x16 | Self::I16x8 | Self::I32x4 | Self::I64x2 | Self::F32x4 | Self::F64x2 => 16,
+            Self::I8x32 | Self::I16x16 | Self::I32x8 | Self::I64x4 | Self::F32x8 | Self::F64x4 => {
+                32
+            }
         }
     }
 
@@ -93,12 +111,12 @@ impl Type {
     #[inline]
     pub const fn lane(self) -> Self {
         match self {
-            Self::I8x16 => Self::I8,
-            Self::I16x8 => Self::I16,
-            Self::I32x4 => Self::I32,
-            Self::I64x2 => Self::I64,
-            Self::F32x4 => Self::F32,
-            Self::F64x2 => Self::F64,
+            Self::I8x16 | Self::I8x32 => Self::I8,
+            Self::I16x8 | Self::I16x16 => Self::I16,
+            Self::I32x4 | Self::I32x8 => Self::I32,
+            Self::I64x2 | Self::I64x4 => Self::I64,
+            Self::F32x4 | Self::F32x8 => Self::F32,
+            Self::F64x2 | Self::F64x4 => Self::F64,
             _ => self,
         }
     }
@@ -109,9 +127,14 @@ impl Type {
         self.size() / self.lane().size()
     }
 
-    /// The vector with lanes of this type, if this is a number.
+    /// The vector of 128 bits with lanes of this type, if this is a number.
     pub fn vector(self) -> Option<Self> {
-        Self::VECTORS.iter().copied().find(|vector| vector.lane() == self)
+        self.vector_of(128)
+    }
+
+    /// The vector of so many `bits` with lanes of this type, if there is one.
+    pub fn vector_of(self, bits: u32) -> Option<Self> {
+        Self::VECTORS.iter().copied().find(|vector| (vector.lane(), vector.bits()) == (self, bits))
     }
 
     /// What a comparison of two such values gives. For scalars it is `bool`. For vectors it is a
@@ -121,6 +144,8 @@ impl Type {
         match self {
             Self::F32x4 => Self::I32x4,
             Self::F64x2 => Self::I64x2,
+            Self::F32x8 => Self::I32x8,
+            Self::F64x4 => Self::I64x4,
             _ if self.is_vector() => self,
             _ => Self::Bool,
         }
@@ -143,6 +168,12 @@ impl Type {
             Self::I64x2 => "i64x2",
             Self::F32x4 => "f32x4",
             Self::F64x2 => "f64x2",
+            Self::I8x32 => "i8x32",
+            Self::I16x16 => "i16x16",
+            Self::I32x8 => "i32x8",
+            Self::I64x4 => "i64x4",
+            Self::F32x8 => "f32x8",
+            Self::F64x4 => "f64x4",
         }
     }
 

@@ -17,6 +17,7 @@
 use std::any::Any;
 use std::collections::VecDeque;
 
+use altitude_base::eval::vector::Vector;
 use altitude_base::{FuncId, Name, Type, counted};
 use rustc_hash::FxHashMap;
 
@@ -124,12 +125,28 @@ impl Memory {
         }
     }
 
-    /// The bits of the vector at `address`.
+    /// The vector of type `ty` at `address`.
+    pub fn load_lanes(&self, address: u64, ty: Type) -> Result<Vector, Stop> {
+        let (words, _) = self.bytes(address, ty.size().into())?.as_chunks();
+        let as_words = Type::I64.vector_of(ty.bits()).expect("it is a vector");
+        Ok(Vector::from_lanes(as_words, |at| u64::from_le_bytes(words[at as usize])))
+    }
+
+    /// Puts `vector`, of type `ty`, at `address`.
+    pub fn store_lanes(&mut self, address: u64, ty: Type, vector: Vector) -> Result<(), Stop> {
+        let (places, _) = self.bytes_mut(address, ty.size().into())?.as_chunks_mut();
+        for (place, word) in places.iter_mut().zip(vector.words(ty)) {
+            *place = word.to_le_bytes();
+        }
+        Ok(())
+    }
+
+    /// The 128 bits at `address`.
     pub fn load_vector(&self, address: u64) -> Result<u128, Stop> {
         self.array(address).map(u128::from_le_bytes)
     }
 
-    /// Puts the vector with these `bits` at `address`.
+    /// Puts these 128 `bits` at `address`.
     pub fn store_vector(&mut self, address: u64, bits: u128) -> Result<(), Stop> {
         self.write(address, &bits.to_le_bytes())
     }

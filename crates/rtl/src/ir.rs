@@ -115,6 +115,11 @@ impl<I> Function<I> {
         self.registers[register].class
     }
 
+    /// How many bytes the value of `register` takes in memory.
+    pub fn size(&self, register: Virtual) -> u32 {
+        self.registers[register].size
+    }
+
     /// The variable of the program that `register` holds.
     pub fn name(&self, register: Virtual) -> Option<&Name> {
         self.registers[register].name.as_ref()

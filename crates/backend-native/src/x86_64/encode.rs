@@ -3,11 +3,12 @@
 //! The body of each block is encoded once. The jumps at its end start short, and are lengthened
 //! until all reach their targets (Szymanski, 1978). Constants and jump tables follow the code.
 
-use altitude_base::{GlobalId, IdVec, Span};
+use altitude_base::{GlobalId, IdVec, Span, Type};
 use altitude_rtl::{Block, Physical, Register};
 use iced_x86::{self as iced, Encoder, MemoryOperand};
 
 use super::Routine;
+use super::avx::Avx;
 use super::instruction::{Base, Instruction, Label, Memory, Operand};
 use super::jumps::{Jump, jumps};
 use super::opcodes::{Opcode, Size};
@@ -16,7 +17,7 @@ use crate::code::{Code, Fixup, FixupKind};
 use crate::symbols::Referent;
 
 /// Functions and hot loops start at a multiple of this.
-const FETCH: u32 = 16;
+pub(super) const FETCH: u32 = 16;
 /// After this many rounds of lengthening, every jump is made long.
 const MOST_ROUNDS: usize = 12;
 /// The no-operations of each length that Intel recommends, as one instruction each.
@@ -207,8 +208,9 @@ fn lay_out_data(
     };
     let (mut literals, mut tables) = (Vec::new(), Vec::new());
     for &(bits, size) in &routine.pool.literals {
-        literals.push(align(&mut data, size));
-        data.extend(&bits.to_le_bytes()[..size as usize]);
+        literals.push(align(&mut data, size.min(FETCH)));
+        let bytes = (0..size).map(|at| bits.lane(Type::I8x32, at) as u8);
+        data.extend(bytes);
     }
     for targets in routine.table_targets() {
         let table = *tables.push_mut(align(&mut data, 4));
@@ -270,7 +272,10 @@ impl Bodies<'_> {
 
     fn ordinary(&mut self, instruction: &Instruction) {
         let start = self.length;
-        self.write(translate(instruction));
+        self.write(match self.routine.avx_form(instruction) {
+            Some(avx) => translate_avx(&avx, instruction.size),
+            None => translate(instruction),
+        });
         for operand in instruction.operands {
             if let Operand::Memory(Memory {
                 base: base @ (Base::Reference(_) | Base::Literal(_) | Base::Table(_)),
@@ -311,11 +316,7 @@ fn translate(instruction: &Instruction) -> Result<iced::Instruction, iced::IcedE
     let code = match opcode {
         Opcode::Set => condition.encodings().set,
         Opcode::Cmov => condition.encodings().moves[usize::from(size == Size::Quad)],
-        _ => {
-            let form = instruction.form();
-            let found = opcode.description().forms.iter().find(|&&(own, _)| Some(own) == form);
-            found.unwrap_or_else(|| panic!("{instruction:?} has no encoding")).1[size as usize]
-        }
+        _ => instruction.code().unwrap_or_else(|| panic!("{instruction:?} has no encoding")),
     };
     match operands {
         [In(a), ..] if opcode == Opcode::Clear => Iced::with2(code, first(a), first(a)),
@@ -339,6 +340,34 @@ fn translate(instruction: &Instruction) -> Result<iced::Instruction, iced::IcedE
             [a] => Iced::with1(code, iced::Register::ST0 + a),
             _ => Ok(Iced::with(code)),
         },
+    }
+}
+
+fn translate_avx(avx: &Avx, size: Size) -> Result<iced::Instruction, iced::IcedError> {
+    use Operand::{Immediate, Memory as InMemory, Register as In};
+    use iced::Instruction as Iced;
+
+    let code = avx.code;
+    let register = |position: usize| match avx.operands[position] {
+        (In(own), true) => {
+            iced::Register::YMM0 + (sized(own, size) as u32 - iced::Register::XMM0 as u32)
+        }
+        (In(own), false) => sized(own, size),
+        _ => iced::Register::None,
+    };
+    let [a, b, c, d] = [0, 1, 2, 3].map(register);
+    match avx.operands.map(|(operand, _)| operand) {
+        [InMemory(to), ..] => Iced::with2(code, memory(to), b),
+        [_, In(_), In(_), In(_)] => Iced::with4(code, a, b, c, d),
+        [_, In(_), InMemory(c), In(_)] => Iced::with4(code, a, b, memory(c), d),
+        [_, In(_), In(_), Immediate(d)] => Iced::with4(code, a, b, c, d as i32),
+        [_, In(_), InMemory(c), Immediate(d)] => Iced::with4(code, a, b, memory(c), d as i32),
+        [_, In(_), In(_), _] => Iced::with3(code, a, b, c),
+        [_, In(_), InMemory(c), _] => Iced::with3(code, a, b, memory(c)),
+        [_, In(_), Immediate(c), _] => Iced::with3(code, a, b, c as i32),
+        [_, InMemory(b), Immediate(c), _] => Iced::with3(code, a, memory(b), c as i32),
+        [_, InMemory(b), ..] => Iced::with2(code, a, memory(b)),
+        _ => Iced::with2(code, a, b),
     }
 }
 

@@ -1,12 +1,13 @@
 //! An x86-64 instruction, and what the register allocator is told of it.
 
+use altitude_base::eval::vector::Vector;
 use altitude_base::{Assembly, GlobalId, Span};
 use altitude_rtl::{self as rtl, Class, Physical, Register, RegisterSet, Role, SlotId, Virtual};
 use gimli::write::CallFrameInstruction;
 
 use super::debug::MomentId;
 use super::opcodes::{Condition, Form, Opcode, Size};
-use super::registers::{CALLER_SAVED, GENERAL, RSP};
+use super::registers::{CALLER_SAVED, GENERAL, RSP, WIDE};
 use crate::code::FixupKind;
 use crate::symbols::Referent;
 
@@ -16,6 +17,10 @@ pub(super) struct Instruction {
     pub(super) size: Size,
     /// Only for the opcodes that read the flags.
     pub(super) condition: Condition,
+    /// Whether it works on 256 bits of its vector registers.
+    pub(super) is_wide: bool,
+    /// The register that AVX's form reads in place of the first operand, which it then only writes.
+    pub(super) left: Option<Physical>,
     pub(super) operands: [Operand; 3],
     pub(super) span: Span,
     /// What a debugger is to show before it runs.
@@ -71,7 +76,7 @@ pub(super) enum Base {
 pub(super) struct Pool {
     pub(super) references: Vec<(Referent, FixupKind)>,
     /// Constants, each with its size in bytes.
-    pub(super) literals: Vec<(u128, u32)>,
+    pub(super) literals: Vec<(Vector, u32)>,
     /// Jump tables. An entry is the position of an edge of the block that jumps through it.
     pub(super) tables: Vec<Vec<u32>>,
     pub(super) labels: Vec<Label>,
@@ -98,7 +103,7 @@ pub(super) struct Label {
 impl Instruction {
     pub(super) fn new(opcode: Opcode, size: Size, operands: impl Operands, span: Span) -> Self {
         let (condition, operands) = (Condition::Equal, operands.into_array());
-        Self { opcode, size, condition, operands, span, moment: None }
+        Self { opcode, size, condition, is_wide: false, left: None, operands, span, moment: None }
     }
 
     /// Another instruction for the same place in the source.
@@ -127,6 +132,13 @@ impl Instruction {
                 _ => {}
             }
         }
+    }
+
+    /// The encoding that the table has for its operands and its size.
+    pub(super) fn code(&self) -> Option<iced_x86::Code> {
+        let form = self.form()?;
+        let (_, codes) = self.opcode.description().forms.iter().find(|&&(own, _)| own == form)?;
+        Some(codes[self.size as usize])
     }
 
     /// The form of its opcode that takes its operands, if there is one.
@@ -217,7 +229,7 @@ impl rtl::Instruction for Instruction {
             (Opcode::Lea, Operand::Memory(Memory { base, index: None, .. })) => {
                 !matches!(base, Base::Register(_) | Base::Growth)
             }
-            (Opcode::MovFloat | Opcode::Movaps, Operand::Memory(memory)) => {
+            (Opcode::MovFloat | Opcode::Movaps | Opcode::Movups, Operand::Memory(memory)) => {
                 matches!(memory.base, Base::Literal(_))
             }
             _ => false,
@@ -252,20 +264,21 @@ impl rtl::Instruction for Instruction {
     }
 
     fn spill(class: Class, size: u32, slot: SlotId, from: Physical, span: Span) -> Self {
-        Self::new(whole_move(class, size), Size::Quad, (Memory::at(Base::Slot(slot)), from), span)
+        whole_move(class, size, (Memory::at(Base::Slot(slot)), from), span)
     }
 
     fn reload(class: Class, size: u32, to: Physical, slot: SlotId, span: Span) -> Self {
-        Self::new(whole_move(class, size), Size::Quad, (to, Memory::at(Base::Slot(slot))), span)
+        whole_move(class, size, (to, Memory::at(Base::Slot(slot))), span)
     }
 }
 
-fn whole_move(class: Class, size: u32) -> Opcode {
-    match (class, size) {
+fn whole_move(class: Class, size: u32, operands: impl Operands, span: Span) -> Instruction {
+    let opcode = match (class, size) {
         (GENERAL, _) => Opcode::Mov,
-        (_, 16) => Opcode::Movups,
+        (_, 16..) => Opcode::Movups,
         _ => Opcode::MovFloat,
-    }
+    };
+    Instruction { is_wide: size == WIDE, ..Instruction::new(opcode, Size::Quad, operands, span) }
 }
 
 impl Memory {

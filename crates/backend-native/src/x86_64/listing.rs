@@ -2,14 +2,15 @@
 
 use std::fmt::Write;
 
-use altitude_base::{Id, Symbol};
-use altitude_rtl::{self as rtl, Block, Register, Role};
+use altitude_base::{Id, Symbol, Type};
+use altitude_rtl::{self as rtl, Block, Register};
 
 use super::Routine;
-use super::encode::{LONG_NOP, sized};
+use super::avx::Avx;
+use super::encode::{FETCH, LONG_NOP, sized};
 use super::instruction::{Base, Instruction, Label, Memory, Operand};
 use super::jumps::jumps;
-use super::opcodes::{Form, Opcode, Size};
+use super::opcodes::{Opcode, Size};
 use crate::assembly::syntax::{self, InFile};
 use crate::code::FixupKind;
 use crate::compile::Compiler;
@@ -66,9 +67,14 @@ impl Listing<'_> {
 
     fn write_pool(&self, text: &mut String) {
         for (number, &(bits, size)) in self.routine.pool.literals.iter().enumerate() {
-            let directive = [".byte", ".word", ".long", ".quad", ".octa"][size.ilog2() as usize];
-            _ = writeln!(text, "    .p2align {}\n{}:", size.ilog2(), self.label("C", number));
-            _ = writeln!(text, "    {directive}   {bits:#x}");
+            let (align, label) = (size.min(FETCH).ilog2(), self.label("C", number));
+            _ = writeln!(text, "    .p2align {align}\n{label}:");
+            let directive = [".byte", ".word", ".long", ".quad", ".octa"][align as usize];
+            let (halves, _) = bits.words(Type::I64x4).as_chunks();
+            for &[low, high] in &halves[..size.div_ceil(16) as usize] {
+                let bits = u128::from(high) << 64 | u128::from(low);
+                _ = writeln!(text, "    {directive}   {bits:#x}");
+            }
         }
         for (number, targets) in self.routine.table_targets().iter().enumerate() {
             let table = self.label("T", number);
@@ -111,15 +117,16 @@ impl Listing<'_> {
     }
 
     pub(super) fn instruction(&self, instruction: &Instruction) -> String {
-        let Instruction { opcode, size, condition, operands, .. } = as_encoded(*instruction);
+        let instruction = as_encoded(*instruction);
+        let Instruction { opcode, size, condition, operands, .. } = instruction;
         let suffix = |letters: &'static str| &letters[size as usize..][..1];
         let mnemonic =
             opcode.description().mnemonic.replace('%', suffix("bwlq")).replace('#', suffix("bwdq"));
         let mnemonic =
             mnemonic.replace('@', suffix("sssd")).replace('?', condition.encodings().suffix);
-        let is_avx = opcode.description().first == Role::Modify
-            && instruction.form() == Some(Form::RegRegAny);
-        let mnemonic = if is_avx { format!("v{mnemonic}") } else { mnemonic };
+        if let Some(avx) = self.routine.avx_form(&instruction) {
+            return format!("v{mnemonic:<6} {}", self.avx_operands(&avx, size));
+        }
         let sizes = [size, opcode.source_size().unwrap_or(size), size];
         let named = operands
             .into_iter()
@@ -149,6 +156,14 @@ impl Listing<'_> {
             _ => {}
         }
         format!("{mnemonic:<7} {}", named.join(", ")).trim_end().into()
+    }
+
+    fn avx_operands(&self, avx: &Avx, size: Size) -> String {
+        let named = avx.operands.iter().rev().filter_map(|&(operand, is_wide)| {
+            let text = self.operand(operand, size)?;
+            Some(if is_wide { text.replace("%xmm", "%ymm") } else { text })
+        });
+        Vec::from_iter(named).join(", ")
     }
 
     pub(super) fn operand(&self, operand: Operand, size: Size) -> Option<String> {

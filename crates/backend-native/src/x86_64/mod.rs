@@ -5,10 +5,12 @@
 //! | select instructions on virtual registers, and follow the calling convention | [`select`] |
 //! | allocate registers, and lay out the blocks | `altitude_rtl` |
 //! | improve neighbouring instructions | [`peephole`] |
+//! | keep the upper halves of vector registers where they are needed, and only there | [`avx`] |
 //! | add the prologue and the epilogues | [`frame`] |
 //! | say where a debugger finds the variables | [`debug`] |
 //! | encode, or list | [`encode`], [`listing`] |
 
+mod avx;
 mod debug;
 mod encode;
 mod frame;
@@ -23,6 +25,7 @@ mod registers;
 mod select;
 mod template;
 
+use altitude_base::target::FeatureLevel;
 use altitude_base::{Diagnostic, FuncId, Span};
 use altitude_rtl::{self as rtl, Block, Strategy};
 
@@ -51,6 +54,8 @@ pub(crate) struct Routine {
     pool: Pool,
     frame: frame::Needs,
     strategy: Strategy,
+    features: FeatureLevel,
+    has_wide_vectors: bool,
     /// For a debugger: first the observer, and in the end what that has found.
     observer: Option<Box<Observer>>,
     trail: Option<Box<Trail>>,
@@ -94,7 +99,10 @@ impl Routine {
         if routine.strategy == Strategy::Thorough {
             rtl::lay_out_blocks(&mut routine.function);
         }
-        peephole::improve(&mut routine.function, options.features(), observer.as_deref_mut());
+        peephole::improve(&mut routine.function, routine.features, observer.as_deref_mut());
+        if routine.has_wide_vectors {
+            avx::mind_upper_halves(&mut routine.function);
+        }
         routine.place_labels();
         let layout = frame::add(&mut routine, FRAME_LIMIT).ok_or_else(|| {
             let construct =

@@ -2,6 +2,8 @@
 //! operand and to the flags, and its encodings. Allocation, peepholes, printing and encoding all
 //! read this table.
 //!
+//! Those of SSE have other encodings under AVX, which [`avx`](super::avx) lists.
+//!
 //! Operands stand in Intel's order, destination first. All but the first are only read.
 
 use altitude_base::Type;
@@ -60,7 +62,7 @@ pub(super) enum Form {
     AnyImm32,
     RegAnyImm8,
     RegAnyImm32,
-    /// The forms of AVX and BMI, which only write their first operand.
+    /// The forms of BMI and of what only AVX has, with three operands.
     RegRegAny,
     RegAnyReg,
 }
@@ -125,10 +127,7 @@ macro_rules! only {
 
 macro_rules! scalar {
     ($name:ident) => {
-        paste! { &[
-            (RegAny, [INVALID, INVALID, [<$name ss_xmm_xmmm32>], [<$name sd_xmm_xmmm64>]]),
-            (RegRegAny, [INVALID, INVALID, [<VEX_V $name:lower ss_xmm_xmm_xmmm32>], [<VEX_V $name:lower sd_xmm_xmm_xmmm64>]]),
-        ] }
+        paste! { &[(RegAny, [INVALID, INVALID, [<$name ss_xmm_xmmm32>], [<$name sd_xmm_xmmm64>]])] }
     };
 }
 
@@ -138,16 +137,13 @@ macro_rules! packed {
         packed!($name, $name, $name, $name)
     };
     ($($name:tt),*) => {
-        &[(RegAny, [$(packed!(@sse $name)),*]), (RegRegAny, [$(packed!(@avx $name)),*])]
+        &[(RegAny, [$(packed!(@sse $name)),*])]
     };
-    (@$encoding:ident _) => {
+    (@sse _) => {
         INVALID
     };
     (@sse $name:ident) => {
         paste! { [<$name _xmm_xmmm128>] }
-    };
-    (@avx $name:ident) => {
-        paste! { [<VEX_V $name:lower _xmm_xmm_xmmm128>] }
     };
 }
 
@@ -167,7 +163,7 @@ macro_rules! opcodes {
             $($(#[$doc])* $name,)*
         }
 
-        const TABLE: &[Description] =
+        pub(super) const TABLE: &[Description] =
             &[$(Description { mnemonic: $mnemonic, first: $first, flags: $flags, forms: $forms },)*];
     };
 }
@@ -337,6 +333,19 @@ opcodes! {
     MaxFloats: "maxp@", Modify, Kept, packed!(_, _, Maxps, Maxpd);
     CmpFloats: "cmpp@", Modify, Kept, wide!(RegAnyImm8, Cmpps_xmm_xmmm128_imm8, Cmppd_xmm_xmmm128_imm8);
     IntsToSingles: "cvtdq2ps", Write, Kept, only!(RegAny, Cvtdq2ps_xmm_xmmm128);
+
+    /// From here on, all need AVX2.
+    Vzeroupper: "vzeroupper", Read, Kept, only!(Bare, VEX_Vzeroupper);
+    Broadcast: "pbroadcast#", Write, Kept, &[(RegAny, [
+        VEX_Vpbroadcastb_xmm_xmmm8, VEX_Vpbroadcastw_xmm_xmmm16, VEX_Vpbroadcastd_xmm_xmmm32, VEX_Vpbroadcastq_xmm_xmmm64,
+    ])];
+    ExtractHalf: "extracti128", Write, Kept, only!(RegAnyImm8, VEX_Vextracti128_xmmm128_ymm_imm8);
+    /// This and the next two have a count for each lane.
+    Psllv: "psllv#", Modify, Kept, wide!(RegAny, VEX_Vpsllvd_xmm_xmm_xmmm128, VEX_Vpsllvq_xmm_xmm_xmmm128);
+    Psrlv: "psrlv#", Modify, Kept, wide!(RegAny, VEX_Vpsrlvd_xmm_xmm_xmmm128, VEX_Vpsrlvq_xmm_xmm_xmmm128);
+    Psrav: "psrav#", Modify, Kept, wide!(RegAny, VEX_Vpsravd_xmm_xmm_xmmm128, INVALID);
+    /// Takes the bytes of its second operand where the sign bits of its third are set.
+    Pblendvb: "pblendvb", Modify, Kept, only!(RegAnyReg, VEX_Vpblendvb_xmm_xmm_xmmm128_xmm);
 }
 
 impl Opcode {
@@ -361,6 +370,15 @@ impl Opcode {
             Self::Fucomip => &[0, 1],
             Self::FstpTop => &[0],
             _ => &[],
+        }
+    }
+
+    /// The position of the operand that stays as it is when the others have 256 bits.
+    pub(super) fn narrow_operand(self) -> Option<usize> {
+        match self {
+            Self::ExtractHalf | Self::Pmovmskb | Self::Movmsk => Some(0),
+            Self::Broadcast | Self::Psll | Self::Psrl | Self::Psra => Some(1),
+            _ => None,
         }
     }
 

@@ -3,9 +3,10 @@
 use altitude_base::target::FeatureLevel;
 use altitude_rtl::{Function, Instruction as _, Register, RegisterSet, Role};
 
+use super::avx::Avx;
 use super::debug::Observer;
 use super::instruction::{Base, Instruction, Memory, Operand};
-use super::opcodes::{Condition, Flags, Form, Opcode, Size};
+use super::opcodes::{Condition, Flags, Opcode, Size};
 
 /// How many earlier results of a block are kept in mind.
 const MOST_AVAILABLE: usize = 12;
@@ -156,13 +157,17 @@ fn three_address_sum(copy: &Instruction, addition: &Instruction) -> Option<Instr
     (addition.size >= Size::Long).then(|| addition.replaced(Opcode::Lea, addition.size, (to, sum)))
 }
 
-/// `copy` and then `operation` as one instruction with three operands.
-///
-/// It clears the upper half of a 256-bit register, so it mixes with SSE's forms at no cost.
+/// `copy` and then `operation` as one instruction of AVX, which need not overwrite its left operand.
 fn avx_form(copy: &Instruction, operation: &Instruction) -> Option<Instruction> {
-    let (to, from) = copy.as_copy()?;
-    let [first, second, Operand::None] = operation.operands else { return None };
-    let second = if second == to.into() { from.into() } else { second };
-    let whole = Instruction { operands: [first, from.into(), second], ..*operation };
-    (first == to.into() && whole.form() == Some(Form::RegRegAny)).then_some(whole)
+    let (to, from @ Register::Physical(left)) = copy.as_copy()? else { return None };
+    let modifies_copy =
+        operation.operands[0] == to.into() && operation.opcode.description().first == Role::Modify;
+    if !modifies_copy || Avx::of(operation).is_none() {
+        return None;
+    }
+    let mut whole = Instruction { left: Some(left), ..*operation };
+    for operand in whole.operands[1..].iter_mut().filter(|operand| **operand == to.into()) {
+        *operand = from.into();
+    }
+    Some(whole)
 }

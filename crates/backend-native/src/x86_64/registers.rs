@@ -10,6 +10,8 @@ use super::opcodes::Size;
 pub(super) const GENERAL: Class = Class::new(0);
 /// For floats and vectors.
 pub(super) const VECTOR: Class = Class::new(1);
+/// The size of a whole vector register with AVX, in bytes. SSE has only the lower half.
+pub(super) const WIDE: u32 = 32;
 
 // A general register has the number that encodes it. The vector registers follow.
 pub(super) const RAX: Physical = Physical::new(0);

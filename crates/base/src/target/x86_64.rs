@@ -1,6 +1,6 @@
-//! The description of x86-64, with no extension later than SSE2.
+//! The description of x86-64, at each of its levels.
 
-use super::{Cost, Operation, TargetDescription};
+use super::{Cost, FeatureLevel, Operation, TargetDescription};
 use crate::{BinOp, Conversion, Type};
 
 impl TargetDescription {
@@ -12,12 +12,27 @@ impl TargetDescription {
         has_cache: true,
         two_address: true,
         counts_instructions: false,
-        costs,
+        costs: |operation, ty| costs(FeatureLevel::Baseline, operation, ty),
     };
 }
 
-fn costs(operation: Operation, ty: Type) -> Cost {
-    if !has_instruction(operation, ty) {
+impl FeatureLevel {
+    /// What the passes are told of a processor of this level.
+    pub fn description(self) -> TargetDescription {
+        let baseline = TargetDescription::X86_64;
+        match self {
+            Self::Baseline => baseline,
+            Self::V2 => baseline.with_costs(|operation, ty| costs(Self::V2, operation, ty)),
+            Self::V3 => baseline
+                .with_vector_bits(256)
+                .with_two_address(false)
+                .with_costs(|operation, ty| costs(Self::V3, operation, ty)),
+        }
+    }
+}
+
+fn costs(level: FeatureLevel, operation: Operation, ty: Type) -> Cost {
+    if !has_instruction(level, operation, ty) {
         return Cost::Emulated;
     }
     match operation {
@@ -29,16 +44,20 @@ fn costs(operation: Operation, ty: Type) -> Cost {
     }
 }
 
-fn has_instruction(operation: Operation, ty: Type) -> bool {
+fn has_instruction(level: FeatureLevel, operation: Operation, ty: Type) -> bool {
+    let lane = ty.lane();
     match operation {
         // `cmov` works on the general registers only.
         Operation::Select => !ty.is_float() && !ty.is_vector(),
         _ if !ty.is_vector() => true,
-        Operation::Binary(BinOp::Mul) => !matches!(ty, Type::I8x16 | Type::I64x2),
-        Operation::Binary(operator) if operator.divides() => ty.lane().is_float(),
-        Operation::Binary(BinOp::Shr) | Operation::Compare => ty != Type::I64x2,
-        Operation::Convert(Conversion::Signed) => ty == Type::F32x4,
-        Operation::Convert(Conversion::Unsigned) | Operation::ShiftByLane => false,
+        _ if ty.bits() > level.description().vector_bits => false,
+        Operation::Binary(BinOp::Mul) => !matches!(lane, Type::I8 | Type::I64),
+        Operation::Binary(operator) if operator.divides() => lane.is_float(),
+        Operation::Binary(BinOp::Shr) => lane != Type::I64,
+        Operation::Compare => lane != Type::I64 || level >= FeatureLevel::V2,
+        Operation::ShiftByLane => lane == Type::I32 && level >= FeatureLevel::V3,
+        Operation::Convert(Conversion::Signed) => lane == Type::F32,
+        Operation::Convert(Conversion::Unsigned) => false,
         _ => true,
     }
 }

@@ -10,8 +10,11 @@ use crate::outcome;
 #[track_caller]
 fn run(kernels: &str) {
     let level = if cfg!(feature = "native") { "native" } else { "ssa" };
-    let said = outcome(&format!("run a.c --verify-each --at {level} -O2"), kernel_program(kernels));
-    assert!(said.is_empty(), "{said}\n{kernels}");
+    for processor in ["x86-64", "native"] {
+        let line = format!("run a.c --verify-each --at {level} -O2 --march {processor}");
+        let said = outcome(&line, kernel_program(kernels));
+        assert!(said.is_empty(), "{line}\n{said}\n{kernels}");
+    }
 }
 
 #[test]

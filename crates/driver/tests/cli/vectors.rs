@@ -3,6 +3,7 @@
 
 use std::fmt::Write;
 
+use altitude_base::target::FeatureLevel;
 use expect_test::expect;
 
 use crate::outcome;
@@ -10,6 +11,8 @@ use crate::outcome;
 /// A program that prints one vector for each case, and what it should print.
 #[derive(Default)]
 struct Cases {
+    /// The size of a vector, in bytes.
+    size: usize,
     globals: String,
     functions: String,
     calls: String,
@@ -25,32 +28,36 @@ impl Cases {
     fn add(&mut self, ty: &str, result: &str, lines: &str, expected: impl Fn(usize) -> Vec<u8>) {
         let (name, lines) = (format!("f{}", self.count), lines.replace("; ", "\n"));
         self.count += 1;
+        let words = 0..self.size / 8;
+        let (count, formats) = (words.len(), " {decimal}".repeat(words.len()));
+        let lanes: String =
+            words.clone().map(|at| format!("w{at}: i64 = (i64) words lane {at}\n")).collect();
+        let names: String = words.map(|at| format!(", w{at}")).collect();
         writeln!(
             self.functions,
             "function {name}(p: ptr) {{
                 a: {ty} = *p
-                b: {ty} = p[16]
+                b: {ty} = p[32]
                 {lines}
-                wide: i64x2 = (i64x2) r bits
-                low: i64 = (i64) wide lane 0
-                high: i64 = (i64) wide lane 1
-                print(\"{name} {result} {{decimal}} {{decimal}}\\n\", low, high)
+                words: i64x{count} = (i64x{count}) r bits
+                {lanes}print(\"{name} {result}{formats}\\n\"{names})
                 return
             }}"
         )
         .unwrap();
         writeln!(self.calls, "call each(&{name}, &{ty}.data)").unwrap();
         for round in 0..ROUNDS {
-            let bits = u128::from_le_bytes(expected(round).try_into().unwrap());
-            let (low, high) = (bits as i64, (bits >> 64) as i64);
-            writeln!(self.expected, "{name} {result} {low} {high}").unwrap();
+            let bytes = expected(round);
+            let words =
+                bytes.as_chunks().0.iter().map(|&word| format!(" {}", i64::from_le_bytes(word)));
+            writeln!(self.expected, "{name} {result}{}", String::from_iter(words)).unwrap();
         }
     }
 
     /// They start one byte into their global, so that no vector is aligned.
     fn data(&mut self, ty: &str, bytes: impl Iterator<Item = u8>) {
         let text: String = bytes.map(|byte| format!("\\x{byte:02x}")).collect();
-        writeln!(self.globals, "global {ty}.data size {} align 16 = \" {text}\"", 1 + 32 * ROUNDS)
+        writeln!(self.globals, "global {ty}.data size {} align 16 = \" {text}\"", 1 + 64 * ROUNDS)
             .unwrap();
     }
 
@@ -64,7 +71,7 @@ impl Cases {
                 goto again
             again:
                 i: i32 = phi(start: 0, again: next)
-                p: ptr = first + i * 32
+                p: ptr = first + i * 64
                 call f(p) as (ptr)
                 next: i32 = i + 1
                 if next < {ROUNDS} goto again else done
@@ -80,21 +87,21 @@ impl Cases {
 /// Adds the cases for vectors of `$lane`, with `$values` in their lanes. `$unsigned` is as wide.
 macro_rules! cases {
     ($cases:ident, $lane:ident, $unsigned:ty, $values:expr, |$a:ident, $b:ident| $($line:literal => $value:expr,)*) => {{
-        const LANES: usize = 16 / size_of::<$lane>();
+        let (size, lanes) = ($cases.size, $cases.size / size_of::<$lane>());
         let (lane, values) = (stringify!($lane), $values);
-        let (ty, mask) = (format!("{lane}x{LANES}"), format!("i{}x{LANES}", 128 / LANES));
+        let (ty, mask) = (format!("{lane}x{lanes}"), format!("i{}x{lanes}", 8 * size_of::<$lane>()));
         let pair = |round: usize, at: usize| -> ($lane, $lane) {
-            let at = round * LANES + at;
+            let at = round * lanes + at;
             (values[at % values.len()], values[(at + at / values.len()) % values.len()])
         };
-        let half = |round, second: bool| (0..LANES).flat_map(move |at| {
+        let half = |round, second: bool| (0..lanes).flat_map(move |at| {
             if second { pair(round, at).1 } else { pair(round, at).0 }.to_le_bytes()
-        });
+        }).chain(std::iter::repeat_n(0, 32 - size));
         $cases.data(&ty, (0..ROUNDS).flat_map(|it| half(it, false).chain(half(it, true))));
         let mut add = |result: &str, lines: &str, value: &dyn Fn(usize, usize) -> $unsigned| {
-            let lines = lines.replace('T', &ty).replace('M', &mask).replace('L', lane);
-            let lanes = |round| (0..LANES).flat_map(|at| value(round, at).to_le_bytes()).collect();
-            $cases.add(&ty, result, &lines, lanes);
+            let lines = lines.replace('T', &ty).replace('M', &mask).replace('L', lane).replace('F', &mask.replace('i', "f"));
+            let bytes = |round| (0..lanes).flat_map(|at| value(round, at).to_le_bytes()).collect();
+            $cases.add(&ty, result, &lines, bytes);
         };
         let bits = |value: $lane| <$unsigned>::from_le_bytes(value.to_le_bytes());
         $(add(&ty, $line, &|round, at| {
@@ -115,8 +122,11 @@ macro_rules! cases {
                 bits(if holds(round, at) { pair(round, at).0 } else { pair(round, at).1 })
             });
         }
-        add(&ty, "x: L = (L) b lane 1; r: T = (T) x splat", &|round, _| bits(pair(round, 1).1));
-        let choice = "x: L = *p; y: L = p[16]; c: bool = x < y; r: T = select(c, a, b)";
+        for at in [0, 1, lanes / 2, lanes - 1] {
+            let lines = format!("x: L = (L) b lane {at}; r: T = (T) x splat");
+            add(&ty, &lines, &|round, _| bits(pair(round, at).1));
+        }
+        let choice = "x: L = *p; y: L = p[32]; c: bool = x < y; r: T = select(c, a, b)";
         add(&ty, choice, &|round, at| {
             let ((x, y), (a, b)) = (pair(round, 0), pair(round, at));
             bits(if x < y { a } else { b })
@@ -132,12 +142,12 @@ macro_rules! cases {
                 bits(pair(round, 0).0).wrapping_add(at as $unsigned)
             });
             let count = |round| bits(pair(round, 0).1) as u32;
-            let shift = |symbol| format!("x: L = p[16]; n: T = (T) x splat; r: T = a {symbol}");
+            let shift = |symbol| format!("x: L = p[32]; n: T = (T) x splat; r: T = a {symbol}");
             add(&ty, &shift("<< n"), &|it, at| bits(pair(it, at).0).wrapping_shl(count(it)));
             add(&ty, &shift(">> n unsigned"), &|it, at| bits(pair(it, at).0).wrapping_shr(count(it)));
-            let signs = |round| (0..LANES).map(move |at| u32::from(pair(round, at).0 < 0 as $lane) << at);
-            let lines = "x: i32 = (i32) a signs; r: i32x4 = (i32x4) x splat";
-            $cases.add(&ty, "i32x4", lines, |it| signs(it).sum::<u32>().to_le_bytes().repeat(4));
+            let signs = |round| (0..lanes).map(move |at| u32::from(pair(round, at).0 < 0 as $lane) << at);
+            let lines = format!("x: i32 = (i32) a signs; r: i32x{0} = (i32x{0}) x splat", size / 4);
+            $cases.add(&ty, "signs", &lines, |it| signs(it).sum::<u32>().to_le_bytes().repeat(size / 4));
         }
     }};
 }
@@ -184,13 +194,13 @@ macro_rules! floats {
     }};
 }
 
-fn all() -> Cases {
+fn all(size: usize) -> Cases {
     let mut cases =
-        Cases { globals: "global scratch size 17 align 16\n".into(), ..Cases::default() };
+        Cases { size, globals: "global scratch size 33 align 16\n".into(), ..Cases::default() };
     integers!(cases, i8, u8);
     integers!(cases, i16, u16);
-    integers!(cases, i32, u32, "r: f32x4 = (f32x4) a" => f32);
-    integers!(cases, i64, u64, "r: f64x2 = (f64x2) a" => f64);
+    integers!(cases, i32, u32, "r: F = (F) a" => f32);
+    integers!(cases, i64, u64, "r: F = (F) a" => f64);
     floats!(cases, f32, u32);
     floats!(cases, f64, u64);
     cases
@@ -204,26 +214,33 @@ fn assert_prints(found: &str, cases: &Cases, way: &str) {
     assert_eq!(found.lines().count(), cases.count * ROUNDS, "{way}");
 }
 
-#[test]
-fn each_lane_gets_what_rust_computes() {
-    let cases = all();
+#[track_caller]
+fn check_each_lane(size: usize, levels: &[&str]) {
+    let cases = all(size);
     let program = cases.program();
-    for way in [
-        "--at ssa -O0",
-        "--at lir -O1",
-        "--at ssa -O2",
-        #[cfg(feature = "native")]
-        "--at native -O0",
-        #[cfg(feature = "native")]
-        "--at native -O2",
-    ] {
-        assert_prints(&outcome(&format!("run a.ssa --verify-each {way}"), &program), &cases, way);
+    let mut ways = ["--at ssa -O0", "--at lir -O1", "--at ssa -O2"].map(String::from).to_vec();
+    let can_run = |level: &&&str| FeatureLevel::named(level) <= Some(FeatureLevel::of_host());
+    for level in levels.iter().filter(can_run).filter(|_| cfg!(feature = "native")) {
+        ways.extend(["-O0", "-O2"].map(|effort| format!("--at native {effort} --march {level}")));
+    }
+    for way in ways {
+        assert_prints(&outcome(&format!("run a.ssa --verify-each {way}"), &program), &cases, &way);
     }
 }
 
 #[test]
+fn each_lane_gets_what_rust_computes() {
+    check_each_lane(16, &["x86-64", "x86-64-v2", "x86-64-v3"]);
+}
+
+#[test]
+fn each_lane_of_a_wide_vector_gets_what_rust_computes() {
+    check_each_lane(32, &["x86-64-v3"]);
+}
+
+#[test]
 fn printed_text_reads_back() {
-    let cases = all();
+    let cases = all(32);
     let ssa = outcome("pipeline a.ssa -O0 --emit ssa", cases.program());
     assert_eq!(outcome("pipeline a.ssa -O0 --emit ssa", &ssa), ssa);
     let tac = outcome("pipeline a.ssa -O0 --emit opt-tac", &ssa);

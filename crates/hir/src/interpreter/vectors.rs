@@ -1,7 +1,7 @@
-//! Vectors. On the stack of operands one is two words, with its high half on top. A variable that
+//! Vectors. On the stack of operands one is its words, with the highest on top. A variable that
 //! holds one is kept in memory, whether or not the program takes its address.
 
-use altitude_base::eval::vector;
+use altitude_base::eval::vector::Vector;
 use altitude_machine::Stop;
 
 use super::{Place, Task, Walker};
@@ -36,21 +36,21 @@ impl<'a> Walker<'a> {
             Task::Apply(id) => {
                 let ty = self.repr(function, id);
                 let value = match *function.expr(id) {
-                    Expr::Unary(op, a) if is_vector(a) => vector::unary(op, ty, self.pop_wide(a)),
+                    Expr::Unary(op, a) if is_vector(a) => Vector::unary(op, ty, self.pop_wide(a)),
                     Expr::Binary(op, _, a, b) if is_vector(a) => {
                         let [right, left] = [b, a].map(|id| self.pop_wide(id));
-                        vector::binary(op, ty, left, right)
+                        Vector::binary(op, ty, left, right)
                     }
                     Expr::Compare(test, a, b) if is_vector(a) => {
                         let [right, left] = [b, a].map(|id| self.pop_wide(id));
-                        vector::compare(test, self.repr(function, a), left, right)
+                        Vector::compare(test, self.repr(function, a), left, right)
                     }
                     Expr::Convert(how, a) if is_vector(a) || is_vector(id) => {
-                        vector::convert(how, self.repr(function, a), ty, self.pop_wide(a))
+                        Vector::convert(how, self.repr(function, a), ty, self.pop_wide(a))
                     }
                     Expr::Conditional { test, then, otherwise } if is_vector(test) => {
                         let [b, a, mask] = [otherwise, then, test].map(|id| self.pop_wide(id));
-                        vector::select(mask, a, b)
+                        Vector::select(mask, a, b)
                     }
                     Expr::Assign { value, .. } if is_vector(value) => {
                         let place = self.targets.pop().expect("it was aimed").place;
@@ -73,16 +73,17 @@ impl<'a> Walker<'a> {
 
     /// Pushes what `place` holds, as the value of `id`.
     fn load_vector(&mut self, id: ExprId, place: Place) -> Result<(), Stop> {
-        let address = self.vector_address(place);
-        let value = self.machine.memory().load_vector(address)?;
+        let (address, ty) = (self.vector_address(place), self.repr(self.frame().function, id));
+        let value = self.machine.memory().load_lanes(address, ty)?;
         self.push_wide(id, value);
         Ok(())
     }
 
     /// Pops the value of `id` into `place`, and returns it.
-    fn store_vector(&mut self, place: Place, id: ExprId) -> Result<u128, Stop> {
+    fn store_vector(&mut self, place: Place, id: ExprId) -> Result<Vector, Stop> {
         let (address, value) = (self.vector_address(place), self.pop_wide(id));
-        self.machine.memory().store_vector(address, value)?;
+        let ty = self.repr(self.frame().function, id);
+        self.machine.memory().store_lanes(address, ty, value)?;
         Ok(value)
     }
 
@@ -94,16 +95,15 @@ impl<'a> Walker<'a> {
     }
 
     /// Pushes `value` as that of `id`, which is a vector or a scalar.
-    fn push_wide(&mut self, id: ExprId, value: u128) {
-        self.operands.push(value as u64);
-        if self.types.is_vector(self.frame().function.ty(id)) {
-            self.operands.push((value >> 64) as u64);
-        }
+    fn push_wide(&mut self, id: ExprId, value: Vector) {
+        let ty = self.repr(self.frame().function, id);
+        self.operands.extend(value.words(ty));
     }
 
     /// Pops the value of `id`, which is a vector or a scalar.
-    fn pop_wide(&mut self, id: ExprId) -> u128 {
-        let high = if self.types.is_vector(self.frame().function.ty(id)) { self.pop() } else { 0 };
-        u128::from(high) << 64 | u128::from(self.pop())
+    fn pop_wide(&mut self, id: ExprId) -> Vector {
+        let ty = self.repr(self.frame().function, id);
+        let first = self.operands.len() - ty.size().div_ceil(8) as usize;
+        Vector::from_words(self.operands.drain(first..).as_slice())
     }
 }

@@ -23,6 +23,8 @@ use crate::nests::{Context, Editor, Goal, Nest, rewrite_nests};
 /// A loop with no more iterations than this is better unrolled whole, which may free its arrays
 /// from memory.
 const MOST_UNROLLED: u64 = 16;
+/// The width of the narrowest vector types, in bits.
+const NARROWEST: u32 = 128;
 /// The most tests before a vector loop.
 const MOST_CONDITIONS: usize = 32;
 /// The most vectors in one iteration of a vector loop.
@@ -82,7 +84,24 @@ fn decide(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> Result<Decision, 
     if nest.trip_count(id).is_some_and(|count| count <= MOST_UNROLLED) {
         return Err("it has too few iterations".into());
     }
-    let plan = walk::plan(editor, nest, id, parts)?;
+    // Narrower vectors may do where a dependence is short, or an operation is missing.
+    let mut bits = editor.context.target.vector_bits();
+    loop {
+        match decide_on_width(editor, nest, id, parts, bits) {
+            Err(_) if bits > NARROWEST => bits /= 2,
+            decision => return decision,
+        }
+    }
+}
+
+fn decide_on_width(
+    editor: &mut Editor<'_>,
+    nest: &Nest,
+    id: LoopId,
+    parts: Parts,
+    bits: u32,
+) -> Result<Decision, Refusal> {
+    let plan = walk::plan(editor, nest, id, parts, bits)?;
     let reductions = legality::reductions(&plan)?;
     let conditions = legality::conditions(&plan, &nest.graph, id)?;
     if conditions.count() > MOST_CONDITIONS {

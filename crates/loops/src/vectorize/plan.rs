@@ -121,6 +121,11 @@ impl Plan {
         self.size / self.width
     }
 
+    /// The type of its vectors with lanes of type `lane`, if that is a number.
+    pub(super) fn vector(&self, lane: Type) -> Option<Type> {
+        lane.vector_of(8 * self.size)
+    }
+
     pub(super) fn refer(&mut self, node: ExprId, writes: bool, pattern: Pattern) {
         self.references.push(Reference { node, writes, pattern });
     }

@@ -3,7 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
-use altitude_base::target::{Cost, Operation, TargetDescription};
+use altitude_base::target::{Cost, FeatureLevel, Operation, TargetDescription};
 use altitude_loops::vectorize;
 use altitude_tests::{for_each_seed, kernel_program, random_kernel};
 use expect_test::{ExpectFile, expect, expect_file};
@@ -89,7 +89,9 @@ fn random_loops() {
     let mut kernels = Vec::new();
     for_each_seed(60, |seed| kernels.push(random_kernel(seed)));
     let kernels: Vec<_> = kernels.iter().map(String::as_str).collect();
-    let remarks = kernels.chunks(60).flat_map(|some| remarks(some, TargetDescription::X86_64));
+    let targets = [FeatureLevel::Baseline, FeatureLevel::V3].into_iter().cycle();
+    let remarks = kernels.chunks(30).zip(targets);
+    let remarks = remarks.flat_map(|(some, level)| self::remarks(some, level.description()));
     let vectorized = remarks.filter(|remark| remark.starts_with("vectorized")).count();
     assert!(
         vectorized >= kernels.len() / 3,

@@ -6,7 +6,7 @@ use altitude_rtl::{Class, Instruction as _, Physical, Register, RegisterSet, Rol
 use super::Selector;
 use crate::x86_64::instruction::{Instruction, Operand, Operands};
 use crate::x86_64::opcodes::{Condition, Opcode, Size};
-use crate::x86_64::registers::{FIRST_VECTOR, GENERAL, VECTOR, class_of};
+use crate::x86_64::registers::{FIRST_VECTOR, GENERAL, VECTOR, WIDE, class_of};
 
 /// What a register has room for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -14,12 +14,14 @@ pub(super) enum Kind {
     Integer,
     Float,
     Vector,
+    WideVector,
 }
 
 impl Kind {
     pub(super) fn of(ty: Type) -> Self {
         match class_of(ty) {
             GENERAL => Self::Integer,
+            _ if ty.size() == WIDE => Self::WideVector,
             _ if ty.is_vector() => Self::Vector,
             _ => Self::Float,
         }
@@ -37,11 +39,27 @@ impl Selector<'_> {
             Kind::Integer => self.function.add_register(GENERAL, 8),
             Kind::Float => self.function.add_register(VECTOR, 8),
             Kind::Vector => self.function.add_register(VECTOR, 16),
+            Kind::WideVector => {
+                self.has_wide_vectors = true;
+                self.function.add_register(VECTOR, WIDE)
+            }
         }
     }
 
+    /// What `vector` has room for.
+    pub(super) fn kind_of_vector(&self, vector: Virtual) -> Kind {
+        if self.function.size(vector) == WIDE { Kind::WideVector } else { Kind::Vector }
+    }
+
+    /// The instruction is wide if one of its registers is. Clearing a lower half clears the whole.
     pub(super) fn emit(&mut self, opcode: Opcode, size: Size, operands: impl Operands) {
-        self.code.push(Instruction::new(opcode, size, operands, self.span));
+        let mut instruction = Instruction::new(opcode, size, operands, self.span);
+        if self.has_wide_vectors && opcode != Opcode::Clear {
+            instruction.is_wide = instruction.operands.iter().any(|&operand| {
+                matches!(operand, Operand::Register(Register::Virtual(own)) if self.function.size(own) == WIDE)
+            });
+        }
+        self.code.push(instruction);
     }
 
     pub(super) fn emit_if(

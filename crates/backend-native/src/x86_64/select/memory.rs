@@ -276,7 +276,7 @@ impl Selector<'_> {
         let (to, mut zeros) = (self.pointee(to), None);
         for (offset, chunk) in chunks(known as u32) {
             if chunk.is_vector() {
-                let zeros = *zeros.get_or_insert_with(|| self.vector(0));
+                let zeros = *zeros.get_or_insert_with(|| self.zeros(chunk));
                 self.store(chunk, to.plus(offset), zeros);
             } else {
                 self.store(chunk, to.plus(offset), 0);
@@ -289,7 +289,7 @@ fn move_of(kind: Kind) -> Opcode {
     match kind {
         Kind::Integer => Opcode::Mov,
         Kind::Float => Opcode::MovFloat,
-        Kind::Vector => Opcode::Movups,
+        Kind::Vector | Kind::WideVector => Opcode::Movups,
     }
 }
 

@@ -51,6 +51,7 @@ struct Selector<'a> {
     pool: Pool,
     frame: frame::Needs,
     features: FeatureLevel,
+    has_wide_vectors: bool,
     /// The block whose switch becomes a jump to the address of a label.
     dispatch: Option<ssa::Block>,
     /// The counterpart of each block and of each slot.
@@ -110,6 +111,7 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
             is_guarded: guard::is_guarded(prototype, body),
         },
         features: compiler.options.features(),
+        has_wide_vectors: false,
         dispatch: None,
         registers: IdVec::filled(None, body.value_count()),
         homes: FxHashMap::default(),
@@ -132,12 +134,26 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
     let aligns = selector.function.slots().values().map(|slot| slot.align());
     selector.frame.align = aligns.fold(selector.frame.align, u32::max);
     selector.check_frame_registers()?;
+    let Selector { features, has_wide_vectors, .. } = selector;
+    if has_wide_vectors && features < FeatureLevel::V3 {
+        let refusal = selector.unsupported("a vector of 256 bits");
+        return Err(refusal.with_help("it needs `-march=x86-64-v3`"));
+    }
     let Selector { function, pool, frame, mut observer, registers, slots, homes, .. } = selector;
     if let Some(observer) = &mut observer {
         observer.finish_selection(Counterparts { registers, slots, homes });
     }
     let strategy = if is_optimizing { Strategy::Thorough } else { Strategy::Quick };
-    Ok(Routine { function, pool, frame, strategy, observer, trail: None })
+    Ok(Routine {
+        function,
+        pool,
+        frame,
+        strategy,
+        features,
+        has_wide_vectors,
+        observer,
+        trail: None,
+    })
 }
 
 impl Selector<'_> {

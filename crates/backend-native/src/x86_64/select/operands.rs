@@ -1,5 +1,7 @@
 //! Values as operands: in a register, as an immediate, or in memory.
 
+use altitude_base::eval::vector::Vector;
+use altitude_base::target::FeatureLevel;
 use altitude_base::{Access, Conversion, Scalar, Symbol, Type};
 use altitude_rtl::{Role, Virtual};
 use altitude_ssa::{Address, Block, Constant, Op, Value};
@@ -18,7 +20,7 @@ const MOST_HOISTED: usize = 12;
 
 #[derive(Default)]
 pub(super) struct Constants {
-    literals: FxHashMap<(u128, u32), u32>,
+    literals: FxHashMap<(Vector, u32), u32>,
     references: FxHashMap<Referent, u32>,
     /// The instructions that make the constants of the loops after each block, with their registers.
     hoisted: FxHashMap<Block, Vec<(Instruction, Virtual)>>,
@@ -39,7 +41,7 @@ impl<'a> Selector<'a> {
         let ty = self.ty(value);
         match self.body.as_constant(value) {
             Some(Constant::Scalar(scalar)) => self.scalar(scalar),
-            Some(Constant::Undef(_)) if ty.is_vector() => self.vector(0),
+            Some(Constant::Undef(_)) if ty.is_vector() => self.zeros(ty),
             Some(Constant::Undef(_)) => self.scalar(Scalar::zero(ty)),
             None if !self.homes.contains_key(&value) => self.own_register(value),
             _ => {
@@ -105,11 +107,12 @@ impl<'a> Selector<'a> {
         self.body.as_scalar(value).filter(|scalar| !scalar.ty().is_float()).map(Scalar::signed)
     }
 
-    /// The address of `value`, if that is a load which can become a part of its user. An instruction
-    /// on vectors would need the address to be aligned.
+    /// The address of `value`, if that is a load which can become a part of its user. Before AVX, an
+    /// instruction on vectors would need the address to be aligned.
     pub(super) fn movable_load(&self, value: Value) -> Option<Address<Value>> {
         let &Op::Load(ty, Access::Plain, at) = self.covered(value)? else { return None };
-        (self.survey.epoch(value) == self.epoch && !ty.is_vector()).then_some(at)
+        let can_be_operand = !ty.is_vector() || self.features >= FeatureLevel::V3;
+        (self.survey.epoch(value) == self.epoch && can_be_operand).then_some(at)
     }
 
     /// The operation of `value`, if a pattern that takes it in leaves nothing to be done twice.
@@ -135,12 +138,18 @@ impl<'a> Selector<'a> {
         self.constant(Kind::Integer, Opcode::Mov, value.into())
     }
 
-    pub(super) fn vector(&mut self, bits: u128) -> Virtual {
-        if bits == 0 {
-            return self.constant(Kind::Vector, Opcode::Clear, Operand::None);
+    pub(super) fn zeros(&mut self, ty: Type) -> Virtual {
+        self.constant(Kind::of(ty), Opcode::Clear, Operand::None)
+    }
+
+    pub(super) fn vector(&mut self, ty: Type, bits: Vector) -> Virtual {
+        if bits == Vector::default() {
+            return self.zeros(ty);
         }
-        let literal = self.literal(bits, 16);
-        self.constant(Kind::Vector, Opcode::Movaps, literal.into())
+        // No literal is aligned to more than 16 bytes.
+        let (kind, literal) = (Kind::of(ty), self.pooled(bits, ty.size()));
+        let opcode = if kind == Kind::WideVector { Opcode::Movups } else { Opcode::Movaps };
+        self.constant(kind, opcode, literal.into())
     }
 
     /// A register that `opcode` fills from `source`, which never changes. For a tight loop, that is
@@ -167,7 +176,15 @@ impl<'a> Selector<'a> {
 
     /// The low `size` bytes of `bits`, in memory that is aligned to that.
     pub(super) fn literal(&mut self, bits: u128, size: u32) -> Memory {
-        let bits = bits & u128::MAX >> (128 - 8 * size);
+        self.pooled((bits & u128::MAX >> (128 - 8 * size)).into(), size)
+    }
+
+    /// In memory, the vector of type `ty` with the low bits of `word` for the number of each lane.
+    pub(super) fn lanes_in_memory(&mut self, ty: Type, word: impl Fn(u32) -> u64) -> Memory {
+        self.pooled(Vector::from_lanes(ty, word), ty.size().max(16))
+    }
+
+    fn pooled(&mut self, bits: Vector, size: u32) -> Memory {
         let add = || {
             self.pool.literals.push((bits, size));
             self.pool.literals.len() as u32 - 1

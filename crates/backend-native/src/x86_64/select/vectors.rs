@@ -1,19 +1,23 @@
 //! Arithmetic on floats and on vectors. What the processor has no instruction for is done a lane at a time.
 
+use altitude_base::eval::vector::Vector;
 use altitude_base::target::FeatureLevel;
-use altitude_base::{BinOp, Comparison, Conversion, Diagnostic, Type, UnOp, eval};
+use altitude_base::{BinOp, Comparison, Conversion, Diagnostic, Type, UnOp};
 use altitude_rtl::Virtual;
 use altitude_ssa::{Op, Value};
 
 use super::Selector;
 use super::conditions::condition_for;
-use super::emit::Kind::{self, Vector};
-use crate::x86_64::instruction::{Memory, Operand};
+use super::emit::Kind;
+use crate::x86_64::instruction::Operand;
 use crate::x86_64::opcodes::{Opcode, Size};
 
-/// The vector of type `ty` that has only the sign bit set in each lane.
-fn signs(ty: Type) -> u128 {
-    eval::vector::from_lanes(ty, |_| 1 << (ty.lane().bits() - 1))
+/// How many operations are looked through for the comparisons that a mask is made of.
+const DEEPEST_MASK: u32 = 3;
+
+/// The sign bit of a lane of `ty`.
+fn sign(ty: Type) -> u64 {
+    1 << (ty.lane().bits() - 1)
 }
 
 impl Selector<'_> {
@@ -21,20 +25,32 @@ impl Selector<'_> {
     pub(super) fn vector_unary(&mut self, op: UnOp, value: Value) -> Result<Virtual, Diagnostic> {
         let (ty, register) = (self.ty(value), self.register(value));
         let flipped = match op {
-            UnOp::Not => u128::MAX,
-            UnOp::Neg if ty.lane().is_float() => signs(ty),
+            UnOp::Not => u64::MAX,
+            UnOp::Neg if ty.lane().is_float() => sign(ty),
             UnOp::Neg => {
-                let zero = self.vector(0);
-                return Ok(self.combine(Vector, Opcode::Psub, Size::of(ty), zero, register));
+                let zero = self.zeros(ty);
+                return Ok(self.packed(Opcode::Psub, Size::of(ty), zero, register));
             }
             _ => return Err(self.unsupported(format!("the operator `{}`", op.symbol(ty)))),
         };
-        Ok(self.flip(Kind::of(ty), register, flipped))
+        Ok(self.flip(ty, register, flipped))
     }
 
-    fn flip(&mut self, kind: Kind, register: Virtual, bits: u128) -> Virtual {
-        let bits = self.literal(bits, 16);
-        self.combine(kind, Opcode::Pxor, Size::Quad, register, bits)
+    /// `register`, of type `ty`, with these `bits` flipped in each lane.
+    fn flip(&mut self, ty: Type, register: Virtual, bits: u64) -> Virtual {
+        let bits = self.lanes_in_memory(ty, |_| bits);
+        self.combine(Kind::of(ty), Opcode::Pxor, Size::Quad, register, bits)
+    }
+
+    /// As [`combine`](Self::combine), on vectors as wide as `left`.
+    pub(super) fn packed(
+        &mut self,
+        opcode: Opcode,
+        size: Size,
+        left: Virtual,
+        right: impl Into<Operand>,
+    ) -> Virtual {
+        self.combine(self.kind_of_vector(left), opcode, size, left, right)
     }
 
     /// `inst`, which is `left op right` on floats or on vectors of them.
@@ -81,7 +97,7 @@ impl Selector<'_> {
         if op.shifts() {
             return Ok(self.vector_shift(op, left, right));
         }
-        let (size, left, right) = (Size::of(ty), self.register(left), self.register(right));
+        let (size, left) = (Size::of(ty), self.register(left));
         let opcode = match (op, size) {
             (BinOp::Add, _) => Opcode::Padd,
             (BinOp::Sub, _) => Opcode::Psub,
@@ -90,48 +106,58 @@ impl Selector<'_> {
             (BinOp::Xor, _) => Opcode::Pxor,
             (BinOp::Mul, Size::Word) => Opcode::Pmull,
             (BinOp::Mul, Size::Long) if self.features >= FeatureLevel::V2 => Opcode::Pmull,
-            (BinOp::Mul, Size::Long) => return Ok(self.multiply_longs(left, right)),
+            (BinOp::Mul, Size::Long) => {
+                let right = self.register(right);
+                return Ok(self.multiply_longs(left, right));
+            }
             (BinOp::Mul, _) => {
+                let right = self.register(right);
                 return Ok(self.by_lane(ty, ty, [left, right], |this, [a, b]| {
                     this.arithmetic(Opcode::Imul, Size::Quad, a, b)
                 }));
             }
             _ => return Err(self.unsupported(format!("the operator `{}`", op.symbol()))),
         };
-        Ok(self.combine(Vector, opcode, size, left, right))
+        let right = self.register_or_memory(right);
+        Ok(self.packed(opcode, size, left, right))
     }
 
     /// `pmuludq` multiplies lanes 0 and 2 into 64 bits each. So the even and the odd lanes go apart.
     fn multiply_longs(&mut self, left: Virtual, right: Virtual) -> Virtual {
         let odd_lanes = [left, right].map(|vector| self.shuffle(vector, [1, 1, 3, 3]));
         let [even, odd] = [[left, right], odd_lanes].map(|[a, b]| {
-            let products = self.combine(Vector, Opcode::Pmuludq, Size::Long, a, b);
+            let products = self.packed(Opcode::Pmuludq, Size::Long, a, b);
             self.shuffle(products, [0, 2, 0, 0])
         });
-        self.combine(Vector, Opcode::Punpckldq, Size::Long, even, odd)
+        self.packed(Opcode::Punpckldq, Size::Long, even, odd)
     }
 
-    /// The vector with these 32-bit `lanes` of `vector`.
+    /// The vector with these 32-bit `lanes` of `vector`, or in each half with those of that half.
     fn shuffle(&mut self, vector: Virtual, lanes: [u8; 4]) -> Virtual {
-        let (result, order) =
-            (self.temporary(Vector), lanes.iter().rfold(0, |order, lane| order << 2 | lane));
+        let (result, order) = (
+            self.temporary(self.kind_of_vector(vector)),
+            lanes.iter().rfold(0, |order, lane| order << 2 | lane),
+        );
         self.emit(Opcode::Pshufd, Size::Long, (result, vector, i64::from(order as i8)));
         result
     }
 
     fn vector_shift(&mut self, op: BinOp, value: Value, counts: Value) -> Virtual {
         let (ty, size, vector) = (self.ty(value), Size::of(self.ty(value)), self.register(value));
-        let (packed, scalar) = match op {
-            BinOp::Shl => (Opcode::Psll, Opcode::Shl),
-            BinOp::Shr => (Opcode::Psra, Opcode::Sar),
-            _ => (Opcode::Psrl, Opcode::Shr),
+        let (packed, by_lane, scalar) = match op {
+            BinOp::Shl => (Opcode::Psll, Opcode::Psllv, Opcode::Shl),
+            BinOp::Shr => (Opcode::Psra, Opcode::Psrav, Opcode::Sar),
+            _ => (Opcode::Psrl, Opcode::Psrlv, Opcode::Shr),
         };
+        let exists = (packed, size) != (Opcode::Psra, Size::Quad);
         let relevant = i64::from(size.bits() - 1);
         let count = match self.body.op(counts) {
-            Some(&Op::Convert(Conversion::Splat, _, count))
-                if (packed, size) != (Opcode::Psra, Size::Quad) =>
-            {
-                count
+            Some(&Op::Convert(Conversion::Splat, _, count)) if exists => count,
+            _ if exists && size >= Size::Long && self.features >= FeatureLevel::V3 => {
+                let (counts, relevant) =
+                    (self.register(counts), self.lanes_in_memory(ty, |_| relevant as u64));
+                let counts = self.packed(Opcode::Pand, size, counts, relevant);
+                return self.packed(by_lane, size, vector, counts);
             }
             _ => {
                 let counts = self.register(counts);
@@ -149,21 +175,17 @@ impl Selector<'_> {
             .unwrap_or_else(|| {
                 let count = self.register(count);
                 let masked = self.arithmetic(Opcode::And, Size::Long, count, relevant);
-                self.compute(Vector, Opcode::MovToVector, Size::Long, masked).into()
+                self.compute(Kind::Vector, Opcode::MovToVector, Size::Long, masked).into()
             });
         if size > Size::Byte {
-            return self.combine(Vector, packed, size, vector, count);
+            return self.packed(packed, size, vector, count);
         }
         // Bytes are shifted as words: each is moved to the end of its word from which nothing comes in.
-        let (low_bytes, high_bytes) = (
-            eval::vector::from_lanes(Type::I16x8, |_| 0xff),
-            eval::vector::from_lanes(Type::I16x8, |_| 0xff00),
-        );
         let word = |this: &mut Self, opcode, vector, operand: Operand| {
-            this.combine(Vector, opcode, Size::Word, vector, operand)
+            this.packed(opcode, Size::Word, vector, operand)
         };
-        let [low_bytes, high_bytes] =
-            [low_bytes, high_bytes].map(|mask| Operand::from(self.literal(mask, 16)));
+        let [low_bytes, high_bytes] = [[0xff, 0], [0, 0xff]]
+            .map(|pair| Operand::from(self.lanes_in_memory(ty, |at| pair[at as usize % 2])));
         let steps = if packed == Opcode::Psll {
             [
                 vec![(packed, count), (Opcode::Pand, low_bytes)],
@@ -201,7 +223,7 @@ impl Selector<'_> {
                 Comparison::Ge => (2, right, left),
                 _ => (4, left, right),
             };
-            let mask = self.duplicate(Vector, left);
+            let mask = self.duplicate(Kind::of(ty), left);
             self.emit(Opcode::CmpFloats, size, (mask, right, predicate));
             return mask;
         } else if size == Size::Quad && self.features < FeatureLevel::V2 {
@@ -213,8 +235,7 @@ impl Selector<'_> {
         }
         // There are only `==` and the signed `>`. With their signs flipped, numbers compare as without.
         if test.is_unsigned() {
-            (left, right) =
-                (self.flip(Vector, left, signs(ty)), self.flip(Vector, right, signs(ty)));
+            (left, right) = (self.flip(ty, left, sign(ty)), self.flip(ty, right, sign(ty)));
         }
         let (opcode, left, right, is_negated) = match test.unsigned() {
             Comparison::Eq | Comparison::Ne => {
@@ -225,8 +246,8 @@ impl Selector<'_> {
             Comparison::LtUnsigned => (Opcode::Pcmpgt, right, left, false),
             _ => (Opcode::Pcmpgt, right, left, true),
         };
-        let mask = self.combine(Vector, opcode, size, left, right);
-        if is_negated { self.flip(Vector, mask, u128::MAX) } else { mask }
+        let mask = self.packed(opcode, size, left, right);
+        if is_negated { self.flip(ty, mask, u64::MAX) } else { mask }
     }
 
     /// -1 if the bool `holds`, and else 0.
@@ -237,19 +258,38 @@ impl Selector<'_> {
 
     /// The bits of `then` where `test`, a mask or a bool, has ones, and elsewhere those of `otherwise`.
     pub(super) fn blend(&mut self, test: Value, then: Value, otherwise: Value) -> Virtual {
-        let (size, extremum) = (Size::of(self.ty(then)), self.extremum(test, then, otherwise));
+        let (ty, extremum) = (self.ty(then), self.extremum(test, then, otherwise));
+        let size = Size::of(ty);
         let (then, otherwise) = (self.register(then), self.register(otherwise));
         if let Some(opcode) = extremum {
-            return self.combine(Vector, opcode, size, then, otherwise);
+            return self.packed(opcode, size, then, otherwise);
         }
         let mut mask = self.register(test);
         if self.ty(test) == Type::Bool {
             let word = self.all_bits_if(mask);
-            mask = self.splat(Type::I64x2, word);
+            mask = self.splat(ty.truth(), word);
         }
-        let taken = self.combine(Vector, Opcode::Pand, size, then, mask);
-        let rest = self.combine(Vector, Opcode::Pandn, size, mask, otherwise);
-        self.combine(Vector, Opcode::Por, size, taken, rest)
+        if self.features >= FeatureLevel::V3 && self.has_whole_lanes(test, DEEPEST_MASK) {
+            let result = self.duplicate(Kind::of(ty), otherwise);
+            self.emit(Opcode::Pblendvb, size, (result, then, mask));
+            return result;
+        }
+        let taken = self.packed(Opcode::Pand, size, then, mask);
+        let rest = self.packed(Opcode::Pandn, size, mask, otherwise);
+        self.packed(Opcode::Por, size, taken, rest)
+    }
+
+    /// Whether it shows within `depth` operations that each lane of `mask` is all ones or all zeros.
+    fn has_whole_lanes(&self, mask: Value, depth: u32) -> bool {
+        let is_whole = |operand| depth > 0 && self.has_whole_lanes(operand, depth - 1);
+        match self.body.op(mask) {
+            Some(Op::Compare(..)) => true,
+            Some(&Op::Unary(UnOp::Not, a)) => is_whole(a),
+            Some(&Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor, _, a, b)) => {
+                is_whole(a) && is_whole(b)
+            }
+            _ => false,
+        }
     }
 
     /// The instruction for `mask ? then : otherwise`, if that is a minimum or a maximum. Those on
@@ -270,9 +310,9 @@ impl Selector<'_> {
             Comparison::GtUnsigned | Comparison::GeUnsigned => Opcode::Pmaxu,
             Comparison::Eq | Comparison::Ne => return None,
         };
-        let exists = match (ty, test.is_unsigned()) {
-            (Type::I16x8, false) | (Type::I8x16, true) => true,
-            (Type::I8x16 | Type::I16x8 | Type::I32x4, _) => self.features >= FeatureLevel::V2,
+        let exists = match (ty.lane(), test.is_unsigned()) {
+            (Type::I16, false) | (Type::I8, true) => true,
+            (Type::I8 | Type::I16 | Type::I32, _) => self.features >= FeatureLevel::V2,
             _ => false,
         };
         exists.then_some(opcode)
@@ -286,34 +326,33 @@ impl Selector<'_> {
     ) -> Result<Virtual, Diagnostic> {
         let from = self.ty(value);
         if let Some(constant) = self.body.as_scalar(value) {
-            return Ok(self.vector(eval::vector::convert(how, from, to, constant.word().into())));
+            let constant = Vector::from_words(&[constant.word()]);
+            return Ok(self.vector(to, Vector::convert(how, from, to, constant)));
         }
         let register = self.register(value);
         Ok(match (how, Size::of(from)) {
             (Conversion::Signed, Size::Long) => {
-                self.compute(Vector, Opcode::IntsToSingles, Size::Long, register)
+                self.compute(Kind::of(to), Opcode::IntsToSingles, Size::Long, register)
             }
             (Conversion::Signed, size) => self.by_lane(from, to, [register], |this, [lane]| {
                 this.signed_to_float(to.lane(), size, lane)
             }),
             (Conversion::Splat, _) => self.splat(to, register),
             (Conversion::Ramp, size) => {
-                let (first, numbers) = (
-                    self.splat(to, register),
-                    self.literal(eval::vector::from_lanes(to, u64::from), 16),
-                );
-                self.combine(Vector, Opcode::Padd, size, first, numbers)
+                let (first, numbers) =
+                    (self.splat(to, register), self.lanes_in_memory(to, u64::from));
+                self.packed(Opcode::Padd, size, first, numbers)
             }
-            (Conversion::Lane(lane), _) => {
-                let lanes = self.in_memory(register);
-                self.load(to, lanes.plus(i32::from(lane) * to.size() as i32))
-            }
+            (Conversion::Lane(lane), _) => self.lane(to, register, lane.into()),
             (Conversion::Signs, Size::Byte) => {
                 self.compute(Kind::Integer, Opcode::Pmovmskb, Size::Long, register)
             }
             (Conversion::Signs, Size::Word) => {
-                let zeros = self.vector(0);
-                let bytes = self.combine(Vector, Opcode::Packsswb, Size::Word, register, zeros);
+                let [low, high] = match Kind::of(from) {
+                    Kind::WideVector => [0, 1].map(|half| self.half(register, half)),
+                    _ => [register, self.zeros(from)],
+                };
+                let bytes = self.packed(Opcode::Packsswb, Size::Word, low, high);
                 self.compute(Kind::Integer, Opcode::Pmovmskb, Size::Long, bytes)
             }
             (Conversion::Signs, size) => {
@@ -323,14 +362,45 @@ impl Selector<'_> {
         })
     }
 
+    /// The lower half of the wide `vector` for 0, and the upper for 1.
+    pub(super) fn half(&mut self, vector: Virtual, half: u32) -> Virtual {
+        if half == 0 {
+            return self.duplicate(Kind::Vector, vector);
+        }
+        let result = self.temporary(Kind::Vector);
+        self.emit(Opcode::ExtractHalf, Size::Quad, (result, vector, 1));
+        result
+    }
+
+    /// The lane `at` of `vector`, whose lanes have type `ty`.
+    fn lane(&mut self, ty: Type, mut vector: Virtual, at: u32) -> Virtual {
+        let offset = at * ty.size();
+        if self.kind_of_vector(vector) == Kind::WideVector {
+            vector = self.half(vector, offset / 16);
+        }
+        let (long, byte) = ((offset % 16 / 4) as u8, offset % 4);
+        if long > 0 {
+            vector = self.shuffle(vector, [long, (long + 1) % 4, 0, 0]);
+        }
+        if ty.is_float() {
+            return self.duplicate(Kind::Float, vector);
+        }
+        let size = Size::of(ty).widened();
+        let bits = self.compute(Kind::Integer, Opcode::MovFromVector, size, vector);
+        if byte == 0 { bits } else { self.arithmetic(Opcode::Shr, size, bits, i64::from(8 * byte)) }
+    }
+
     /// The vector of type `ty` with `scalar` in each lane.
     fn splat(&mut self, ty: Type, scalar: Virtual) -> Virtual {
         let size = Size::of(ty);
         let vector = if ty.lane().is_float() {
             scalar
         } else {
-            self.compute(Vector, Opcode::MovToVector, size.widened(), scalar)
+            self.compute(Kind::Vector, Opcode::MovToVector, size.widened(), scalar)
         };
+        if self.features >= FeatureLevel::V3 {
+            return self.compute(Kind::of(ty), Opcode::Broadcast, size, vector);
+        }
         // Each of these doubles the first lane.
         for (opcode, largest) in [(Opcode::Punpcklbw, Size::Byte), (Opcode::Punpcklwd, Size::Word)]
         {
@@ -341,12 +411,6 @@ impl Selector<'_> {
         self.shuffle(vector, if size == Size::Quad { [0, 1, 0, 1] } else { [0; 4] })
     }
 
-    fn in_memory(&mut self, vector: Virtual) -> Memory {
-        let slot = self.new_slot(16, 16);
-        self.store(Type::I64x2, slot, vector);
-        slot
-    }
-
     /// The vector of type `to` whose lanes `compute` makes from those of `vectors`, which have type `from`.
     fn by_lane<const N: usize>(
         &mut self,
@@ -355,8 +419,12 @@ impl Selector<'_> {
         vectors: [Virtual; N],
         compute: impl Fn(&mut Self, [Virtual; N]) -> Virtual,
     ) -> Virtual {
-        let slots = vectors.map(|vector| self.in_memory(vector));
-        for offset in (0..16).step_by(from.lane().size() as usize) {
+        let slots = vectors.map(|vector| {
+            let slot = self.new_slot(from.size().into(), 16);
+            self.store(from, slot, vector);
+            slot
+        });
+        for offset in (0..from.size() as i32).step_by(from.lane().size() as usize) {
             let lanes = slots.map(|slot| self.load(from.lane(), slot.plus(offset)));
             let result = compute(self, lanes);
             self.store(to.lane(), slots[0].plus(offset), result);

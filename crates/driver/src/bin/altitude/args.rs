@@ -3,6 +3,7 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
+use altitude_base::target::FeatureLevel;
 use clap::Args;
 
 #[derive(Debug, Args)]
@@ -83,4 +84,11 @@ pub(crate) struct PassArgs {
     /// How many functions to work on at once [default: one for each core]
     #[arg(short = 'j', value_name = "N")]
     pub(crate) jobs: Option<NonZeroUsize>,
+}
+
+impl PassArgs {
+    /// The level that `--march` names, if it names one.
+    pub(crate) fn features(&self) -> Option<FeatureLevel> {
+        self.march.as_deref().and_then(FeatureLevel::named)
+    }
 }

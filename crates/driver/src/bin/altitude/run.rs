@@ -111,8 +111,10 @@ fn run_native(args: &RunArgs, sources: &mut Sources) -> Result<u8, Error> {
         return Err(Error::Usage("only the interpreters take `--count` and `--fuel`".into()));
     }
     let name = args.input.file.to_string_lossy();
-    let (input, flags) = (&args.input, &args.passes);
-    let loaded = compile(Target::Machine, input, flags, None, sources, |compilation, sources| {
+    // The code runs here, so the passes may count on all that this processor has.
+    let (input, mut flags) = (&args.input, args.passes.clone());
+    flags.march.get_or_insert_with(|| "native".into());
+    let loaded = compile(Target::Machine, input, &flags, None, sources, |compilation, sources| {
         compilation.load(sources, &name, &args.args)
     })?;
     loaded.run()

@@ -5,7 +5,6 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use altitude_base::Sources;
-use altitude_base::target::FeatureLevel;
 use altitude_driver::{
     Compilation, Error, Language, Level, Pipeline, Program, ReadOptions, Registry, Target, Trace,
 };
@@ -46,10 +45,15 @@ impl<'a> Session<'a> {
     /// Starts the process's threads too, so there can be only one.
     pub(crate) fn new(flags: &'a PassArgs, target: Target) -> Result<Self, Error> {
         let registry = Registry::new();
+        let processor = flags.features().unwrap_or_default().description();
+        let target = if target == Target::Machine { processor } else { target.description() };
         let pipeline = match (&flags.passes, &flags.level) {
-            (Some(names), _) => registry.pipeline(names.iter().filter(|name| !name.is_empty()))?,
-            (None, Some(level)) => registry.preset_for(level.parse()?, target),
-            (None, None) => registry.preset_for(Level::O1, target),
+            (Some(names), _) => {
+                let names = names.iter().filter(|name| !name.is_empty());
+                registry.pipeline(names)?.with_target(processor)
+            }
+            (None, Some(level)) => registry.preset_on(level.parse()?, target),
+            (None, None) => registry.preset_on(Level::O1, target),
         };
         let trace = trace(&flags.print_after, &registry)?;
         #[cfg(feature = "native")]
@@ -81,7 +85,7 @@ impl<'a> Session<'a> {
         let mut compilation = Compilation::new(program, self.pipeline.clone())
             .with_verification(self.flags.verify_each)
             .with_registers(self.flags.registers)
-            .with_features(self.flags.march.as_deref().and_then(FeatureLevel::named))
+            .with_features(self.flags.features())
             .with_remarks(self.flags.remarks);
         if let Some(trace) = self.trace.clone() {
             compilation = compilation.with_trace(trace, only, &mut log);

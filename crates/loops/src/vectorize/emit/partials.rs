@@ -15,7 +15,7 @@ impl Emitter<'_, '_> {
 
     /// What the partial results for `place` start as.
     pub(super) fn first_partials(&mut self, place: ExprId) -> ExprId {
-        let ty = self.editor.repr(place).vector().expect("it is an integer");
+        let ty = self.decision.plan.vector(self.editor.repr(place)).expect("it is an integer");
         match self.reduction(place).combiner {
             Combiner::Operator(BinOp::Add | BinOp::Xor) => self.splat(0, ty),
             Combiner::Operator(BinOp::Mul) => self.splat(1, ty),
@@ -50,7 +50,9 @@ impl Emitter<'_, '_> {
             let excess = self.splat(bias * i64::from(from.lanes() / wide.lanes()), wide);
             return self.editor.binary(BinOp::Sub, sums, excess);
         }
-        let widths = [Type::I16x8, Type::I32x4, Type::I64x2].into_iter();
+        let plan = &self.decision.plan;
+        let widths =
+            [Type::I16, Type::I32, Type::I64].into_iter().flat_map(|lane| plan.vector(lane));
         let between = widths.filter(|ty| (wide.lanes()..from.lanes()).contains(&ty.lanes()));
         between.fold(narrow, |halves, ty| {
             let pairs = self.editor.cast(Conversion::Bits, halves, ty);

@@ -59,7 +59,8 @@ impl Walker<'_, '_> {
     /// The type of the vectors that hold values of type `ty`.
     pub(super) fn vector(&self, ty: Type) -> Result<Type> {
         let lane = if ty == Type::Bool || self.is_wide(ty) { self.integer() } else { ty };
-        let vector = lane.vector().ok_or("it computes pointers that do not move by a constant")?;
+        let vector =
+            self.plan.vector(lane).ok_or("it computes pointers that do not move by a constant")?;
         if lane.size() == self.plan.width { Ok(vector) } else { Err(MIXED) }
     }
 

@@ -96,7 +96,7 @@ impl Walker<'_, '_> {
         let first = place.first;
         if place.stride != 0 {
             let stream = self.stream(node, place)?;
-            let ty = self.repr(first).vector().expect("a stream is of numbers");
+            let ty = self.plan.vector(self.repr(first)).expect("a stream is of numbers");
             let step = self.step(Work::Load(stream, self.memory.stores), ty);
             self.plan.refer(node, false, Pattern::Stream(stream, step));
             self.memory.may_trap.push((first, Some(node)));

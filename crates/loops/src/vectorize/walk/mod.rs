@@ -67,9 +67,15 @@ struct Walker<'a, 'e> {
     memory: memory::State,
 }
 
-/// The plan for the regular loop `id`. It adds the hoisted expressions to the function, but
-/// nothing refers to them yet.
-pub(super) fn plan(editor: &mut Editor<'_>, nest: &Nest, id: LoopId, parts: Parts) -> Result<Plan> {
+/// The plan for the regular loop `id`, on vectors of so many `bits`. It adds the hoisted
+/// expressions to the function, but nothing refers to them yet.
+pub(super) fn plan(
+    editor: &mut Editor<'_>,
+    nest: &Nest,
+    id: LoopId,
+    parts: Parts,
+    bits: u32,
+) -> Result<Plan> {
     let (graph, assigned) = (&nest.graph, nest.assigned(id));
     // The first array that the loop runs through sets the type of the vectors.
     let vector_for = |access: AccessId| match graph[access].node() {
@@ -79,9 +85,7 @@ pub(super) fn plan(editor: &mut Editor<'_>, nest: &Nest, id: LoopId, parts: Part
         _ => None,
     };
     let vector = nest.memory_accesses(id).find_map(vector_for).ok_or(Refusal::NO_ARRAY)?;
-    if 8 * vector.size() > editor.context.target.vector_bits() {
-        return Err("the target's vectors are too narrow".into());
-    }
+    let vector = vector.lane().vector_of(bits).ok_or("the target's vectors are too narrow")?;
     let plan = Plan { width: vector.lane().size(), size: vector.size(), ..Plan::default() };
     let walker = Walker {
         types: editor.types(),
