@@ -207,7 +207,7 @@ impl<'a> Writer<'a> {
 
     /// A call of `llvm.<name>`, whose `args` are each a type of one word and an operand.
     pub(crate) fn llvm_intrinsic(&mut self, result: &str, name: &str, args: &[&str]) -> String {
-        let types: Vec<_> = args.iter().filter_map(|arg| arg.split(' ').next()).collect();
+        let types: Vec<_> = args.iter().map(|arg| syntax::type_of_argument(arg)).collect();
         self.intrinsics.insert(format!("declare {result} @llvm.{name}({})\n", types.join(", ")));
         format!("call {result} @llvm.{name}({})", args.join(", "))
     }

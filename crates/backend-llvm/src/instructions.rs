@@ -63,9 +63,15 @@ impl Writer<'_> {
             // `false` says that the count is defined for zero.
             UnOp::LeadingZeros => ("ctlz", &[&typed, "i1 false"]),
             UnOp::TrailingZeros => ("cttz", &[&typed, "i1 false"]),
+            UnOp::Absolute => ("fabs", &[&typed]),
+            UnOp::SquareRoot => ("sqrt", &[&typed]),
+            UnOp::Floor => ("floor", &[&typed]),
+            UnOp::Ceiling => ("ceil", &[&typed]),
+            UnOp::Truncate => ("trunc", &[&typed]),
             _ => return None,
         };
-        Some(self.llvm_intrinsic(name, &format!("{intrinsic}.{name}"), args))
+        let lanes = if ty.is_vector() { format!("v{}", ty.lanes()) } else { String::new() };
+        Some(self.llvm_intrinsic(name, &format!("{intrinsic}.{lanes}{}", ty.lane()), args))
     }
 
     fn binary(&mut self, op: BinOp, mode: Mode, a: Value, b: Value) -> Option<String> {

@@ -33,6 +33,12 @@ pub(crate) fn integers(ty: Type, value: impl Fn(u32) -> i64) -> String {
     format!("<{}>", lanes.join(", "))
 }
 
+/// The type that `argument` starts with. Only that of a vector has spaces in it.
+pub(crate) fn type_of_argument(argument: &str) -> &str {
+    let last = if argument.starts_with('<') { '>' } else { ' ' };
+    argument.split_inclusive(last).next().unwrap_or(argument).trim_end()
+}
+
 /// The type of `size` bytes of memory.
 pub(crate) fn bytes(size: u64) -> String {
     format!("[{size} x i8]")

@@ -19,13 +19,24 @@ pub enum UnOp {
     CountOnes,
     /// An integer with its bytes in the opposite order.
     SwapBytes,
+    /// A float with its sign bit cleared, even if it is a NaN.
+    Absolute,
+    /// The square root of a float, correctly rounded. That of a negative number is a NaN.
+    SquareRoot,
+    /// The greatest whole number that is not above a float. This and the next two keep the sign
+    /// bit, and leave infinities and NaNs what they are.
+    Floor,
+    /// The least whole number that is not below a float.
+    Ceiling,
+    /// A float without its fraction.
+    Truncate,
 }
 
 impl UnOp {
     /// Every unary operator.
     pub const ALL: &[Self] = {
         use UnOp::*;
-        &[Neg, Not, LeadingZeros, TrailingZeros, CountOnes, SwapBytes]
+        &[Neg, Not, LeadingZeros, TrailingZeros, CountOnes, SwapBytes, Absolute, SquareRoot, Floor, Ceiling, Truncate]
     };
 
     /// Whether the operand may have type `ty`.
@@ -33,6 +44,8 @@ impl UnOp {
         match self {
             Self::Neg => ty.lane().is_integer() || ty.lane().is_float(),
             Self::Not => ty.lane().is_integer() || ty == Type::Bool,
+            Self::Absolute | Self::SquareRoot => ty.lane().is_float(),
+            Self::Floor | Self::Ceiling | Self::Truncate => ty.is_float(),
             _ => ty.is_integer(),
         }
     }
@@ -52,6 +65,11 @@ impl UnOp {
             Self::TrailingZeros => "trailing_zeros",
             Self::CountOnes => "count_ones",
             Self::SwapBytes => "swap_bytes",
+            Self::Absolute => "float_abs",
+            Self::SquareRoot => "float_sqrt",
+            Self::Floor => "float_floor",
+            Self::Ceiling => "float_ceil",
+            Self::Truncate => "float_trunc",
         }
     }
 }

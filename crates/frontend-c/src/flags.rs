@@ -31,6 +31,8 @@ pub(crate) struct Flags {
     pub(crate) guards_on_request: bool,
     /// Whether cleanups are expected to run when the stack is unwound.
     pub(crate) has_exceptions: bool,
+    /// Whether the functions of `<math.h>` must set `errno`.
+    pub(crate) has_math_errno: bool,
     pub(crate) optimizes: bool,
     /// Whether types and variables are described for a debugger.
     pub(crate) describes: bool,
@@ -78,6 +80,7 @@ impl Flags {
             },
             guards_on_request: protector.is_some_and(|word| word != "-fno-stack-protector"),
             has_exceptions: switch(&["-fexceptions"], &["-fno-exceptions"]).unwrap_or(false),
+            has_math_errno: switch(&["-fmath-errno", "-fno-fast-math"], &["-fno-math-errno", "-ffast-math"]).unwrap_or(true),
             optimizes: last("-O").is_some_and(|level| level != "0"),
             describes: words().any(|word| word == "-g"),
             has_assembly,

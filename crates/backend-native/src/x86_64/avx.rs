@@ -117,8 +117,10 @@ macro_rules! encodings {
 
 encodings! {
     scalar {
-        Addss Subss Mulss Divss Cvtss2sd: xmm_xmmm32 => xmm_xmm_xmmm32;
-        Addsd Subsd Mulsd Divsd Cvtsd2ss: xmm_xmmm64 => xmm_xmm_xmmm64;
+        Addss Subss Mulss Divss Sqrtss Cvtss2sd: xmm_xmmm32 => xmm_xmm_xmmm32;
+        Addsd Subsd Mulsd Divsd Sqrtsd Cvtsd2ss: xmm_xmmm64 => xmm_xmm_xmmm64;
+        Roundss: xmm_xmmm32_imm8 => xmm_xmm_xmmm32_imm8;
+        Roundsd: xmm_xmmm64_imm8 => xmm_xmm_xmmm64_imm8;
         Ucomiss: xmm_xmmm32 => xmm_xmmm32;
         Ucomisd: xmm_xmmm64 => xmm_xmmm64;
         Cvtsi2ss Cvtsi2sd: xmm_rm32 => xmm_xmm_rm32;
@@ -147,7 +149,7 @@ encodings! {
         Psllw Pslld Psllq Psrlw Psrld Psrlq Psraw Psrad: xmm_imm8 => xmm_xmm_imm8, ymm_ymm_imm8;
         Cmpps Cmppd: xmm_xmmm128_imm8 => xmm_xmm_xmmm128_imm8, ymm_ymm_ymmm256_imm8;
         Pshufd: xmm_xmmm128_imm8 => xmm_xmmm128_imm8, ymm_ymmm256_imm8;
-        Movaps Movups Cvtdq2ps: xmm_xmmm128 => xmm_xmmm128, ymm_ymmm256;
+        Movaps Movups Cvtdq2ps Sqrtps Sqrtpd: xmm_xmmm128 => xmm_xmmm128, ymm_ymmm256;
         Movups: xmmm128_xmm => xmmm128_xmm, ymmm256_ymm;
         Pmovmskb Movmskps: r32_xmm => r32_xmm, r32_ymm;
         Movmskpd: r64_xmm => r64_xmm, r64_ymm;

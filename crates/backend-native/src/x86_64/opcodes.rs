@@ -269,6 +269,9 @@ opcodes! {
     SubFloat: "subs@", Modify, Kept, scalar!(Sub);
     MulFloat: "muls@", Modify, Kept, scalar!(Mul);
     DivFloat: "divs@", Modify, Kept, scalar!(Div);
+    /// This and the next keep the rest of their register.
+    SqrtFloat: "sqrts@", Modify, Kept, wide!(RegAny, Sqrtss_xmm_xmmm32, Sqrtsd_xmm_xmmm64);
+    RoundFloat: "rounds@", Modify, Kept, wide!(RegAnyImm8, Roundss_xmm_xmmm32_imm8, Roundsd_xmm_xmmm64_imm8);
     CmpFloat: "ucomis@", Read, Writes, wide!(RegAny, Ucomiss_xmm_xmmm32, Ucomisd_xmm_xmmm64);
     /// The conversions to floats keep the rest of their register. Their size is the integer's.
     IntToSingle: "cvtsi2ss%", Modify, Kept, wide!(RegAny, Cvtsi2ss_xmm_rm32, Cvtsi2ss_xmm_rm64);
@@ -329,6 +332,7 @@ opcodes! {
     SubFloats: "subp@", Modify, Kept, packed!(_, _, Subps, Subpd);
     MulFloats: "mulp@", Modify, Kept, packed!(_, _, Mulps, Mulpd);
     DivFloats: "divp@", Modify, Kept, packed!(_, _, Divps, Divpd);
+    SqrtFloats: "sqrtp@", Write, Kept, wide!(RegAny, Sqrtps_xmm_xmmm128, Sqrtpd_xmm_xmmm128);
     MinFloats: "minp@", Modify, Kept, packed!(_, _, Minps, Minpd);
     MaxFloats: "maxp@", Modify, Kept, packed!(_, _, Maxps, Maxpd);
     CmpFloats: "cmpp@", Modify, Kept, wide!(RegAnyImm8, Cmpps_xmm_xmmm128_imm8, Cmppd_xmm_xmmm128_imm8);

@@ -39,6 +39,11 @@ impl Emitter<'_> {
                 self.pure(sized(ty, [I32Popcnt, I64Popcnt]), ty, &[a])
             }
             UnOp::SwapBytes => self.swap_bytes(ty, a),
+            UnOp::Absolute => self.pure(sized(ty, [F32Abs, F64Abs]), ty, &[a]),
+            UnOp::SquareRoot => self.pure(sized(ty, [F32Sqrt, F64Sqrt]), ty, &[a]),
+            UnOp::Floor => self.pure(sized(ty, [F32Floor, F64Floor]), ty, &[a]),
+            UnOp::Ceiling => self.pure(sized(ty, [F32Ceil, F64Ceil]), ty, &[a]),
+            UnOp::Truncate => self.pure(sized(ty, [F32Trunc, F64Trunc]), ty, &[a]),
             _ => return None,
         })
     }

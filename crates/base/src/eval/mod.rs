@@ -20,7 +20,18 @@ pub fn unary(op: UnOp, ty: Type, operand: u64) -> u64 {
         UnOp::TrailingZeros => operand.trailing_zeros().min(ty.bits()).into(),
         UnOp::CountOnes => ty.unsigned(operand).count_ones().into(),
         UnOp::SwapBytes => operand.swap_bytes() >> (64 - ty.bits()),
+        UnOp::Absolute => operand & !(1 << (ty.bits() - 1)),
+        UnOp::SquareRoot => in_double_precision(f64::sqrt, ty, operand),
+        UnOp::Floor => in_double_precision(f64::floor, ty, operand),
+        UnOp::Ceiling => in_double_precision(f64::ceil, ty, operand),
+        UnOp::Truncate => in_double_precision(f64::trunc, ty, operand),
     })
+}
+
+/// `function` of a float of either type. A double has more than twice the digits of a single, so
+/// rounding a square root twice gives what rounding it once would.
+fn in_double_precision(function: fn(f64) -> f64, ty: Type, operand: u64) -> u64 {
+    Scalar::float(ty, function(double(ty, operand))).word()
 }
 
 /// `left op right`, or `None` for an integer division by zero.

@@ -53,8 +53,8 @@ impl Translator<'_> {
 
         if let Some((id, _)) = template {
             callee = self.instantiate(id, &values, span)?;
-        } else if let Some(whole) = self.rounding_of_float(written, &values, span)? {
-            return Ok(whole);
+        } else if let Some(result) = self.mathematical_operation(written, &values, span)? {
+            return Ok(result);
         }
         let mut pointer = callee.expr;
         if function.params.is_none() && template.is_none() {

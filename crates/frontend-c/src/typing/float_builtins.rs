@@ -112,18 +112,16 @@ impl Translator<'_> {
             };
             return self.with_long_real_sign(magnitude, bit);
         }
+        let Some(sign) = sign else {
+            return Ok(self.node(Expr::Unary(UnOp::Absolute, magnitude.expr), ty, span));
+        };
         let (int, sign_bit) = (word_for(real.format()), 1 << real.format().sign());
         let mut masked = |value: Value, mask| {
             let bits = self.node(Expr::Convert(Conversion::Bits, value.expr), int.into(), span);
             self.with_constant(BinaryOp::BitAnd, bits, mask, int)
         };
-        let (mut bits, sign) = (
-            masked(magnitude, sign_bit - 1)?,
-            sign.map(|sign| masked(sign, sign_bit)).transpose()?,
-        );
-        if let Some(sign) = sign {
-            bits = self.binary(BinaryOp::BitOr, bits, sign, span)?;
-        }
+        let (magnitude, sign) = (masked(magnitude, sign_bit - 1)?, masked(sign, sign_bit)?);
+        let bits = self.binary(BinaryOp::BitOr, magnitude, sign, span)?;
         Ok(self.node(Expr::Convert(Conversion::Bits, bits.expr), ty, span))
     }
 

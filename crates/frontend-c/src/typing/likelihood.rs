@@ -34,7 +34,7 @@ impl Translator<'_> {
         if mostly_holds { self.b.or(test, rare) } else { self.b.and(test, rare) }
     }
 
-    fn unlikely(&mut self, span: Span) -> StmtId {
+    pub(crate) fn unlikely(&mut self, span: Span) -> StmtId {
         let mark = self.b.at(span).intrinsic(Intrinsic::Unlikely, []);
         self.b.implicit(Stmt::Expr(mark))
     }

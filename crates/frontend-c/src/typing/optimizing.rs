@@ -1,13 +1,22 @@
 //! What GCC's front end does only with `-O`, and a program that sees `__OPTIMIZE__` may count on.
 
-use altitude_base::Span;
+use altitude_base::{Span, UnOp};
 use altitude_hir::{Expr, Stmt, StmtId, VarId};
 
 use super::Value;
+use super::library::variant;
 use crate::report::Checked;
-use crate::syntax::ast::{self, Ident, Qualifiers};
-use crate::translator::Translator;
+use crate::syntax::ast::{self, BinaryOp, Ident, Qualifiers};
+use crate::translator::{Evaluation, Translator};
 use crate::types::{Real, Ty};
+
+/// The functions that are operators, by their names for `double`.
+const OPERATORS: [(&str, UnOp); 4] = [
+    ("sqrt", UnOp::SquareRoot),
+    ("floor", UnOp::Floor),
+    ("ceil", UnOp::Ceiling),
+    ("trunc", UnOp::Truncate),
+];
 
 impl Translator<'_> {
     /// Notes `variable`, which has `name` and the type `ty`, if `declaration` starts it as a constant.
@@ -45,9 +54,8 @@ impl Translator<'_> {
             .contains(name)
     }
 
-    /// A call of the library's `floor` or `ceil` on a `float`, as one of `floorf` or `ceilf`. They
-    /// give the same whole number, and may be defined by the others.
-    pub(super) fn rounding_of_float(
+    /// A call of a function of `<math.h>` that an operator stands for, as that operator.
+    pub(super) fn mathematical_operation(
         &mut self,
         callee: ast::ExprId,
         args: &[Value],
@@ -56,22 +64,60 @@ impl Translator<'_> {
         let (Some((entity, ty)), &[argument]) = (self.entity_named(callee), args) else {
             return Ok(None);
         };
-        let name = self.spelling(self.entities.name(entity).ident);
-        let for_floats = || format!("{name}f");
-        if self.flags.optimizes
-            && matches!(&**name, "floor" | "ceil")
-            && self.flags.is_builtin(name)
-            && self.body.as_ref().is_some_and(|body| **body.name() != for_floats())
-            && self.entities.is_only_declared(entity)
-            && self.types.function(ty).is_some_and(|own| own.result.is(Real::Double))
-            && argument.ty.is(Real::Double)
-            && let &Expr::Convert(_, narrow) = self.b.function().expr(argument.expr)
-            && self.b.ty(narrow) == self.types.hir(Real::Float.into())
-        {
-            let narrow = Value::new(narrow, Real::Float.into(), argument.span);
-            let whole = self.call_library(&for_floats(), narrow.ty, &[narrow], span)?;
-            return self.convert(whole, argument.ty).map(Some);
+        if !self.flags.optimizes || self.evaluation() != Evaluation::RunTime {
+            return Ok(None);
         }
-        Ok(None)
+        let spelling = self.spelling(self.entities.name(entity).ident);
+        let name = spelling.strip_prefix("__builtin_").unwrap_or(spelling);
+        let Some((op, real @ (Real::Float | Real::Double))) =
+            OPERATORS.iter().find_map(|&(stem, op)| Some((op, variant(name, stem)?)))
+        else {
+            return Ok(None);
+        };
+        let is_the_librarys = self.flags.is_builtin(spelling)
+            && self.entities.is_only_declared(entity)
+            && self.types.function(ty).is_some_and(|own| own.result.is(real))
+            && argument.ty.is(real);
+        // `floorf` may be defined by `floor`, and a back end may call it for the operator.
+        let defines_variant = self.body.as_ref().is_some_and(|body| variant(body.name(), name).is_some());
+        if !is_the_librarys || defines_variant {
+            return Ok(None);
+        }
+        match op {
+            UnOp::SquareRoot => self.square_root(name, argument, span).map(Some),
+            _ => self.rounding(op, argument, span).map(Some),
+        }
+    }
+
+    /// Only for a negative number is the function `name` called, which then sets `errno`.
+    fn square_root(&mut self, name: &str, argument: Value, span: Span) -> Checked<Value> {
+        let ty = argument.ty.unqualified();
+        if !self.flags.has_math_errno {
+            return Ok(self.node(Expr::Unary(UnOp::SquareRoot, argument.expr), ty, span));
+        }
+        let mut steps = Vec::new();
+        let (argument, zero) = (self.keep(argument, &mut steps), self.real(0.0, ty, span));
+        let is_negative = self.binary(BinaryOp::Lt, argument, zero, span)?;
+        let root = self.select(
+            is_negative,
+            |this| {
+                let (mark, call) = (this.unlikely(span), this.call_library(name, ty, &[argument], span)?);
+                Ok(this.after(vec![mark], call))
+            },
+            |this| Ok(this.node(Expr::Unary(UnOp::SquareRoot, argument.expr), ty, span)),
+        )?;
+        Ok(self.after(steps, root))
+    }
+
+    /// A `float` is rounded before it is made a `double`, which gives the same whole number.
+    fn rounding(&mut self, op: UnOp, argument: Value, span: Span) -> Checked<Value> {
+        let (operand, ty) = match *self.b.function().expr(argument.expr) {
+            Expr::Convert(_, narrow) if self.b.ty(narrow) == self.types.hir(Real::Float.into()) => {
+                (narrow, Real::Float.into())
+            }
+            _ => (argument.expr, argument.ty.unqualified()),
+        };
+        let whole = self.node(Expr::Unary(op, operand), ty, span);
+        self.convert(whole, argument.ty.unqualified())
     }
 }

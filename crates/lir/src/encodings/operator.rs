@@ -93,7 +93,7 @@ impl Display for Operator {
             Self::Copy => "copy".into(),
             Self::Unary(UnOp::Neg) => "minus".into(),
             Self::Unary(UnOp::Not) => "not".into(),
-            // The others are named, and take any integer.
+            // The others have one name for all types.
             Self::Unary(op) => op.symbol(Type::I64).into(),
             Self::Binary(op, mode) => {
                 with(with(op.symbol().into(), UNSIGNED, op.is_unsigned()), MODES, mode)

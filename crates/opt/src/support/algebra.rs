@@ -5,6 +5,9 @@ use altitude_base::{BinOp, Comparison, Conversion, Declarations, Mode, Scalar, T
 use altitude_ssa::tools::KnownBits;
 use altitude_ssa::{Address, Constant, Function, Op, Value};
 
+/// How many operations are followed back to learn the sign of a float.
+const DEEPEST_SUM: u32 = 4;
+
 /// The result of `op`, if `known` gives each operand and it does not trap.
 pub(crate) fn fold(op: &Op<Value>, known: impl Fn(Value) -> Option<Scalar>) -> Option<Scalar> {
     let (ty, word) = match *op {
@@ -196,14 +199,25 @@ impl Rules<'_> {
     fn float_outcome(&self, test: Comparison, a: Value, bound: Scalar) -> Option<bool> {
         let bound =
             f64::from_bits(eval::convert(Conversion::Signed, bound.ty(), Type::F64, bound.word()));
-        let is_magnitude = matches!(self.0.op(a), Some(&Op::Convert(Conversion::Bits, _, bits))
-            if KnownBits::of(self.0, bits).is_never_negative());
-        let least = if is_magnitude { 0.0 } else { f64::NEG_INFINITY };
+        let least = if self.is_never_negative(a, DEEPEST_SUM) { 0.0 } else { f64::NEG_INFINITY };
         match test {
             _ if bound.is_nan() => Some(test == Comparison::Ne),
             Comparison::Lt if bound <= least => Some(false),
             Comparison::Gt if bound == f64::INFINITY => Some(false),
             _ => None,
+        }
+    }
+
+    /// Whether the float `value` cannot be less than zero, as a sum of squares cannot.
+    fn is_never_negative(&self, value: Value, depth: u32) -> bool {
+        let holds = |operand| depth > 0 && self.is_never_negative(operand, depth - 1);
+        match self.0.op(value) {
+            Some(Op::Unary(UnOp::Absolute | UnOp::SquareRoot, _)) => true,
+            Some(&Op::Binary(Mul, _, a, b)) if a == b => true,
+            Some(&Op::Binary(Add | Mul, _, a, b)) => holds(a) && holds(b),
+            Some(&Op::Convert(Conversion::Bits, _, bits)) => KnownBits::of(self.0, bits).is_never_negative(),
+            Some(&Op::Convert(_, _, a)) if self.0.type_of(a).is_float() => holds(a),
+            _ => self.0.as_scalar(value).is_some_and(|known| known.to_f64() >= 0.0),
         }
     }
 

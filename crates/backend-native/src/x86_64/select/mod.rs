@@ -16,6 +16,7 @@ mod extended;
 mod guard;
 mod integers;
 mod labels;
+mod mathematics;
 mod memory;
 mod operands;
 mod parameters;

@@ -16,7 +16,7 @@ use crate::x86_64::opcodes::{Opcode, Size};
 const DEEPEST_MASK: u32 = 3;
 
 /// The sign bit of a lane of `ty`.
-fn sign(ty: Type) -> u64 {
+pub(super) fn sign(ty: Type) -> u64 {
     1 << (ty.lane().bits() - 1)
 }
 
@@ -27,6 +27,9 @@ impl Selector<'_> {
         let flipped = match op {
             UnOp::Not => u64::MAX,
             UnOp::Neg if ty.lane().is_float() => sign(ty),
+            UnOp::Absolute => return Ok(self.absolute(ty, register)),
+            UnOp::SquareRoot => return Ok(self.square_root(ty, register)),
+            UnOp::Floor | UnOp::Ceiling | UnOp::Truncate => return Ok(self.round(op, ty, register)),
             UnOp::Neg => {
                 let zero = self.zeros(ty);
                 return Ok(self.packed(Opcode::Psub, Size::of(ty), zero, register));

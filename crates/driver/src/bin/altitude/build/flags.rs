@@ -136,6 +136,7 @@ const TABLE: &[(&str, Meaning)] = &[
          -fstack-protector-all -fstack-protector-explicit -fno-stack-protector",
         Meaning::Preprocessor,
     ),
+    ("-fmath-errno -fno-math-errno", Meaning::Preprocessor),
     ("-P -C -CC -dM -dD -dN -dI -dU -H", Meaning::Listing),
     ("-Wa,* -Xassembler@", Meaning::Assembler),
     ("-l@ -Wl,* -Xlinker@", Meaning::LinkerInput),
@@ -166,7 +167,7 @@ const TABLE: &[(&str, Meaning)] = &[
          -fno-strict-aliasing -fno-short-enums -fno-short-wchar -fsigned-bitfields \
          -fno-ms-extensions -fexec-charset=UTF-8 -fno-fast-math -fno-finite-math-only \
          -fno-unsafe-math-optimizations -fno-associative-math -fno-rounding-math -fsigned-zeros \
-         -fmath-errno -ffloat-store -ffp-contract=* -fexcess-precision=* -fno-trapv -fno-openmp \
+         -ffloat-store -ffp-contract=* -fexcess-precision=* -fno-trapv -fno-openmp \
          -fno-sanitize* -fno-profile-* -fstack-clash-protection -fcf-protection=none \
          -ftrivial-auto-var-init=uninitialized -funwind-tables -fasynchronous-unwind-tables",
         Meaning::Nothing,
@@ -174,7 +175,7 @@ const TABLE: &[(&str, Meaning)] = &[
     // Liberties that need not be taken.
     (
         "-fstrict-aliasing -fstrict-overflow -fno-wrapv -fstrict-flex-arrays* \
-         -fdelete-null-pointer-checks -ffast-math -fno-math-errno -fno-trapping-math \
+         -fdelete-null-pointer-checks -ffast-math -fno-trapping-math \
          -ffinite-math-only -funsafe-math-optimizations -fassociative-math -freciprocal-math \
          -fno-signed-zeros -fno-semantic-interposition -fno-plt -ftls-model=* \
          -fvisibility-inlines-hidden -fno-unwind-tables -fno-asynchronous-unwind-tables \
