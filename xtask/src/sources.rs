@@ -68,7 +68,11 @@ pub(crate) fn sqlite() -> Result<PathBuf> {
 }
 
 impl Carrier {
-    const fn of(name: &'static str, version: &'static str, folders: &'static [&'static str]) -> Self {
+    const fn of(
+        name: &'static str,
+        version: &'static str,
+        folders: &'static [&'static str],
+    ) -> Self {
         Self { name, version, folders, headers: folders[0], left_out: &[] }
     }
 

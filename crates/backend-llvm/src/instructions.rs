@@ -6,6 +6,7 @@ use altitude_base::{
 use altitude_ssa::{Address, Op, Value};
 
 use crate::function::{Writer, unsupported};
+use crate::vectors::shuffle_vector;
 use crate::{assembly, syntax};
 
 impl Writer<'_> {
@@ -57,6 +58,7 @@ impl Writer<'_> {
             }
             UnOp::Not if ty == Type::Bool => return Some(format!("xor {typed}, true")),
             UnOp::Not => return Some(format!("xor {typed}, {}", syntax::integers(ty, |_| -1))),
+            UnOp::Reverse => return Some(shuffle_vector(&typed, &typed, (0..ty.lanes()).rev())),
             UnOp::SwapBytes if ty == Type::I8 => return Some(self.copy(a)),
             UnOp::SwapBytes => ("bswap", &[&typed]),
             UnOp::CountOnes => ("ctpop", &[&typed]),
@@ -77,6 +79,9 @@ impl Writer<'_> {
     fn binary(&mut self, op: BinOp, mode: Mode, a: Value, b: Value) -> Option<String> {
         use BinOp::*;
         use Mode::{NoOverflow, Plain};
+        if op.shuffles() {
+            return Some(self.shuffle(op, a, b));
+        }
         let opcode = match (op, mode, self.ty(a).lane().is_float()) {
             (Add, _, true) => "fadd",
             (Sub, _, true) => "fsub",

@@ -30,13 +30,28 @@ pub enum UnOp {
     Ceiling,
     /// A float without its fraction.
     Truncate,
+    /// A vector with its lanes in the opposite order.
+    Reverse,
 }
 
 impl UnOp {
     /// Every unary operator.
     pub const ALL: &[Self] = {
         use UnOp::*;
-        &[Neg, Not, LeadingZeros, TrailingZeros, CountOnes, SwapBytes, Absolute, SquareRoot, Floor, Ceiling, Truncate]
+        &[
+            Neg,
+            Not,
+            LeadingZeros,
+            TrailingZeros,
+            CountOnes,
+            SwapBytes,
+            Absolute,
+            SquareRoot,
+            Floor,
+            Ceiling,
+            Truncate,
+            Reverse,
+        ]
     };
 
     /// Whether the operand may have type `ty`.
@@ -46,6 +61,7 @@ impl UnOp {
             Self::Not => ty.lane().is_integer() || ty == Type::Bool,
             Self::Absolute | Self::SquareRoot => ty.lane().is_float(),
             Self::Floor | Self::Ceiling | Self::Truncate => ty.is_float(),
+            Self::Reverse => ty.is_vector(),
             _ => ty.is_integer(),
         }
     }
@@ -70,6 +86,7 @@ impl UnOp {
             Self::Floor => "float_floor",
             Self::Ceiling => "float_ceil",
             Self::Truncate => "float_trunc",
+            Self::Reverse => "reverse_lanes",
         }
     }
 }
@@ -104,20 +121,46 @@ pub enum BinOp {
     Shr,
     /// Shift right, bringing in zeros.
     ShrUnsigned,
+    /// The lanes of the low halves of two vectors in turn: `a0 b0 a1 b1`, if they have four.
+    InterleaveLow,
+    /// The lanes of their high halves in turn: `a2 b2 a3 b3`.
+    InterleaveHigh,
+    /// The even lanes of the one and then of the other: `a0 a2 b0 b2`.
+    EvenLanes,
+    /// Their odd lanes: `a1 a3 b1 b3`.
+    OddLanes,
+    /// Their low halves: `a0 a1 b0 b1`.
+    LowHalves,
+    /// Their high halves: `a2 a3 b2 b3`.
+    HighHalves,
+    /// The last lane of the one, and then all but the last of the other: `a3 b0 b1 b2`.
+    Splice,
 }
 
 impl BinOp {
-    /// Every binary operator.
+    /// Every binary operator that has a meaning on scalars.
     pub const ALL: &[Self] = {
         use BinOp::*;
         &[Add, Sub, Mul, Div, DivUnsigned, Rem, RemUnsigned, And, Or, Xor, Shl, Shr, ShrUnsigned]
     };
+
+    /// The others, which only rearrange the lanes of two vectors.
+    pub const SHUFFLES: &[Self] = {
+        use BinOp::*;
+        &[InterleaveLow, InterleaveHigh, EvenLanes, OddLanes, LowHalves, HighHalves, Splice]
+    };
+
+    /// Whether it is one of the [`SHUFFLES`](Self::SHUFFLES).
+    pub fn shuffles(self) -> bool {
+        Self::SHUFFLES.contains(&self)
+    }
 
     /// Whether the operands may have type `ty` in `mode`. Vectors are always in [`Mode::Plain`],
     /// and those of integers are not divided.
     pub fn accepts(self, mode: Mode, ty: Type) -> bool {
         use BinOp::*;
         match (mode, self) {
+            _ if self.shuffles() => mode == Mode::Plain && ty.is_vector(),
             (Mode::Plain, _) if ty.is_vector() => {
                 self.accepts(mode, ty.lane()) && (ty.lane().is_float() || !self.divides())
             }
@@ -162,6 +205,13 @@ impl BinOp {
             Self::Xor => "^",
             Self::Shl => "<<",
             Self::Shr | Self::ShrUnsigned => ">>",
+            Self::InterleaveLow => "interleave_low",
+            Self::InterleaveHigh => "interleave_high",
+            Self::EvenLanes => "even_lanes",
+            Self::OddLanes => "odd_lanes",
+            Self::LowHalves => "low_halves",
+            Self::HighHalves => "high_halves",
+            Self::Splice => "splice",
         }
     }
 }
@@ -287,7 +337,9 @@ impl Comparison {
 pub enum Conversion {
     /// Keeps the number, reading integers as signed. A narrower integer keeps the low bits. A
     /// float becomes an integer by rounding towards zero and saturating, and a NaN becomes 0.
-    /// Of vectors, only those of integers convert, and only to as many floats.
+    ///
+    /// Vectors of one size convert among `i32`, `f32` and `f64`, and from `i64` to `f64`. If one has
+    /// more lanes, only its low half takes part, and the high half of a result is zeros.
     Signed,
     /// As `Signed`, reading integers as unsigned, and `true` as 1.
     Unsigned,
@@ -301,6 +353,8 @@ pub enum Conversion {
     Lane(u8),
     /// Gathers the sign bits of a vector of integers in an `i32`, with that of lane 0 lowest.
     Signs,
+    /// Makes a vector with the scalar in its first lane, and zeros in the others.
+    First,
 }
 
 impl Conversion {
@@ -309,11 +363,16 @@ impl Conversion {
         let number = |ty: Type| ty.is_integer() || ty.is_float();
         let is_lane_of = |lane: Type, vector: Type| vector.is_vector() && vector.lane() == lane;
         match self {
-            Self::Signed if from.is_vector() => to.lane().is_float() && to.truth() == from,
+            Self::Signed if from.is_vector() => {
+                use Type::{F32, F64, I32, I64};
+                let lanes = (from.lane(), to.lane());
+                let converts = matches!(lanes, (I32 | F32 | F64, I32 | F32 | F64) | (I64, F64));
+                converts && from != to && from.size() == to.size()
+            }
             Self::Signed => number(from) && number(to),
             Self::Unsigned => (number(from) || from == Type::Bool) && number(to),
             Self::Bits => from.size() == to.size() && (from == Type::Bool) == (to == Type::Bool),
-            Self::Splat => is_lane_of(from, to),
+            Self::Splat | Self::First => is_lane_of(from, to),
             Self::Ramp => is_lane_of(from, to) && from.is_integer(),
             Self::Lane(at) => is_lane_of(to, from) && u32::from(at) < from.lanes(),
             Self::Signs => from.is_vector() && from.lane().is_integer() && to == Type::I32,

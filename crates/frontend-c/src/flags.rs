@@ -80,7 +80,11 @@ impl Flags {
             },
             guards_on_request: protector.is_some_and(|word| word != "-fno-stack-protector"),
             has_exceptions: switch(&["-fexceptions"], &["-fno-exceptions"]).unwrap_or(false),
-            has_math_errno: switch(&["-fmath-errno", "-fno-fast-math"], &["-fno-math-errno", "-ffast-math"]).unwrap_or(true),
+            has_math_errno: switch(
+                &["-fmath-errno", "-fno-fast-math"],
+                &["-fno-math-errno", "-ffast-math"],
+            )
+            .unwrap_or(true),
             optimizes: last("-O").is_some_and(|level| level != "0"),
             describes: words().any(|word| word == "-g"),
             has_assembly,

@@ -145,6 +145,7 @@ impl<'a> Printer<'a> {
             Expr::Convert(Conversion::Bits, _) => "reinterpret".into(),
             Expr::Convert(Conversion::Splat, _) => "splat".into(),
             Expr::Convert(Conversion::Ramp, _) => "ramp".into(),
+            Expr::Convert(Conversion::First, _) => "first lane".into(),
             Expr::Convert(Conversion::Lane(at), _) => format!("lane {at}"),
             Expr::Convert(Conversion::Signs, _) => "signs".into(),
             Expr::Convert(..) => "convert".into(),

@@ -28,7 +28,8 @@ pub fn remove_needless_arguments(module: &mut Module, remarks: &Remarks) {
     let mut kept_by = FxHashMap::<FuncId, (Vec<bool>, Arc<Signature>)>::default();
     for id in Vec::from_iter(module.bodies().map(|(id, _)| id)) {
         let Some(arguments) = arguments.remove(&id) else { continue };
-        let (function, prototype) = (module.body(id).expect("it has a body"), module.declarations().function(id));
+        let (function, prototype) =
+            (module.body(id).expect("it has a body"), module.declarations().function(id));
         let (is_used, mut kept) = (used_params(function, id), Vec::new());
         for (position, declared) in prototype.signature().params().iter().enumerate() {
             let reason = match (declared.passing(), arguments[position]) {
@@ -42,7 +43,9 @@ pub fn remove_needless_arguments(module: &mut Module, remarks: &Remarks) {
             kept.push(reason.is_none());
             if let Some(reason) = reason {
                 let (number, name) = (position + 1, prototype.name());
-                remarks.note(prototype.span(), || format!("argument {number} of `{name}` is not passed: {reason}"));
+                remarks.note(prototype.span(), || {
+                    format!("argument {number} of `{name}` is not passed: {reason}")
+                });
             }
         }
         if kept.contains(&false) {
@@ -62,7 +65,8 @@ pub fn remove_needless_arguments(module: &mut Module, remarks: &Remarks) {
         let Some((kept, signature)) = kept_by.get(&callee) else { continue };
         let function = module.body_mut(caller).expect("it has a body");
         let Op::Call(call) = op(function, inst) else { continue };
-        let args = call.args().iter().zip(kept).filter_map(|(&arg, &is_kept)| is_kept.then_some(arg));
+        let args =
+            call.args().iter().zip(kept).filter_map(|(&arg, &is_kept)| is_kept.then_some(arg));
         let own = narrowed(call.signature(), kept);
         let own = if own == **signature { signature.clone() } else { own.into() };
         set_op(function, inst, Op::call(call.callee(), own, Vec::from_iter(args)));
@@ -80,11 +84,14 @@ fn survey(module: &Module) -> (FxHashMap<FuncId, Vec<Argument>>, Vec<Site>) {
         .map(|(id, function)| (id, vec![Argument::Unseen; function.params().len()]))
         .collect();
     let relocations = declarations.globals().flat_map(|(_, global)| global.relocations());
-    let mut known_elsewhere = Vec::from_iter(relocations.map(|address| address.target()).chain(declarations.roots()));
+    let mut known_elsewhere =
+        Vec::from_iter(relocations.map(|address| address.target()).chain(declarations.roots()));
     let mut calls = Vec::new();
     for (caller, function) in module.bodies() {
         function.for_each_use(|operand, user, _| {
-            let Some(Constant::Symbol(symbol @ Symbol::Function(id))) = function.as_constant(operand) else {
+            let Some(Constant::Symbol(symbol @ Symbol::Function(id))) =
+                function.as_constant(operand)
+            else {
                 return;
             };
             let Some(known) = arguments.get_mut(&id) else { return };

@@ -27,9 +27,9 @@ pub fn remove_dead_stores(function: &mut Function, context: &Context<'_>) {
     for &block in graph.reverse_postorder().iter().rev() {
         let mut future = match (function.terminator(block), graph.successors(block)) {
             (Terminator::Return(_), _) => Future { covered: Vec::new(), live: 0 },
-            (_, [first, others @ ..]) => {
-                others.iter().fold(at_start[*first].before_edge(), |all, &to| all.meet(&at_start[to]))
-            }
+            (_, [first, others @ ..]) => others
+                .iter()
+                .fold(at_start[*first].before_edge(), |all, &to| all.meet(&at_start[to])),
             _ => Future::UNKNOWN,
         };
         for (position, &inst) in function.insts(block).iter().enumerate().rev() {
@@ -105,14 +105,16 @@ struct Memory<'a> {
 
 impl<'a> Memory<'a> {
     fn new(function: &'a Function, context: &'a Context<'a>) -> Self {
-        let (aliases, mut is_read) = (Aliases::new(function, context), BitSet::new(function.value_count()));
+        let (aliases, mut is_read) =
+            (Aliases::new(function, context), BitSet::new(function.value_count()));
         for &inst in function.blocks().flat_map(|block| function.insts(block)) {
             if let Some(Touch::At(location)) = reads(function, op(function, inst)) {
                 is_read.insert(aliases.root(function, location.object()));
             }
         }
         let mut memory = Self { function, context, aliases, is_read, escaped: 0 };
-        let roots = function.constants().map(|(_, value)| value).chain(function.params().iter().copied());
+        let roots =
+            function.constants().map(|(_, value)| value).chain(function.params().iter().copied());
         let escaped = roots.filter(|&root| memory.aliases.escapes(root));
         memory.escaped = escaped.fold(0, |all, root| all | memory.in_frame(root));
         memory
@@ -151,13 +153,18 @@ impl<'a> Memory<'a> {
         });
         let object = |pointer| {
             let root = aliases.root(function, pointer);
-            if aliases.origin(function, root) == Origin::Unknown { self.escaped } else { self.in_frame(root) }
+            if aliases.origin(function, root) == Origin::Unknown {
+                self.escaped
+            } else {
+                self.in_frame(root)
+            }
         };
         future.live |= match (touch, op) {
             (Touch::At(location), _) => object(location.object()),
             (_, Op::Call(call)) => {
                 let summary = calls::summary(function, self.context, op);
-                calls::arguments(call, summary, Action::Read).fold(self.escaped, |all, arg| all | object(arg))
+                calls::arguments(call, summary, Action::Read)
+                    .fold(self.escaped, |all, arg| all | object(arg))
             }
             _ => self.escaped,
         };
@@ -171,7 +178,11 @@ fn removable_write(function: &Function, op: &Op<Value>) -> Option<Location> {
         Op::Intrinsic(what, _) => matches!(**what, Intrinsic::CopyBytes | Intrinsic::ZeroBytes),
         _ => false,
     };
-    if is_removable && let Some(Touch::At(location)) = writes(function, op) { Some(location) } else { None }
+    if is_removable && let Some(Touch::At(location)) = writes(function, op) {
+        Some(location)
+    } else {
+        None
+    }
 }
 
 /// A store that is to go.
@@ -186,7 +197,8 @@ struct Dead {
 /// Says where the `dead` stores are missed: up to those that cover them, or to a return in their block.
 /// The variables of the others are hidden altogether.
 fn tell_debugger(function: &mut Function, dead: &[Dead], is_dead: &BitSet<Value>) {
-    let (graph, mut missed) = (function.graph(), Vec::<(Block, RangeInclusive<usize>, Value)>::new());
+    let (graph, mut missed) =
+        (function.graph(), Vec::<(Block, RangeInclusive<usize>, Value)>::new());
     for &Dead { inst, block, position, is_covered } in dead {
         if !is_covered {
             let returns = matches!(function.terminator(block), Terminator::Return(_));
@@ -196,7 +208,8 @@ fn tell_debugger(function: &mut Function, dead: &[Dead], is_dead: &BitSet<Value>
         let location = removable_write(function, op(function, inst)).expect("it is being removed");
         let covers = |&later: &Value| {
             !is_dead.contains(later)
-                && removable_write(function, op(function, later)).is_some_and(|later| later.covers(&location))
+                && removable_write(function, op(function, later))
+                    .is_some_and(|later| later.covers(&location))
         };
         let (mut pending, mut seen) = (vec![(block, position)], rustc_hash::FxHashSet::default());
         while let Some((block, start)) = pending.pop() {
@@ -212,7 +225,8 @@ fn tell_debugger(function: &mut Function, dead: &[Dead], is_dead: &BitSet<Value>
 
     missed.sort_by_key(|(block, positions, _)| (*block, *positions.start()));
     for missed in missed.chunk_by(|a, b| a.0 == b.0) {
-        let (steps, mut missed) = (Vec::from_iter(function.steps(missed[0].0)), missed.iter().peekable());
+        let (steps, mut missed) =
+            (Vec::from_iter(function.steps(missed[0].0)), missed.iter().peekable());
         while let Some((_, positions, store)) = missed.next() {
             // Stretches that overlap are told as one, so that no step is looked at twice.
             let (mut stores, mut end) = (vec![*store], *positions.end());

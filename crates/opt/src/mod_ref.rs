@@ -30,7 +30,8 @@ pub fn summarize_effects(module: &mut Module, remarks: &Remarks) {
     for level in CallGraph::new(module).levels() {
         let surveys: Vec<_> = level.par_iter().map(|&id| survey(module, id, remarks)).collect();
         for (id, survey) in level.into_iter().zip(surveys) {
-            let survey = if survey.calls_itself { settle(module, id, remarks, survey) } else { survey };
+            let survey =
+                if survey.calls_itself { settle(module, id, remarks, survey) } else { survey };
             given_away.extend(survey.given_away);
             written.extend(survey.written);
             if !module.declarations().is_replaceable(Symbol::Function(id)) {
@@ -129,7 +130,9 @@ fn survey(module: &Module, id: FuncId, remarks: &Remarks) -> Survey {
             survey.written.push(global);
         }
         let Summary { reads, writes, .. } = &mut survey.summary;
-        for (action, touch, reach) in [(Action::Read, read, reads), (Action::Write, written, writes)] {
+        for (action, touch, reach) in
+            [(Action::Read, read, reads), (Action::Write, written, writes)]
+        {
             let mut collector = Collector { function, aliases: &aliases, reach };
             match (touch, op) {
                 (None, _) => {}

@@ -67,7 +67,8 @@ pub fn remove_partial_redundancies(function: &mut Function, context: &Context<'_
 /// The instructions that could move into all the predecessors of their blocks. Those of a loop's
 /// header stay: a phi there would be one more variable for the loop to carry.
 fn candidates(function: &Function, target: &TargetDescription) -> Vec<Candidate> {
-    let (graph, dominators, homes) = (function.graph(), function.dominators(), function.definitions());
+    let (graph, dominators, homes) =
+        (function.graph(), function.dominators(), function.definitions());
     let mut candidates = Vec::new();
     for join in function.blocks() {
         let sources = graph.predecessors(join);
@@ -76,12 +77,21 @@ fn candidates(function: &Function, target: &TargetDescription) -> Vec<Candidate>
         {
             continue;
         }
-        for &inst in function.insts(join).iter().filter(|&&inst| is_worth_a_phi(function, target, inst)) {
+        for &inst in
+            function.insts(join).iter().filter(|&&inst| is_worth_a_phi(function, target, inst))
+        {
             let translate = |&from: &Block| {
-                Some((from, translated(function, (&homes, &dominators), op(function, inst), (from, join))?))
+                Some((
+                    from,
+                    translated(function, (&homes, &dominators), op(function, inst), (from, join))?,
+                ))
             };
             let translations: Option<_> = sources.iter().map(translate).collect();
-            candidates.extend(translations.map(|translations| Candidate { inst, join, translations }));
+            candidates.extend(translations.map(|translations| Candidate {
+                inst,
+                join,
+                translations,
+            }));
         }
     }
     candidates
@@ -97,7 +107,9 @@ fn is_worth_a_phi(function: &Function, target: &TargetDescription, inst: Value) 
         Op::Convert(how @ (Conversion::Signed | Conversion::Unsigned), to, _) => {
             target.cost(Operation::Convert(how), to) > Cost::Cheap
         }
-        ref other => other.is_pure() && (target.counts_instructions() || matches!(other, Op::Call(_))),
+        ref other => {
+            other.is_pure() && (target.counts_instructions() || matches!(other, Op::Call(_)))
+        }
     }
 }
 

@@ -64,7 +64,8 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
             BinOp::And => -1,
             _ => 0,
         };
-        let (phi, identity) = (function.add_phi(header, ty, span), function.constant(Scalar::int(ty, identity)));
+        let (phi, identity) =
+            (function.add_phi(header, ty, span), function.constant(Scalar::int(ty, identity)));
         function.add_incoming(phi, entry, identity);
         (operator, phi)
     });
@@ -72,9 +73,12 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
     for Tail { block, call: inst, steps, .. } in tails {
         let block = if block == entry { header } else { block };
         let Op::Call(call) = op(function, inst).clone() else { continue };
-        phis.iter().zip(call.args()).for_each(|(&phi, &arg)| function.add_incoming(phi, block, arg));
+        phis.iter()
+            .zip(call.args())
+            .for_each(|(&phi, &arg)| function.add_incoming(phi, block, arg));
         // What followed the call now runs before it, even if it would never have returned.
-        let position = function.insts(block).iter().rposition(|&other| other == inst).expect("it is there");
+        let position =
+            function.insts(block).iter().rposition(|&other| other == inst).expect("it is there");
         for later in function.insts_mut(block).split_off(position).into_iter().skip(1) {
             if !steps.contains(&later) {
                 speculate(function, later);
@@ -93,7 +97,11 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
         }
         function.set_terminator(block, Terminator::Jump(header), function.span(inst));
         function.copy_point(User::Value(inst), User::Terminator(block));
-        let what = if accumulator.is_some() { "call into a loop with an accumulator" } else { "tail call into a loop" };
+        let what = if accumulator.is_some() {
+            "call into a loop with an accumulator"
+        } else {
+            "tail call into a loop"
+        };
         context.remarks.note(function.span(inst), || format!("turned this {what}"));
     }
     function.prune();
@@ -101,7 +109,11 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
     let Some((operator, phi)) = accumulator else { return };
     for block in function.blocks() {
         if let Terminator::Return(Some(last)) = *function.terminator(block) {
-            let all = function.append(block, Op::binary(operator, phi, last), function.terminator_span(block));
+            let all = function.append(
+                block,
+                Op::binary(operator, phi, last),
+                function.terminator_span(block),
+            );
             function.replace_terminator(block, Terminator::Return(Some(all)));
         }
     }
@@ -110,7 +122,8 @@ pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
 /// The last call in `block`, if it is of the function itself, and nothing after it has to wait for it.
 fn tail_call(function: &Function, context: &Context<'_>, block: Block) -> Option<Tail> {
     let insts = function.insts(block);
-    let position = insts.iter().rposition(|&inst| !is_speculatable(function, op(function, inst)))?;
+    let position =
+        insts.iter().rposition(|&inst| !is_speculatable(function, op(function, inst)))?;
     let last @ Op::Call(call) = op(function, insts[position]) else { return None };
     if function.callee(last) != Some(context.function)
         || context.declarations.is_replaceable(Symbol::Function(context.function))
@@ -124,7 +137,8 @@ fn tail_call(function: &Function, context: &Context<'_>, block: Block) -> Option
     for &inst in &insts[position + 1..] {
         let mut dependent_operands = 0;
         function.for_each_operand(inst, |operand| {
-            dependent_operands += usize::from(operand == tail.call || tail.steps.contains(&operand));
+            dependent_operands +=
+                usize::from(operand == tail.call || tail.steps.contains(&operand));
         });
         match *op(function, inst) {
             _ if dependent_operands == 0 => {}
@@ -149,7 +163,9 @@ fn returned(function: &Function, block: Block) -> Option<Option<Value>> {
     let mut path = vec![block];
     loop {
         match *function.terminator(*path.last()?) {
-            Terminator::Jump(next) if function.insts(next).is_empty() && path.len() <= LONGEST_EXIT => {
+            Terminator::Jump(next)
+                if function.insts(next).is_empty() && path.len() <= LONGEST_EXIT =>
+            {
                 path.push(next);
             }
             Terminator::Return(value) => {

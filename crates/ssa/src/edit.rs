@@ -305,7 +305,8 @@ impl Function {
     /// As [`replace`](Self::replace), and the parameters that give way are parameters no longer.
     #[doc(hidden)]
     pub fn replace_params(&mut self, replacements: Replacements) {
-        let gone: Vec<_> = self.params.extract_if(.., |&mut param| replacements.contains(param)).collect();
+        let gone: Vec<_> =
+            self.params.extract_if(.., |&mut param| replacements.contains(param)).collect();
         self.replace(replacements);
         for param in gone {
             // A phi that is in no block is dead.

@@ -142,14 +142,17 @@ encodings! {
         Pand Pandn Por Pxor Xorps Paddb Paddw Paddd Paddq Psubb Psubw Psubd Psubq
         Pcmpeqb Pcmpeqw Pcmpeqd Pcmpeqq Pcmpgtb Pcmpgtw Pcmpgtd Pcmpgtq Pmullw Pmulld Pmuludq
         Pminsb Pminsw Pminsd Pmaxsb Pmaxsw Pmaxsd Pminub Pminuw Pminud Pmaxub Pmaxuw Pmaxud
-        Punpcklbw Punpcklwd Punpckldq Packsswb
+        Punpcklbw Punpcklwd Punpckldq Punpcklqdq Punpckhbw Punpckhwd Punpckhdq Punpckhqdq
+        Packsswb Packuswb Packssdw
         Addps Addpd Subps Subpd Mulps Mulpd Divps Divpd Minps Minpd Maxps Maxpd:
             xmm_xmmm128 => xmm_xmm_xmmm128, ymm_ymm_ymmm256;
         Psllw Pslld Psllq Psrlw Psrld Psrlq Psraw Psrad: xmm_xmmm128 => xmm_xmm_xmmm128, ymm_ymm_xmmm128;
-        Psllw Pslld Psllq Psrlw Psrld Psrlq Psraw Psrad: xmm_imm8 => xmm_xmm_imm8, ymm_ymm_imm8;
-        Cmpps Cmppd: xmm_xmmm128_imm8 => xmm_xmm_xmmm128_imm8, ymm_ymm_ymmm256_imm8;
-        Pshufd: xmm_xmmm128_imm8 => xmm_xmmm128_imm8, ymm_ymmm256_imm8;
-        Movaps Movups Cvtdq2ps Sqrtps Sqrtpd: xmm_xmmm128 => xmm_xmmm128, ymm_ymmm256;
+        Psllw Pslld Psllq Psrlw Psrld Psrlq Psraw Psrad Pslldq Psrldq: xmm_imm8 => xmm_xmm_imm8, ymm_ymm_imm8;
+        Cmpps Cmppd Shufps: xmm_xmmm128_imm8 => xmm_xmm_xmmm128_imm8, ymm_ymm_ymmm256_imm8;
+        Pshufd Pshuflw Pshufhw: xmm_xmmm128_imm8 => xmm_xmmm128_imm8, ymm_ymmm256_imm8;
+        Movaps Movups Cvtdq2ps Cvttps2dq Sqrtps Sqrtpd: xmm_xmmm128 => xmm_xmmm128, ymm_ymmm256;
+        Cvtdq2pd Cvtps2pd: xmm_xmmm64 => xmm_xmmm64, ymm_xmmm128;
+        Cvttpd2dq Cvtpd2ps: xmm_xmmm128 => xmm_xmmm128, xmm_ymmm256;
         Movups: xmmm128_xmm => xmmm128_xmm, ymmm256_ymm;
         Pmovmskb Movmskps: r32_xmm => r32_xmm, r32_ymm;
         Movmskpd: r64_xmm => r64_xmm, r64_ymm;
@@ -160,6 +163,9 @@ encodings! {
         Vpbroadcastd: xmm_xmmm32, ymm_xmmm32;
         Vpbroadcastq: xmm_xmmm64, ymm_xmmm64;
         Vextracti128: xmmm128_ymm_imm8, xmmm128_ymm_imm8;
+        Vinserti128: ymm_ymm_xmmm128_imm8, ymm_ymm_xmmm128_imm8;
+        Vperm2i128: ymm_ymm_ymmm256_imm8, ymm_ymm_ymmm256_imm8;
+        Vpermq: ymm_ymmm256_imm8, ymm_ymmm256_imm8;
         Vpsllvd Vpsllvq Vpsrlvd Vpsrlvq Vpsravd: xmm_xmm_xmmm128, ymm_ymm_ymmm256;
         Vpblendvb: xmm_xmm_xmmm128_xmm, ymm_ymm_ymmm256_ymm;
     }

@@ -324,8 +324,21 @@ opcodes! {
     Punpcklbw: "punpcklbw", Modify, Kept, packed!(Punpcklbw);
     Punpcklwd: "punpcklwd", Modify, Kept, packed!(Punpcklwd);
     Punpckldq: "punpckldq", Modify, Kept, packed!(Punpckldq);
+    Punpcklqdq: "punpcklqdq", Modify, Kept, packed!(Punpcklqdq);
+    Punpckhbw: "punpckhbw", Modify, Kept, packed!(Punpckhbw);
+    Punpckhwd: "punpckhwd", Modify, Kept, packed!(Punpckhwd);
+    Punpckhdq: "punpckhdq", Modify, Kept, packed!(Punpckhdq);
+    Punpckhqdq: "punpckhqdq", Modify, Kept, packed!(Punpckhqdq);
+    Packuswb: "packuswb", Modify, Kept, packed!(Packuswb);
+    Packssdw: "packssdw", Modify, Kept, packed!(Packssdw);
     Packsswb: "packsswb", Modify, Kept, packed!(Packsswb);
     Pshufd: "pshufd", Write, Kept, only!(RegAnyImm8, Pshufd_xmm_xmmm128_imm8);
+    Pshuflw: "pshuflw", Write, Kept, only!(RegAnyImm8, Pshuflw_xmm_xmmm128_imm8);
+    Pshufhw: "pshufhw", Write, Kept, only!(RegAnyImm8, Pshufhw_xmm_xmmm128_imm8);
+    Shufps: "shufps", Modify, Kept, only!(RegAnyImm8, Shufps_xmm_xmmm128_imm8);
+    /// This and the next shift a whole register, by bytes.
+    Pslldq: "pslldq", Modify, Kept, only!(AnyImm8, Pslldq_xmm_imm8);
+    Psrldq: "psrldq", Modify, Kept, only!(AnyImm8, Psrldq_xmm_imm8);
     Pmovmskb: "pmovmskb", Write, Kept, only!(RegAny, Pmovmskb_r32_xmm);
     Movmsk: "movmskp@", Write, Kept, wide!(RegAny, Movmskps_r32_xmm, Movmskpd_r64_xmm);
     AddFloats: "addp@", Modify, Kept, packed!(_, _, Addps, Addpd);
@@ -337,6 +350,11 @@ opcodes! {
     MaxFloats: "maxp@", Modify, Kept, packed!(_, _, Maxps, Maxpd);
     CmpFloats: "cmpp@", Modify, Kept, wide!(RegAnyImm8, Cmpps_xmm_xmmm128_imm8, Cmppd_xmm_xmmm128_imm8);
     IntsToSingles: "cvtdq2ps", Write, Kept, only!(RegAny, Cvtdq2ps_xmm_xmmm128);
+    IntsToDoubles: "cvtdq2pd", Write, Kept, only!(RegAny, Cvtdq2pd_xmm_xmmm64);
+    SinglesToInts: "cvttps2dq", Write, Kept, only!(RegAny, Cvttps2dq_xmm_xmmm128);
+    DoublesToInts: "cvttpd2dq", Write, Kept, only!(RegAny, Cvttpd2dq_xmm_xmmm128);
+    SinglesToDoubles: "cvtps2pd", Write, Kept, only!(RegAny, Cvtps2pd_xmm_xmmm64);
+    DoublesToSingles: "cvtpd2ps", Write, Kept, only!(RegAny, Cvtpd2ps_xmm_xmmm128);
 
     /// From here on, all need AVX2.
     Vzeroupper: "vzeroupper", Read, Kept, only!(Bare, VEX_Vzeroupper);
@@ -344,6 +362,9 @@ opcodes! {
         VEX_Vpbroadcastb_xmm_xmmm8, VEX_Vpbroadcastw_xmm_xmmm16, VEX_Vpbroadcastd_xmm_xmmm32, VEX_Vpbroadcastq_xmm_xmmm64,
     ])];
     ExtractHalf: "extracti128", Write, Kept, only!(RegAnyImm8, VEX_Vextracti128_xmmm128_ymm_imm8);
+    InsertHalf: "inserti128", Modify, Kept, only!(RegAnyImm8, VEX_Vinserti128_ymm_ymm_xmmm128_imm8);
+    PermuteHalves: "perm2i128", Modify, Kept, only!(RegAnyImm8, VEX_Vperm2i128_ymm_ymm_ymmm256_imm8);
+    Permq: "permq", Write, Kept, only!(RegAnyImm8, VEX_Vpermq_ymm_ymmm256_imm8);
     /// This and the next two have a count for each lane.
     Psllv: "psllv#", Modify, Kept, wide!(RegAny, VEX_Vpsllvd_xmm_xmm_xmmm128, VEX_Vpsllvq_xmm_xmm_xmmm128);
     Psrlv: "psrlv#", Modify, Kept, wide!(RegAny, VEX_Vpsrlvd_xmm_xmm_xmmm128, VEX_Vpsrlvq_xmm_xmm_xmmm128);
@@ -381,6 +402,8 @@ impl Opcode {
     pub(super) fn narrow_operand(self) -> Option<usize> {
         match self {
             Self::ExtractHalf | Self::Pmovmskb | Self::Movmsk => Some(0),
+            Self::DoublesToSingles | Self::DoublesToInts => Some(0),
+            Self::InsertHalf | Self::SinglesToDoubles | Self::IntsToDoubles => Some(1),
             Self::Broadcast | Self::Psll | Self::Psrl | Self::Psra => Some(1),
             _ => None,
         }

@@ -25,6 +25,8 @@ pub fn unary(op: UnOp, ty: Type, operand: u64) -> u64 {
         UnOp::Floor => in_double_precision(f64::floor, ty, operand),
         UnOp::Ceiling => in_double_precision(f64::ceil, ty, operand),
         UnOp::Truncate => in_double_precision(f64::trunc, ty, operand),
+        // A scalar is its own only lane.
+        UnOp::Reverse => operand,
     })
 }
 
@@ -62,6 +64,9 @@ fn integer(op: BinOp, ty: Type, left: u64, right: u64) -> Option<u64> {
         BinOp::Shl => left << count(),
         BinOp::Shr => (left as i64 >> count()) as u64,
         BinOp::ShrUnsigned => ty.unsigned(left) >> count(),
+        // No shuffle accepts a scalar.
+        BinOp::InterleaveLow | BinOp::InterleaveHigh | BinOp::EvenLanes | BinOp::OddLanes => left,
+        BinOp::LowHalves | BinOp::HighHalves | BinOp::Splice => left,
     })
 }
 
@@ -120,6 +125,7 @@ pub fn convert(how: Conversion, from: Type, to: Type, operand: u64) -> u64 {
         Conversion::Bits => return to.wrap(operand),
         // A scalar is its own only lane.
         Conversion::Splat | Conversion::Ramp | Conversion::Lane(_) => return to.wrap(operand),
+        Conversion::First => return to.wrap(operand),
         Conversion::Signs => return operand >> 63,
         Conversion::Signed => true,
         Conversion::Unsigned => false,

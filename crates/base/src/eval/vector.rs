@@ -40,14 +40,33 @@ impl Vector {
 
     /// `op operand`.
     pub fn unary(op: UnOp, ty: Type, operand: Self) -> Self {
-        Self::from_lanes(ty, |at| super::unary(op, ty.lane(), operand.lane(ty, at)))
+        let source = |at| if op == UnOp::Reverse { ty.lanes() - 1 - at } else { at };
+        Self::from_lanes(ty, |at| super::unary(op, ty.lane(), operand.lane(ty, source(at))))
     }
 
     /// `left op right`.
     pub fn binary(op: BinOp, ty: Type, left: Self, right: Self) -> Self {
-        Self::from_lanes(ty, |at| {
-            super::binary(op, ty.lane(), left.lane(ty, at), right.lane(ty, at))
-                .expect("vectors of integers are not divided")
+        Self::from_lanes(ty, |at| match Self::shuffled_from(op, ty, at) {
+            Some(source) if source < ty.lanes() => left.lane(ty, source),
+            Some(source) => right.lane(ty, source - ty.lanes()),
+            None => super::binary(op, ty.lane(), left.lane(ty, at), right.lane(ty, at))
+                .expect("vectors of integers are not divided"),
+        })
+    }
+
+    /// If `op` is a shuffle, the lane that it puts in lane `at`. Those of the right operand are numbered
+    /// after those of the left.
+    pub fn shuffled_from(op: BinOp, ty: Type, at: u32) -> Option<u32> {
+        let (lanes, half) = (ty.lanes(), ty.lanes() / 2);
+        Some(match op {
+            BinOp::InterleaveLow => at % 2 * lanes + at / 2,
+            BinOp::InterleaveHigh => at % 2 * lanes + at / 2 + half,
+            BinOp::EvenLanes => 2 * at,
+            BinOp::OddLanes => 2 * at + 1,
+            BinOp::LowHalves => at / half * lanes + at % half,
+            BinOp::HighHalves => at / half * lanes + at % half + half,
+            BinOp::Splice => lanes - 1 + at,
+            _ => return None,
         })
     }
 
@@ -66,13 +85,14 @@ impl Vector {
 
     /// `operand`, of type `from`, as a value of type `to`. At least one of the two is a vector.
     pub fn convert(how: Conversion, from: Type, to: Type, operand: Self) -> Self {
-        let lane = |at| operand.lane(from, at);
+        let lane = |at| if at < from.lanes() { operand.lane(from, at) } else { 0 };
         match how {
             Conversion::Bits => operand,
             Conversion::Signed | Conversion::Unsigned => {
                 Self::from_lanes(to, |at| super::convert(how, from.lane(), to.lane(), lane(at)))
             }
             Conversion::Splat => Self::from_lanes(to, |_| lane(0)),
+            Conversion::First => Self::from_lanes(to, lane),
             Conversion::Ramp => Self::from_lanes(to, |at| lane(0).wrapping_add(at.into())),
             Conversion::Lane(at) => Self::from_words(&[lane(at.into())]),
             Conversion::Signs => {

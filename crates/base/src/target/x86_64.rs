@@ -39,6 +39,14 @@ fn costs(level: FeatureLevel, operation: Operation, ty: Type) -> Cost {
         Operation::Scale(1 | 2 | 4 | 8) | Operation::Compare => Cost::Cheap,
         Operation::Scale(_) | Operation::Binary(BinOp::Mul) => Cost::Slow,
         Operation::Binary(operator) if operator.divides() => Cost::Slow,
+        // AVX2 shuffles within each half, and takes further instructions to cross between them.
+        Operation::Binary(operator) if operator.shuffles() => {
+            if ty.bits() > 128 {
+                Cost::Slow
+            } else {
+                Cost::Cheap
+            }
+        }
         _ if ty.lane().is_float() => Cost::Slow,
         _ => Cost::Cheap,
     }
@@ -56,7 +64,6 @@ fn has_instruction(level: FeatureLevel, operation: Operation, ty: Type) -> bool 
         Operation::Binary(BinOp::Shr) => lane != Type::I64,
         Operation::Compare => lane != Type::I64 || level >= FeatureLevel::V2,
         Operation::ShiftByLane => lane == Type::I32 && level >= FeatureLevel::V3,
-        Operation::Convert(Conversion::Signed) => lane == Type::F32,
         Operation::Convert(Conversion::Unsigned) => false,
         _ => true,
     }

@@ -12,13 +12,13 @@ const EVERYTHING: &[&[&str]] = &[
     // Only the tree still has the loops and subscripts that these need.
     &["distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize"],
     &["simplify", "sroa", "sccp", "gvn", "dce", "clean-cfg"],
-    &["tail-recursion", "purity", "inline", "dead-symbols"],
+    &["tail-recursion", "purity", "inline", "dead-symbols", "arguments", "mod-ref"],
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
     // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
     &["ranges", "thread-jumps", "clean-cfg"],
     &["rotate", "gvn", "dce", "clean-cfg", "unroll", "simplify", "sroa", "clean-cfg"],
     &["widen", "licm", "promote-scalars", "strength"],
-    &["forward-loads", "gvn", "dead-stores", "dce", "clean-cfg"],
+    &["forward-loads", "gvn", "pre", "dead-stores", "dce", "clean-cfg"],
     &["if-convert", "simplify", "dce", "clean-cfg", "share-slots", "layout"],
 ];
 

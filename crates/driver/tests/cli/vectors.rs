@@ -126,6 +126,27 @@ macro_rules! cases {
             let lines = format!("x: L = (L) b lane {at}; r: T = (T) x splat");
             add(&ty, &lines, &|round, _| bits(pair(round, at).1));
         }
+        add(&ty, "r: T = reverse_lanes(a)", &|round, at| bits(pair(round, lanes - 1 - at).0));
+        add(&ty, "x: L = *p; r: T = (T) x first", &|round, at| if at == 0 { bits(pair(round, 0).0) } else { 0 });
+        add(&ty, &format!("x: L = (L) b lane {}; r: T = (T) x first", lanes - 1), &|round, at| {
+            if at == 0 { bits(pair(round, lanes - 1).1) } else { 0 }
+        });
+        let (low, high) = (0..lanes / 2, lanes / 2..lanes);
+        let shuffles: [(&str, Vec<usize>); 7] = [
+            ("interleave_low", low.clone().flat_map(|at| [at, lanes + at]).collect()),
+            ("interleave_high", high.clone().flat_map(|at| [at, lanes + at]).collect()),
+            ("even_lanes", (0..2 * lanes).step_by(2).collect()),
+            ("odd_lanes", (1..2 * lanes).step_by(2).collect()),
+            ("low_halves", low.clone().chain(low.map(|at| lanes + at)).collect()),
+            ("high_halves", high.clone().chain(high.map(|at| lanes + at)).collect()),
+            ("splice", (lanes - 1..2 * lanes - 1).collect()),
+        ];
+        for (shuffle, sources) in shuffles {
+            add(&ty, &format!("r: T = a {shuffle} b"), &|round, at| {
+                let (a, b) = pair(round, sources[at] % lanes);
+                bits(if sources[at] < lanes { a } else { b })
+            });
+        }
         let choice = "x: L = *p; y: L = p[32]; c: bool = x < y; r: T = select(c, a, b)";
         add(&ty, choice, &|round, at| {
             let ((x, y), (a, b)) = (pair(round, 0), pair(round, at));
@@ -149,6 +170,22 @@ macro_rules! cases {
             let lines = format!("x: i32 = (i32) a signs; r: i32x{0} = (i32x{0}) x splat", size / 4);
             $cases.add(&ty, "signs", &lines, |it| signs(it).sum::<u32>().to_le_bytes().repeat(size / 4));
         }
+
+        macro_rules! convert {
+            ($to:ident) => {
+                let count = size / size_of::<$to>();
+                let result = format!("{}x{count}", stringify!($to));
+                if matches!(lane, "i32" | "f32" | "f64") && result != ty {
+                    let number = |round, at| if at < lanes { pair(round, at).0 as $to } else { 0 as $to };
+                    $cases.add(&ty, &result, &format!("r: {result} = ({result}) a"), |round| {
+                        (0..count).flat_map(|at| number(round, at).to_le_bytes()).collect()
+                    });
+                }
+            };
+        }
+        convert!(i32);
+        convert!(f32);
+        convert!(f64);
     }};
 }
 
@@ -183,9 +220,11 @@ macro_rules! integers {
 macro_rules! floats {
     ($cases:ident, $lane:ident, $unsigned:ty) => {{
         let or = |value: $lane, a: $lane| if value.is_nan() { a } else { value };
-        let values = [0.0, -0.0, 0.1, -3.0, 1e-40, $lane::NAN, $lane::INFINITY, $lane::MAX, 7.5, 1e9, 3.0];
+        let values = [0.0, -0.0, 0.1, -3.0, 1e-40, $lane::NAN, $lane::INFINITY, $lane::MAX, 7.5, 1e9, -3e9];
         cases!($cases, $lane, $unsigned, values, |a, b|
             "r: T = -a" => -a,
+            "r: T = float_abs(a)" => a.abs(),
+            "x: T = float_sqrt(b); m: M = x == x; r: T = select(m, x, a)" => or(b.sqrt(), a),
             "x: T = a + b; m: M = x == x; r: T = select(m, x, a)" => or(a + b, a),
             "x: T = a - b; m: M = x == x; r: T = select(m, x, a)" => or(a - b, a),
             "x: T = a * b; m: M = x == x; r: T = select(m, x, a)" => or(a * b, a),
@@ -199,7 +238,7 @@ fn all(size: usize) -> Cases {
         Cases { size, globals: "global scratch size 33 align 16\n".into(), ..Cases::default() };
     integers!(cases, i8, u8);
     integers!(cases, i16, u16);
-    integers!(cases, i32, u32, "r: F = (F) a" => f32);
+    integers!(cases, i32, u32);
     integers!(cases, i64, u64, "r: F = (F) a" => f64);
     floats!(cases, f32, u32);
     floats!(cases, f64, u64);

@@ -1,6 +1,6 @@
 //! Function definitions.
 
-use altitude_base::{Inlining, FuncId, Span, Symbol};
+use altitude_base::{FuncId, Inlining, Span, Symbol};
 use altitude_hir::{Expr, Stmt, StmtId, SymbolKind, VarId};
 
 use super::Instance;

@@ -79,7 +79,8 @@ impl Translator<'_> {
             && self.types.function(ty).is_some_and(|own| own.result.is(real))
             && argument.ty.is(real);
         // `floorf` may be defined by `floor`, and a back end may call it for the operator.
-        let defines_variant = self.body.as_ref().is_some_and(|body| variant(body.name(), name).is_some());
+        let defines_variant =
+            self.body.as_ref().is_some_and(|body| variant(body.name(), name).is_some());
         if !is_the_librarys || defines_variant {
             return Ok(None);
         }
@@ -101,7 +102,8 @@ impl Translator<'_> {
         let root = self.select(
             is_negative,
             |this| {
-                let (mark, call) = (this.unlikely(span), this.call_library(name, ty, &[argument], span)?);
+                let (mark, call) =
+                    (this.unlikely(span), this.call_library(name, ty, &[argument], span)?);
                 Ok(this.after(vec![mark], call))
             },
             |this| Ok(this.node(Expr::Unary(UnOp::SquareRoot, argument.expr), ty, span)),

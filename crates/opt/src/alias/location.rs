@@ -165,7 +165,10 @@ fn bytes(function: &Function, start: Value, size: Option<Value>) -> Touch {
 }
 
 /// `at`, the address that its base is, and so on.
-pub(super) fn chain(function: &Function, at: Address<Value>) -> impl Iterator<Item = Address<Value>> {
+pub(super) fn chain(
+    function: &Function,
+    at: Address<Value>,
+) -> impl Iterator<Item = Address<Value>> {
     std::iter::successors(Some(at), |at| {
         if let Op::Address(inner) = *function.op(at.base())? { Some(inner) } else { None }
     })

@@ -56,8 +56,8 @@ impl<'a> Aliases<'a> {
     pub fn new(function: &Function, context: &Context<'a>) -> Self {
         let (pointers, hidden) =
             (Pointers::new(function, context), &context.declarations.effects().hidden);
-        let exposes_global =
-            globals(function).any(|(id, address)| pointers.escapes(address) && hidden.contains(&id));
+        let exposes_global = globals(function)
+            .any(|(id, address)| pointers.escapes(address) && hidden.contains(&id));
         let is_reentered = function.is_reentered(context.declarations);
         Self { context: *context, pointers, exposes_global, is_reentered }
     }
@@ -185,14 +185,17 @@ impl<'a> Aliases<'a> {
     ) -> bool {
         let Op::Call(call) = op else { return self.may_overlap(function, touch, location) };
         let root = self.pointers.root(location.object());
-        let (origin, summary) = (self.origin(function, root), calls::summary(function, &self.context, op));
+        let (origin, summary) =
+            (self.origin(function, root), calls::summary(function, &self.context, op));
         let is_reached_anyway = match summary.map(|summary| action.reach(summary)) {
             _ if self.is_reentered => true,
             _ if self.is_confined(origin, root) => false,
             Some(reach) if !reach.everything => {
                 let is_one_of_its_globals = match origin {
                     Origin::Hidden(id) | Origin::Global(id) => reach.globals.contains(&id),
-                    Origin::Param | Origin::Unknown => reach.globals.iter().any(|&id| !self.is_hidden(id)),
+                    Origin::Param | Origin::Unknown => {
+                        reach.globals.iter().any(|&id| !self.is_hidden(id))
+                    }
                     Origin::New => true,
                     Origin::Frame | Origin::Exclusive | Origin::Constant => false,
                 };

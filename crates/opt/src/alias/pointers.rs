@@ -108,7 +108,10 @@ impl Pointers {
                 self.escape(function, inst);
             }
             Op::Intrinsic(ref what, _)
-                if matches!(**what, Intrinsic::CopyBytes | Intrinsic::ZeroBytes | Intrinsic::Free) => {}
+                if matches!(
+                    **what,
+                    Intrinsic::CopyBytes | Intrinsic::ZeroBytes | Intrinsic::Free
+                ) => {}
             _ => op.for_each_operand(|operand| self.escape(function, operand)),
         }
     }
@@ -121,7 +124,9 @@ impl Pointers {
             function.for_each_operand(merge, |operand| {
                 let is_pointer = match function.as_constant(operand) {
                     Some(Constant::Undef(_)) => false,
-                    Some(Constant::Scalar(address)) => address.ty() == Type::Ptr && address.word() != 0,
+                    Some(Constant::Scalar(address)) => {
+                        address.ty() == Type::Ptr && address.word() != 0
+                    }
                     _ => function.ty(operand) == Some(Type::Ptr),
                 };
                 operands.extend(is_pointer.then(|| (merge, object(function, operand))));
@@ -167,7 +172,9 @@ fn roots(operands: &[(Value, Value)]) -> Option<FxHashMap<Value, Value>> {
             has_changed |= roots.insert(merge, root) != Some(root);
         }
         if !has_changed {
-            return Some(roots.into_iter().filter_map(|(merge, root)| Some((merge, root?))).collect());
+            return Some(
+                roots.into_iter().filter_map(|(merge, root)| Some((merge, root?))).collect(),
+            );
         }
     }
     None

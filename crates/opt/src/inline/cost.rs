@@ -142,7 +142,10 @@ impl Caller<'_> {
             let is_defined = |&id: &FuncId| declarations.function(id).linkage() != Linkage::Import;
             let defined = function.callee(op(function, inst)).filter(is_defined);
             let (Some(id), Op::Call(call)) = (defined, op(function, inst)) else { continue };
-            match body_of(id).ok_or(Refusal::Recursive).and_then(|body| self.site((block, inst), call, id, body)) {
+            match body_of(id)
+                .ok_or(Refusal::Recursive)
+                .and_then(|body| self.site((block, inst), call, id, body))
+            {
                 Ok(site) => sites.push(site),
                 Err(refusal) => self.report(inst, id, Some(refusal)),
             }
@@ -151,18 +154,25 @@ impl Caller<'_> {
         let frequencies = LazyCell::new(|| Likelihood::of(function, declarations).frequencies());
         let is_free = |site: &Site<'_>| site.is_privileged || site.growth <= OVERHEAD;
         // The calls that give the most for the least have the first claim on the caller's room.
-        let price = |site: &Site<'_>| if is_free(site) { 0.0 } else { site.growth as f32 / frequencies[site.block] };
+        let price = |site: &Site<'_>| {
+            if is_free(site) { 0.0 } else { site.growth as f32 / frequencies[site.block] }
+        };
         sites.sort_by(|a, b| price(a).total_cmp(&price(b)));
 
         let (mut chosen, mut grown) = (FxHashMap::default(), self.weight);
         for site in sites {
-            let limit = if is_free(&site) { usize::MAX } else { self.limit(&site, frequencies[site.block]) };
+            let limit = if is_free(&site) {
+                usize::MAX
+            } else {
+                self.limit(&site, frequencies[site.block])
+            };
             let refusal = (site.growth > limit)
                 .then_some(Refusal::Growth(site.growth, limit))
                 .or_else(|| self.lacks_room(&grown, &site));
             self.report(site.inst, site.id, refusal);
             if refusal.is_none() {
-                (grown.size, grown.frame) = (grown.size + site.growth, grown.frame.saturating_add(site.frame));
+                (grown.size, grown.frame) =
+                    (grown.size + site.growth, grown.frame.saturating_add(site.frame));
                 chosen.insert(site.inst, site.callee);
             }
         }
@@ -184,7 +194,10 @@ impl Caller<'_> {
         match () {
             () if declarations.is_replaceable(Symbol::Function(id)) => Err(Refusal::Weak),
             () if !agrees(call.signature(), prototype.signature()) => Err(Refusal::Signature),
-            () if weight.is_reentered || self.weight.is_reentered || prototype.signature().returns_twice() => {
+            () if weight.is_reentered
+                || self.weight.is_reentered
+                || prototype.signature().returns_twice() =>
+            {
                 Err(Refusal::Setjmp)
             }
             () if prototype.inlining() == Inlining::Never => Err(Refusal::Asked),
@@ -195,7 +208,9 @@ impl Caller<'_> {
         let privilege = match () {
             () if prototype.inlining() == Inlining::Always => Some(LARGEST_FORCED),
             () if is_itself => Some(LARGEST_RECURSIVE),
-            () if self.census.has_one_call(declarations, id) && !self.should_stay_small() => Some(ONLY_CALL),
+            () if self.census.has_one_call(declarations, id) && !self.should_stay_small() => {
+                Some(ONLY_CALL)
+            }
             () => None,
         };
         let own = size::of_call(call.args().len());
@@ -207,7 +222,10 @@ impl Caller<'_> {
         };
         let growth = size.ok_or(Refusal::Size(weight.size))?.saturating_sub(own);
         let is_telling = |&&arg: &&Value| {
-            matches!(function.as_constant(arg), Some(Constant::Slot(_) | Constant::Symbol(Symbol::Function(_))))
+            matches!(
+                function.as_constant(arg),
+                Some(Constant::Slot(_) | Constant::Symbol(Symbol::Function(_)))
+            )
         };
         let bonus = PER_ADDRESS * call.args().iter().filter(is_telling).count();
         let is_privileged = privilege.is_some();
@@ -228,7 +246,9 @@ impl Caller<'_> {
             return OVERHEAD;
         }
         let heat = frequency.sqrt().clamp(*HEAT.start(), *HEAT.end());
-        OVERHEAD + site.bonus + (heat * self.census.allowance(self.context.declarations, site.id)) as usize
+        OVERHEAD
+            + site.bonus
+            + (heat * self.census.allowance(self.context.declarations, site.id)) as usize
     }
 
     /// Why the caller cannot take `site` in, now that it has `grown`.
@@ -241,7 +261,8 @@ impl Caller<'_> {
             1..=SMALL_GROWTH => LARGEST_CALLER.max(stretched),
             _ => LARGEST_CALLER,
         };
-        let overfills_frame = site.frame > 0 && grown.frame.saturating_add(site.frame) > LARGEST_FRAME;
+        let overfills_frame =
+            site.frame > 0 && grown.frame.saturating_add(site.frame) > LARGEST_FRAME;
         match () {
             () if grown.size + site.growth > room => Some(Refusal::Caller),
             () if overfills_frame && !is_forced => Some(Refusal::Frame),
@@ -283,7 +304,9 @@ impl Refusal {
             Self::Asked => "it is marked `noinline`".into(),
             Self::Labels => "its `goto *` would be slower in a copy".into(),
             Self::Size(size) => format!("its size of {size} is too large"),
-            Self::Growth(growth, limit) => format!("it would add {growth}, and a call that runs this often may add {limit}"),
+            Self::Growth(growth, limit) => {
+                format!("it would add {growth}, and a call that runs this often may add {limit}")
+            }
             Self::Caller => "the caller is large enough".into(),
             Self::Frame => "its locals would make the caller's frame too large".into(),
         }

@@ -65,8 +65,13 @@ impl Inliner {
     pub fn new(module: &Module) -> Self {
         let calls = CallGraph::new(module);
         let first = |id| Round { id, number: 0, indirect: FxHashSet::default() };
-        let levels = calls.levels().into_iter().rev().map(|level| level.into_iter().map(first).collect());
-        Self { levels: levels.collect(), census: Census::new(module, &calls), unweighed: Vec::new() }
+        let levels =
+            calls.levels().into_iter().rev().map(|level| level.into_iter().map(first).collect());
+        Self {
+            levels: levels.collect(),
+            census: Census::new(module, &calls),
+            unweighed: Vec::new(),
+        }
     }
 
     /// Whether it has been through every level of the call graph.
@@ -121,7 +126,13 @@ struct Outcome {
 }
 
 impl Round {
-    fn run(&self, function: &mut Function, context: &Context<'_>, module: &Module, census: &Census) -> Outcome {
+    fn run(
+        &self,
+        function: &mut Function,
+        context: &Context<'_>,
+        module: &Module,
+        census: &Census,
+    ) -> Outcome {
         let weight = census.finished.get(&self.id).copied();
         let weight = weight.unwrap_or_else(|| Weight::of(function, context.declarations));
         let caller = Caller { function, weight, context, census };
@@ -146,10 +157,12 @@ impl Round {
         let mut indirect = FxHashSet::default();
         let unchanged = chosen.is_empty().then_some(weight);
         if unchanged.is_none() {
-            indirect.extend(calls.iter().map(|&(_, inst)| inst).filter(|&inst| callee(inst).is_none()));
+            indirect
+                .extend(calls.iter().map(|&(_, inst)| inst).filter(|&inst| callee(inst).is_none()));
             indirect.extend(splice::splice(function, &chosen));
         }
-        let has_more = !indirect.is_empty() || (may_unfold && (self.number == 0 || unchanged.is_none()));
+        let has_more =
+            !indirect.is_empty() || (may_unfold && (self.number == 0 || unchanged.is_none()));
         let next = Self { id: self.id, number: self.number + 1, indirect };
         Outcome { unchanged, next: (has_more && next.number < MOST_ROUNDS).then_some(next) }
     }

@@ -20,7 +20,10 @@ pub(super) fn splice(function: &mut Function, chosen: &FxHashMap<Value, &Functio
         let (point, mut part) = (function.point(User::Terminator(block)), block);
         for inst in std::mem::take(function.insts_mut(block)) {
             match chosen.get(&inst) {
-                Some(callee) => part = inline_call(function, part, inst, callee, &mut replacements, &mut indirect),
+                Some(callee) => {
+                    part =
+                        inline_call(function, part, inst, callee, &mut replacements, &mut indirect)
+                }
                 None => function.insts_mut(part).push(inst),
             }
         }

@@ -54,7 +54,10 @@ pub(super) fn merge(
             }
         }
         if let Some((from, load)) = lacking {
-            context.remark(function.span(inst), "moved this load to the one way that lacks its result");
+            context.remark(
+                function.span(inst),
+                "moved this load to the one way that lacks its result",
+            );
             operands.push((from, merges.insert(function, inst, load, (from, join))));
         }
         replacements.insert(inst, Merges::phi(function, inst, join, operands));
@@ -77,7 +80,10 @@ fn at_end(
         let last = loads.last.get(&(location, ty, source)).map(|&last| loads.all[last]);
         let twins = std::iter::successors(last, |load| Some(loads.all[load.twin?]));
         let dominators = function.dominators();
-        twins.take(MOST_TWINS).find(|twin| dominators.dominates(twin.block, block)).map(|twin| twin.inst)
+        twins
+            .take(MOST_TWINS)
+            .find(|twin| dominators.dominates(twin.block, block))
+            .map(|twin| twin.inst)
     });
     value.filter(|&value| function.ty(value) == Some(ty))
 }

@@ -57,7 +57,8 @@ pub fn forward_loads(function: &mut Function, context: &Context<'_>) {
                 let source = memory.clobber(function, &aliases, &location, now);
                 let known = memory.stored(function, source, &location, ty).or_else(|| {
                     let last = loads.last.entry((location, ty, source));
-                    let twin = if let Entry::Occupied(last) = &last { Some(*last.get()) } else { None };
+                    let twin =
+                        if let Entry::Occupied(last) = &last { Some(*last.get()) } else { None };
                     let earlier = twin.map(|twin| loads.all[twin]);
                     let earlier = earlier.filter(|load| dominators.dominates(load.block, block));
                     if earlier.is_none() {

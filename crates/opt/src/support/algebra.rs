@@ -215,7 +215,9 @@ impl Rules<'_> {
             Some(Op::Unary(UnOp::Absolute | UnOp::SquareRoot, _)) => true,
             Some(&Op::Binary(Mul, _, a, b)) if a == b => true,
             Some(&Op::Binary(Add | Mul, _, a, b)) => holds(a) && holds(b),
-            Some(&Op::Convert(Conversion::Bits, _, bits)) => KnownBits::of(self.0, bits).is_never_negative(),
+            Some(&Op::Convert(Conversion::Bits, _, bits)) => {
+                KnownBits::of(self.0, bits).is_never_negative()
+            }
             Some(&Op::Convert(_, _, a)) if self.0.type_of(a).is_float() => holds(a),
             _ => self.0.as_scalar(value).is_some_and(|known| known.to_f64() >= 0.0),
         }

@@ -21,7 +21,11 @@ impl CallGraph {
         for (_, function) in module.bodies() {
             let callees = edges.push_mut(Vec::new());
             for_each_symbol(function, |symbol| {
-                callees.extend(if let Symbol::Function(id) = symbol { nodes.get(&id) } else { None })
+                callees.extend(if let Symbol::Function(id) = symbol {
+                    nodes.get(&id)
+                } else {
+                    None
+                })
             });
         }
         Self { ids, edges }
@@ -30,7 +34,8 @@ impl CallGraph {
     /// How often each function is mentioned, in the code and the data of `module`.
     pub(crate) fn mentions(&self, module: &Module) -> FxHashMap<FuncId, usize> {
         let in_code = self.edges[1..].iter().flatten().map(|&node| self.ids[node - 1]);
-        let addresses = module.declarations().globals().flat_map(|(_, global)| global.relocations());
+        let addresses =
+            module.declarations().globals().flat_map(|(_, global)| global.relocations());
         let in_data = addresses.filter_map(|address| match address.target() {
             Symbol::Function(id) => Some(id),
             Symbol::Global(_) => None,
@@ -46,7 +51,8 @@ impl CallGraph {
         let graph = FlowGraph::new(self.edges.as_slice());
         let (mut heights, mut levels) = (vec![0; self.edges.len()], Vec::<Vec<_>>::new());
         for &node in graph.reverse_postorder()[1..].iter().rev() {
-            let below = graph.successors(node).iter().filter(|&&callee| !graph.retreats(node, callee));
+            let below =
+                graph.successors(node).iter().filter(|&&callee| !graph.retreats(node, callee));
             heights[node] = below.map(|&callee| heights[callee] + 1).max().unwrap_or(0);
             levels.resize_with(levels.len().max(heights[node] + 1), Vec::new);
             levels[heights[node]].push(self.ids[node - 1]);

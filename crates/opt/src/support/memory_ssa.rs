@@ -161,7 +161,9 @@ impl MemorySsa {
         self.pending.clear();
         self.pending.push(late);
         while let Some(version) = self.pending.pop() {
-            if version == early || std::mem::replace(&mut self.visited[version], self.queries) == self.queries {
+            if version == early
+                || std::mem::replace(&mut self.visited[version], self.queries) == self.queries
+            {
                 continue;
             }
             match self.definitions[version] {
@@ -198,9 +200,9 @@ impl MemorySsa {
         let Touch::At(written) = self.touches[version].as_ref()? else { return None };
         match *op(function, inst) {
             _ if !written.covers(location) => None,
-            ref store @ Op::Store(_, _, value) => {
-                (location.covers(written) && plain_access(function, store).is_some()).then_some(value)
-            }
+            ref store @ Op::Store(_, _, value) => (location.covers(written)
+                && plain_access(function, store).is_some())
+            .then_some(value),
             Op::Intrinsic(ref what, _) if **what == Intrinsic::ZeroBytes && !ty.is_vector() => {
                 Some(function.constant(Scalar::zero(ty)))
             }

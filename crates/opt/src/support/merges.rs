@@ -78,7 +78,9 @@ pub(crate) fn translated(
     let translation = op.map(|operand| {
         match homes.get(operand).copied().flatten() {
             Some(home) if home != join => is_available &= dominators.dominates(home, join),
-            Some(_) if function.op(operand).is_none() => return function.operand_from(operand, from),
+            Some(_) if function.op(operand).is_none() => {
+                return function.operand_from(operand, from);
+            }
             _ => is_available &= function.as_constant(operand).is_some(),
         }
         operand

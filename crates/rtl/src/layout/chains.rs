@@ -7,8 +7,8 @@
 //! Back edges take part like any other. A latch's jump to the test at the top of a loop is worth
 //! more than the edge from the test into the body, so the test ends up at the bottom.
 
-use altitude_base::graph::nest::{Nest, position};
 use altitude_base::graph::Lists;
+use altitude_base::graph::nest::{Nest, position};
 use altitude_base::{BitSet, IdVec};
 
 use crate::{Block, Edge, Function};

@@ -3,8 +3,8 @@
 //! With a copy of its own, a handler saves a jump, and the processor predicts the next handler
 //! from this one.
 
-use altitude_base::graph::nest::Nest;
 use altitude_base::BitSet;
+use altitude_base::graph::nest::Nest;
 
 use super::jumps::jump_target;
 use crate::{BasicBlock, Block, Function, Instruction};

@@ -4,9 +4,9 @@ mod chains;
 mod dispatch;
 mod jumps;
 
-use altitude_base::graph::nest::Nest;
-use altitude_base::graph::frequency::COLD;
 use altitude_base::graph::Graph;
+use altitude_base::graph::frequency::COLD;
+use altitude_base::graph::nest::Nest;
 use altitude_base::{BitSet, Id, IdVec};
 
 use crate::{Block, Edge, Function, Instruction};

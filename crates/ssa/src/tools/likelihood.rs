@@ -67,7 +67,8 @@ impl<'f> Likelihood<'f> {
 
     /// The usual weights of the two edges of `block`, if it ends in a branch.
     pub fn of_branch(&self, block: Block) -> [f32; 2] {
-        let Terminator::Branch { test, left, right, then, otherwise } = *self.function.terminator(block)
+        let Terminator::Branch { test, left, right, then, otherwise } =
+            *self.function.terminator(block)
         else {
             return [1.0; 2];
         };

@@ -20,6 +20,7 @@ mod mathematics;
 mod memory;
 mod operands;
 mod parameters;
+mod shuffles;
 mod survey;
 mod switches;
 mod vectors;
@@ -225,6 +226,7 @@ impl Selector<'_> {
             Op::Binary(op, mode, ..) if !matches!(mode, Mode::Plain | Mode::NoOverflow) => {
                 return Err(self.unsupported(format!("an unexpanded checked `{}`", op.symbol())));
             }
+            Op::Binary(op, _, a, b) if op.shuffles() => self.rearrange(op, a, b),
             Op::Binary(op, _, a, b) if self.ty(a).lane().is_float() => {
                 self.float_binary(inst, op, a, b)?
             }

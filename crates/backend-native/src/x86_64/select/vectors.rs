@@ -27,6 +27,7 @@ impl Selector<'_> {
         let flipped = match op {
             UnOp::Not => u64::MAX,
             UnOp::Neg if ty.lane().is_float() => sign(ty),
+            UnOp::Reverse => return Ok(self.reversed(Size::of(ty), register)),
             UnOp::Absolute => return Ok(self.absolute(ty, register)),
             UnOp::SquareRoot => return Ok(self.square_root(ty, register)),
             UnOp::Floor | UnOp::Ceiling | UnOp::Truncate => return Ok(self.round(op, ty, register)),
@@ -133,16 +134,6 @@ impl Selector<'_> {
             self.shuffle(products, [0, 2, 0, 0])
         });
         self.packed(Opcode::Punpckldq, Size::Long, even, odd)
-    }
-
-    /// The vector with these 32-bit `lanes` of `vector`, or in each half with those of that half.
-    fn shuffle(&mut self, vector: Virtual, lanes: [u8; 4]) -> Virtual {
-        let (result, order) = (
-            self.temporary(self.kind_of_vector(vector)),
-            lanes.iter().rfold(0, |order, lane| order << 2 | lane),
-        );
-        self.emit(Opcode::Pshufd, Size::Long, (result, vector, i64::from(order as i8)));
-        result
     }
 
     fn vector_shift(&mut self, op: BinOp, value: Value, counts: Value) -> Virtual {
@@ -332,10 +323,14 @@ impl Selector<'_> {
             let constant = Vector::from_words(&[constant.word()]);
             return Ok(self.vector(to, Vector::convert(how, from, to, constant)));
         }
+        if how == Conversion::First {
+            let narrow = self.in_first_lane(value);
+            return Ok(self.padded(to, narrow));
+        }
         let register = self.register(value);
         Ok(match (how, Size::of(from)) {
-            (Conversion::Signed, Size::Long) => {
-                self.compute(Kind::of(to), Opcode::IntsToSingles, Size::Long, register)
+            (Conversion::Signed, _) if from.lane() != Type::I64 => {
+                self.convert_numbers(from, to, register)
             }
             (Conversion::Signed, size) => self.by_lane(from, to, [register], |this, [lane]| {
                 this.signed_to_float(to.lane(), size, lane)
@@ -363,34 +358,6 @@ impl Selector<'_> {
             }
             _ => return Err(self.unsupported("this conversion")),
         })
-    }
-
-    /// The lower half of the wide `vector` for 0, and the upper for 1.
-    pub(super) fn half(&mut self, vector: Virtual, half: u32) -> Virtual {
-        if half == 0 {
-            return self.duplicate(Kind::Vector, vector);
-        }
-        let result = self.temporary(Kind::Vector);
-        self.emit(Opcode::ExtractHalf, Size::Quad, (result, vector, 1));
-        result
-    }
-
-    /// The lane `at` of `vector`, whose lanes have type `ty`.
-    fn lane(&mut self, ty: Type, mut vector: Virtual, at: u32) -> Virtual {
-        let offset = at * ty.size();
-        if self.kind_of_vector(vector) == Kind::WideVector {
-            vector = self.half(vector, offset / 16);
-        }
-        let (long, byte) = ((offset % 16 / 4) as u8, offset % 4);
-        if long > 0 {
-            vector = self.shuffle(vector, [long, (long + 1) % 4, 0, 0]);
-        }
-        if ty.is_float() {
-            return self.duplicate(Kind::Float, vector);
-        }
-        let size = Size::of(ty).widened();
-        let bits = self.compute(Kind::Integer, Opcode::MovFromVector, size, vector);
-        if byte == 0 { bits } else { self.arithmetic(Opcode::Shr, size, bits, i64::from(8 * byte)) }
     }
 
     /// The vector of type `ty` with `scalar` in each lane.

@@ -201,8 +201,7 @@ impl<'a, N: Id> Solver<'a, N> {
     /// Finds the visits of `members` from those of the block where their level starts.
     fn send_flow(&mut self, members: &[N]) {
         let regions = &self.nest.regions;
-        let in_one_region =
-            |&a: &N, &b: &N| regions[a].is_some() && regions[a] == regions[b];
+        let in_one_region = |&a: &N, &b: &N| regions[a].is_some() && regions[a] == regions[b];
         for component in members.chunk_by(in_one_region) {
             for &block in component {
                 self.visits[block] = Magnitude::ZERO;
@@ -250,10 +249,7 @@ impl<'a, N: Id> Solver<'a, N> {
 
 /// The block that `block` has been collapsed into, and how often `block` runs for each run of
 /// that. Halves the path on the way.
-fn find<N: Id>(
-    collapsed: &mut IdVec<N, Option<(N, Magnitude)>>,
-    mut block: N,
-) -> (N, Magnitude) {
+fn find<N: Id>(collapsed: &mut IdVec<N, Option<(N, Magnitude)>>, mut block: N) -> (N, Magnitude) {
     let mut ratio = Magnitude::ONE;
     while let Some((mut header, mut step)) = collapsed[block] {
         if let Some((outer, further)) = collapsed[header] {

@@ -37,9 +37,13 @@ pub(crate) const CONVERSIONS: &[(Conversion, &str)] = &[
     (Conversion::Splat, "splat"),
     (Conversion::Ramp, "ramp"),
     (Conversion::Signs, "signs"),
+    (Conversion::First, "first"),
 ];
-const INLININGS: &[(Inlining, &str)] =
-    &[(Inlining::Hinted, "inline_hint"), (Inlining::Always, "always_inline"), (Inlining::Never, "noinline")];
+const INLININGS: &[(Inlining, &str)] = &[
+    (Inlining::Hinted, "inline_hint"),
+    (Inlining::Always, "always_inline"),
+    (Inlining::Never, "noinline"),
+];
 const GUARDS: &[(StackGuard, &str)] =
     &[(StackGuard::IfExposed, "guarded"), (StackGuard::Always, "always_guarded")];
 const LINKAGES: &[(Linkage, &str)] =

@@ -209,7 +209,8 @@ impl Reader<'_> {
             return Ok(Op::Compare(test, left, right));
         }
         let symbol = self.peek(0);
-        let Some(&signed) = BinOp::ALL.iter().find(|op| op.symbol() == symbol) else {
+        let mut operators = BinOp::ALL.iter().chain(BinOp::SHUFFLES);
+        let Some(&signed) = operators.find(|op| op.symbol() == symbol) else {
             return Ok(Op::Copy(left));
         };
         self.advance();
