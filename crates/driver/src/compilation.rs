@@ -13,7 +13,7 @@ use altitude_opt::Inliner;
 use crate::lowering::{Lowering, Setting};
 use crate::parallel::whole_module;
 use crate::trace::Tracer;
-use crate::{Altitude, Error, Ir, Pass, Pipeline, Program, Stage, Trace};
+use crate::{Altitude, Error, Ir, Pass, Pipeline, Program, Stage, Trace, batch};
 
 /// One thing that is done to a program.
 #[derive(Clone, Debug)]
@@ -271,9 +271,7 @@ impl<'a> Compilation<'a> {
             }
             let passes =
                 approach.passes.into_iter().flat_map(|altitude| self.pipeline.at(altitude));
-            for pass in Vec::from_iter(passes.cloned()) {
-                self.run_pass(pass, watch.as_deref_mut())?;
-            }
+            self.run_passes(&Vec::from_iter(passes.cloned()), watch.as_deref_mut())?;
             self.reached = Some(stage);
         }
         Ok(())
@@ -300,11 +298,35 @@ impl<'a> Compilation<'a> {
         std::mem::replace(&mut self.ir, optimized)
     }
 
+    /// Whether anyone looks at the program between the steps.
+    fn is_observed(&self, watch: &Option<&mut Watch<'_>>) -> bool {
+        watch.is_some() || self.verify_each || self.tracer.is_some()
+    }
+
+    /// Runs the `passes` of one stage, in [batches](batch) if only the end is of interest.
+    fn run_passes(
+        &mut self,
+        passes: &[Pass],
+        mut watch: Option<&mut Watch<'_>>,
+    ) -> Result<(), Error> {
+        let may_batch =
+            !self.is_observed(&watch) && self.remarks.is_none() && self.looked_back_on.is_empty();
+        for group in passes.chunk_by(|a, b| may_batch && a.can_be_batched() && b.can_be_batched()) {
+            if let [pass] = group {
+                self.run_pass(pass, watch.as_deref_mut())?;
+            } else {
+                let times = batch::run(group, self.ir.ssa_mut())?;
+                self.timings.extend(group.iter().map(|pass| pass.name().into()).zip(times));
+            }
+        }
+        self.ir.forget_effects();
+        Ok(())
+    }
+
     /// Runs `pass`. If anyone looks between the steps, each pass inside it is a step of its own.
-    fn run_pass(&mut self, pass: Pass, mut watch: Option<&mut Watch<'_>>) -> Result<(), Error> {
+    fn run_pass(&mut self, pass: &Pass, mut watch: Option<&mut Watch<'_>>) -> Result<(), Error> {
         let (step, clean_up) = (Step::Pass(pass.clone()), pass.clean_up());
-        let is_observed = watch.is_some() || self.verify_each || self.tracer.is_some();
-        if clean_up.is_empty() || !is_observed {
+        if clean_up.is_empty() || !self.is_observed(&watch) {
             return self.step(&step, watch, |ir, remarks| pass.run(ir, remarks));
         }
         let mut inliner = whole_module(pass.name(), || Inliner::new(self.ir.ssa_mut()))?;

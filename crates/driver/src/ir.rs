@@ -75,6 +75,13 @@ impl Ir {
         module
     }
 
+    /// Drops what `mod-ref` has found, before a change that may not keep it true.
+    pub(crate) fn forget_effects(&mut self) {
+        if let Self::Ssa(module) = self {
+            *module.declarations_mut().effects_mut() = Default::default();
+        }
+    }
+
     /// Checks it with its altitude's verifier.
     pub fn verify(&self) -> Result<(), Diagnostic> {
         match self {

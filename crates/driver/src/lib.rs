@@ -3,6 +3,7 @@
 mod advice;
 #[cfg(feature = "native")]
 mod assembler;
+mod batch;
 mod compilation;
 mod error;
 mod input;

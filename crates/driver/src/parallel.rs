@@ -16,13 +16,20 @@ pub(crate) fn each_function<F: Send, G: Send>(
     bodies: Vec<(FuncId, F)>,
     work: impl Fn(FuncId, F) -> Result<G, Diagnostic> + Sync,
 ) -> Result<Vec<(FuncId, G)>, Error> {
-    let one = |(id, body)| {
-        let function = declarations.function(id);
-        let place = || (function.span(), format!("in `{}`", function.name()));
-        Ok((id, guarded(pass, place, || work(id, body))??))
-    };
+    let one = |(id, body)| Ok((id, in_function(pass, declarations, id, || work(id, body))??));
     let results: Vec<_> = bodies.into_par_iter().map(one).collect();
     results.into_iter().collect()
+}
+
+/// What `work` gives, which is on the function `id`.
+pub(crate) fn in_function<R>(
+    pass: &str,
+    declarations: &Declarations,
+    id: FuncId,
+    work: impl FnOnce() -> R,
+) -> Result<R, Error> {
+    let function = declarations.function(id);
+    guarded(pass, || (function.span(), format!("in `{}`", function.name())), work)
 }
 
 /// What `work` gives, which is on the module as a whole.

@@ -23,6 +23,8 @@ pub struct Pass {
     pub(crate) prerequisites: Vec<(String, String)>,
     /// That of the pipeline which it is in.
     pub(crate) target: TargetDescription,
+    /// Whether it is one of Altitude's own, which never make a function do more than it did.
+    pub(crate) is_built_in: bool,
 }
 
 type OnFunction<F> = Arc<dyn Fn(&mut F, &Context<'_>) + Send + Sync>;
@@ -96,7 +98,7 @@ impl Pass {
 
     fn new(name: &str, action: Action) -> Self {
         let (summary, prerequisites, target) = Default::default();
-        Self { name: name.into(), summary, action, prerequisites, target }
+        Self { name: name.into(), summary, action, prerequisites, target, is_built_in: false }
     }
 
     /// The passes that it runs inside itself, named as `inline/gvn` is.
@@ -148,8 +150,16 @@ impl Pass {
         )
     }
 
+    /// Whether what it makes of a function in SSA form depends on nothing but that and the declarations.
+    pub(crate) fn can_be_batched(&self) -> bool {
+        self.is_built_in && matches!(self.action, Action::SsaFunction(_))
+    }
+
     /// Runs it on `ir`, which must be at its altitude.
     pub fn run(&self, ir: &mut Ir, remarks: &Remarks) -> Result<(), Error> {
+        if !self.is_built_in {
+            ir.forget_effects();
+        }
         match (&self.action, ir) {
             (Action::HirFunction(run), Ir::Hir(module)) => {
                 let (types, declarations, bodies) = module.split_mut();
@@ -186,12 +196,27 @@ impl Pass {
         module: &mut ssa::Module,
         remarks: &Remarks,
     ) -> Result<(), Error> {
-        let Action::SsaFunction(run) = &self.action else {
-            unreachable!("it is a part of `inline`")
-        };
         let (declarations, mut bodies) = module.split_mut();
         bodies.retain(|(id, _)| functions.contains(id));
-        self.on_each((declarations, bodies), remarks, &**run)
+        let work = |id, body| {
+            self.run_on_function(body, id, declarations, remarks);
+            Ok(())
+        };
+        each_function(&self.name, declarations, bodies, work).map(drop)
+    }
+
+    /// Runs it, a pass on each function in SSA form, on `function`, which is the body of `id`.
+    pub(crate) fn run_on_function(
+        &self,
+        function: &mut ssa::Function,
+        id: FuncId,
+        declarations: &Declarations,
+        remarks: &Remarks,
+    ) {
+        let Action::SsaFunction(run) = &self.action else {
+            unreachable!("it works on a function in SSA form")
+        };
+        run(function, &Context::new(declarations, id, remarks).with_target(self.target));
     }
 
     fn on_each<F: Send>(

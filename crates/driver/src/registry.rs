@@ -36,7 +36,9 @@ pub struct Pipeline {
 impl Registry {
     /// Altitude's own passes.
     pub fn new() -> Self {
-        Self { passes: passes::built_in() }
+        let mut passes = passes::built_in();
+        passes.iter_mut().for_each(|pass| pass.is_built_in = true);
+        Self { passes }
     }
 
     /// Adds `pass`, whose name must be new.

@@ -23,7 +23,7 @@ const MOST_ROUNDS: usize = 4;
 /// Sums up the effects of each function on memory, for the passes that follow.
 ///
 /// The summaries hold as long as no function is made to do more than it did. The pass manager drops
-/// them after any pass that is not Altitude's own.
+/// them before any pass that is not Altitude's own, and after the last pass.
 pub fn summarize_effects(module: &mut Module, remarks: &Remarks) {
     *module.declarations_mut().effects_mut() = of_library(module);
     let (mut given_away, mut written) = (FxHashSet::default(), FxHashSet::default());

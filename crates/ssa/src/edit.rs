@@ -73,6 +73,7 @@ impl Function {
             blocks,
             analyses,
             outputs,
+            revision: 0,
             debug: None,
         };
         function.add_block();
@@ -81,6 +82,7 @@ impl Function {
 
     #[inline]
     pub(crate) fn add_value(&mut self, def: Def, ty: Option<Type>, span: Span) -> Value {
+        self.revision += 1;
         self.types.push(ty);
         self.names.push(None);
         self.spans.push(span);
@@ -109,6 +111,7 @@ impl Function {
     /// Readies the function for another module. Each symbol becomes the one that `counterpart`
     /// gives, which must differ for each, and the spans, being of other sources, are dropped.
     pub fn transplant(&mut self, mut counterpart: impl FnMut(Symbol) -> Symbol) {
+        self.revision += 1;
         self.constants.clear();
         for value in self.defs.ids() {
             self.spans[value] = Span::NONE;
@@ -137,6 +140,10 @@ impl Function {
                 is_used[slot] = true;
             }
         });
+        if is_used.values().all(|&is_used| is_used) {
+            return;
+        }
+        self.revision += 1;
         let (old, mut new) = (std::mem::take(&mut self.slots), IdVec::new());
         for (id, slot) in old.ids().zip(old) {
             let kept = is_used[id].then(|| Constant::Slot(self.slots.push(slot)));
@@ -162,6 +169,7 @@ impl Function {
     #[inline]
     pub fn append(&mut self, block: Block, op: Op<Value>, span: Span) -> Value {
         let value = self.add_inst(op, span);
+        self.revision += 1;
         self.blocks[block].insts.push(value);
         value
     }
@@ -188,6 +196,7 @@ impl Function {
     /// Adds an empty block, which traps until it is given a terminator.
     pub fn add_block(&mut self) -> Block {
         self.analyses = Analyses::default();
+        self.revision += 1;
         let terminator = Terminator::Trap(Box::default());
         self.blocks.push(BasicBlock {
             phis: Vec::new(),
@@ -201,18 +210,21 @@ impl Function {
 
     /// Says which variable of the program `value` is a version of.
     pub fn set_name(&mut self, value: Value, name: Option<Name>) {
+        self.revision += 1;
         self.names[value] = name;
     }
 
     /// The operation, if `value` is an instruction. Its result must keep its type.
     #[inline]
     pub fn op_mut(&mut self, value: Value) -> Option<&mut Op<Value>> {
+        self.revision += 1;
         if let Def::Op(op) = &mut self.defs[value] { Some(op) } else { None }
     }
 
     /// Each predecessor with its operand, if `value` is a phi.
     #[inline]
     pub fn incoming_mut(&mut self, value: Value) -> Option<&mut Vec<(Block, Value)>> {
+        self.revision += 1;
         if let Def::Phi(incoming) = &mut self.defs[value] { Some(incoming) } else { None }
     }
 
@@ -220,6 +232,7 @@ impl Function {
     pub fn edit_phis(&mut self, block: Block, mut edit: impl FnMut(&mut Vec<(Block, Value)>)) {
         for &phi in &self.blocks[block].phis {
             if let Def::Phi(incoming) = &mut self.defs[phi] {
+                self.revision += 1;
                 edit(incoming);
             }
         }
@@ -234,12 +247,14 @@ impl Function {
 
     /// The instructions of `block`, to add to, remove from or reorder.
     pub fn insts_mut(&mut self, block: Block) -> &mut Vec<Value> {
+        self.revision += 1;
         &mut self.blocks[block].insts
     }
 
     /// Ends `block` in another way. A new edge needs its phi operands, and [`prune`](Self::prune)
     /// drops those of an edge that is gone.
     pub fn set_terminator(&mut self, block: Block, terminator: Terminator<Value>, span: Span) {
+        self.revision += 1;
         let old = &mut self.blocks[block];
         if !old.terminator.targets().eq(terminator.targets()) {
             self.analyses = Analyses::default();
@@ -249,6 +264,9 @@ impl Function {
 
     /// [`set_terminator`](Self::set_terminator), with the span that the old one had.
     pub fn replace_terminator(&mut self, block: Block, terminator: Terminator<Value>) {
+        if terminator == self.blocks[block].terminator {
+            return;
+        }
         let BasicBlock { span, point, .. } = self.blocks[block];
         self.set_terminator(block, terminator, span);
         self.blocks[block].point = point;
@@ -280,8 +298,10 @@ impl Function {
 
     fn sweep(&mut self, mut keep: impl FnMut(Value) -> bool) {
         for block in self.blocks.values_mut() {
+            let before = block.phis.len() + block.insts.len();
             block.phis.retain(|&value| keep(value));
             block.insts.retain(|&value| keep(value));
+            self.revision += u64::from(block.phis.len() + block.insts.len() < before);
         }
     }
 
@@ -323,6 +343,7 @@ impl Function {
         block: Block,
         mut replace: impl FnMut(Value) -> Value,
     ) {
+        self.revision += 1;
         let block = &mut self.blocks[block];
         for &value in block.phis.iter().chain(&block.insts) {
             match &mut self.defs[value] {
@@ -342,11 +363,13 @@ impl Function {
         let graph = self.graph();
         let mut leads_to = IdVec::filled(None, self.blocks.len());
         for block in self.blocks().filter(|&block| graph.is_reachable(block)) {
-            if !self.phis(block).is_empty() {
-                graph.predecessors(block).iter().for_each(|&from| leads_to[from] = Some(block));
-                self.edit_phis(block, |incoming| {
-                    incoming.retain(|&(from, _)| leads_to[from] == Some(block))
-                });
+            if self.phis(block).is_empty() {
+                continue;
+            }
+            graph.predecessors(block).iter().for_each(|&from| leads_to[from] = Some(block));
+            let is_edge = |&(from, _): &(Block, Value)| leads_to[from] == Some(block);
+            if !self.phis(block).iter().flat_map(|&phi| self.incoming(phi)).all(is_edge) {
+                self.edit_phis(block, |incoming| incoming.retain(is_edge));
             }
         }
         if graph.reverse_postorder().len() < self.blocks.len() {
@@ -359,6 +382,7 @@ impl Function {
     /// Renumbers the blocks to stand in `order`, which starts with the entry and has every block
     /// that one of them jumps to. The others are removed.
     pub fn arrange_blocks(&mut self, order: &[Block]) {
+        self.revision += 1;
         let mut numbers = IdVec::filled(None, self.blocks.len());
         order
             .iter()

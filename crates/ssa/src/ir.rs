@@ -49,6 +49,8 @@ pub struct Function {
     pub(crate) slots: IdVec<SlotId, Slot>,
     pub(crate) blocks: IdVec<Block, BasicBlock>,
     pub(crate) analyses: Analyses,
+    /// Rises with each edit, or whenever one is made possible.
+    pub(crate) revision: u64,
     /// In a function [as written](crate::working::as_written), what each block that returns has
     /// printed by then, and under which name.
     pub(crate) outputs: Vec<(Block, Name, Value)>,
@@ -183,6 +185,12 @@ impl Function {
     #[inline]
     pub fn span(&self, value: Value) -> Span {
         self.spans[value]
+    }
+
+    /// A number that stays the same only as long as the function does.
+    #[doc(hidden)]
+    pub fn revision(&self) -> u64 {
+        self.revision
     }
 
     /// The block where control enters.

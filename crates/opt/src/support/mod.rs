@@ -57,7 +57,9 @@ pub(crate) fn decide_branch(function: &mut Function, block: Block, outcome: bool
 
 /// Brings the operands of `inst` up to date, so that a sweep can build on what it has found.
 pub(crate) fn refresh(function: &mut Function, inst: Value, replacements: &mut Replacements) {
-    if let Some(op) = function.op_mut(inst).filter(|_| !replacements.is_empty()) {
+    if !replacements.is_empty()
+        && let Some(op) = function.op_mut(inst)
+    {
         op.replace_operands(|operand| replacements.resolve(operand));
     }
 }
