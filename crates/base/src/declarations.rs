@@ -196,9 +196,23 @@ pub struct Declarations {
     pub(crate) linking: Linking,
     debug: DebugInfo,
     effects: Effects,
+    is_hosted: bool,
 }
 
 impl Declarations {
+    /// Whether the program lets passes call `memset` and `memmove` in the place of its own loops.
+    /// This is not printed, and to forget it costs only speed.
+    #[doc(hidden)]
+    pub fn is_hosted(&self) -> bool {
+        self.is_hosted
+    }
+
+    /// Sets whether it [is hosted](Self::is_hosted).
+    #[doc(hidden)]
+    pub fn set_hosted(&mut self, is_hosted: bool) {
+        self.is_hosted = is_hosted;
+    }
+
     /// Declares a function. If its name is taken, it gets a numbered one: `f.1`.
     pub fn add_function(&mut self, prototype: Prototype) -> FuncId {
         let name = self.unique(&prototype.name);

@@ -87,6 +87,8 @@ pub struct Compilation<'a> {
     tracer: Option<Tracer<'a>>,
     timings: Vec<(String, Duration)>,
     remarks: Option<Vec<Remark>>,
+    /// The only function that remarks are kept about.
+    remarked: Option<String>,
 }
 
 impl<'a> Compilation<'a> {
@@ -110,6 +112,7 @@ impl<'a> Compilation<'a> {
             tracer: None,
             timings: Vec::new(),
             remarks: None,
+            remarked: None,
         }
     }
 
@@ -145,6 +148,11 @@ impl<'a> Compilation<'a> {
     /// Sets whether the remarks of passes are kept.
     pub fn with_remarks(self, keeps_remarks: bool) -> Self {
         Self { remarks: keeps_remarks.then(Vec::new), ..self }
+    }
+
+    /// Keeps only the remarks about the function `only`, if there is one.
+    pub fn with_remarks_about(self, only: Option<String>) -> Self {
+        Self { remarked: only, ..self }
     }
 
     /// The remarks so far, in the order of their passes.
@@ -357,7 +365,7 @@ impl<'a> Compilation<'a> {
         watch: Option<&mut Watch<'_>>,
         work: impl FnOnce(&mut Ir, &Remarks) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let (name, remarks) = (step.name(), Remarks::new(self.remarks.is_some()));
+        let (name, remarks) = (step.name(), self.listener());
         if let Some(&wanted) = self.looked_back_on.iter().find(|&&wanted| wanted == name) {
             self.earlier.push((wanted, self.ir.clone()));
         }
@@ -380,6 +388,25 @@ impl<'a> Compilation<'a> {
             watch(step, outcome.as_ref().map(|()| &self.ir))?;
         }
         outcome
+    }
+
+    /// What collects the remarks of the next step.
+    fn listener(&self) -> Remarks {
+        let (Some(_), Some(name)) = (&self.remarks, &self.remarked) else {
+            return Remarks::new(self.remarks.is_some());
+        };
+        let function = self.ir.declarations().find_function(name);
+        let mut spans =
+            Vec::from_iter(function.map(|id| self.ir.declarations().function(id).span()));
+        if let (Ir::Ssa(module), Some(id)) = (&self.ir, function)
+            && let Some(body) = module.body(id)
+        {
+            for block in body.blocks() {
+                spans.extend(body.values(block).map(|value| body.span(value)));
+                spans.push(body.terminator_span(block));
+            }
+        }
+        Remarks::focused(function, spans.into_iter().filter(|&span| span != Span::NONE))
     }
 
     pub(crate) fn timed<R>(&mut self, name: &str, work: impl FnOnce(&mut Ir) -> R) -> R {

@@ -7,11 +7,15 @@ mod dead_stores;
 mod dead_symbols;
 mod gvn;
 mod if_conversion;
+mod induction;
 mod inline;
 mod layout;
 mod licm;
 mod load_forwarding;
+mod loop_idioms;
 mod mod_ref;
+mod partial_unrolling;
+mod peeling;
 mod pre;
 mod purity;
 mod ranges;
@@ -21,12 +25,14 @@ mod sccp;
 mod simplify;
 mod sinking;
 mod slot_sharing;
+mod slp;
 mod sroa;
 mod strength;
 mod support;
 mod tail_recursion;
 mod threading;
 mod unrolling;
+mod unswitching;
 mod widening;
 
 pub use {altitude_base as base, altitude_ssa as ssa};
@@ -47,7 +53,10 @@ pub use inline::{Inliner, inline};
 pub use layout::lay_out_blocks;
 pub use licm::hoist_invariants;
 pub use load_forwarding::forward_loads;
+pub use loop_idioms::replace_loop_idioms;
 pub use mod_ref::summarize_effects;
+pub use partial_unrolling::unroll_partially;
+pub use peeling::peel_loops;
 pub use pre::remove_partial_redundancies;
 pub use purity::infer_purity;
 pub use ranges::propagate_ranges;
@@ -57,11 +66,13 @@ pub use sccp::propagate_constants;
 pub use simplify::simplify;
 pub use sinking::sink;
 pub use slot_sharing::share_slots;
+pub use slp::pack_statements;
 pub use sroa::promote_slots;
 pub use strength::reduce_strength;
 pub use tail_recursion::remove_tail_recursion;
 pub use threading::thread_jumps;
 pub use unrolling::unroll_loops;
+pub use unswitching::unswitch_loops;
 pub use widening::widen_counters;
 
 /// What a pass on one function may know of the rest.
@@ -76,6 +87,7 @@ pub struct Context<'a> {
 impl<'a> Context<'a> {
     /// The context of the function `function` of a module with `declarations`.
     pub fn new(declarations: &'a Declarations, function: FuncId, remarks: &'a Remarks) -> Self {
+        let remarks = remarks.about(function);
         Self { declarations, function, remarks, target: TargetDescription::default() }
     }
 

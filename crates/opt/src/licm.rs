@@ -9,6 +9,7 @@ use altitude_ssa::tools::Loops;
 use altitude_ssa::{Function, Op, User, Value};
 
 use crate::Context;
+use crate::alias::calls::Action;
 use crate::alias::{Aliases, Touch, plain_access, writes};
 use crate::support::{is_speculatable, op, speculate};
 
@@ -21,11 +22,12 @@ const DEEPEST: u32 = 16;
 pub fn hoist_invariants(function: &mut Function, context: &Context<'_>) {
     let Some(mut loops) = Loops::prepare(function) else { return };
     let (aliases, forest) = (Aliases::new(function, context), function.loops());
-    let mut written = IdVec::<Loop, Vec<Touch>>::filled(Vec::new(), forest.loops().len());
+    let mut written = IdVec::<Loop, Vec<(Value, Touch)>>::filled(Vec::new(), forest.loops().len());
     for id in forest.loops().rev() {
         let mut touches = std::mem::take(&mut written[id]);
         let insts = forest.own_nodes(id).iter().flat_map(|&block| function.insts(block));
-        touches.extend(insts.filter_map(|&inst| writes(function, op(function, inst))));
+        touches
+            .extend(insts.filter_map(|&inst| Some((inst, writes(function, op(function, inst))?))));
         touches.truncate(MOST_WRITES + 1);
         if forest.depth(id) <= DEEPEST {
             hoist(function, context, &aliases, &mut loops, id, &touches);
@@ -42,7 +44,7 @@ fn hoist(
     aliases: &Aliases<'_>,
     loops: &mut Loops,
     id: Loop,
-    touches: &[Touch],
+    touches: &[(Value, Touch)],
 ) {
     let (graph, dominators, forest) = (function.graph(), function.dominators(), function.loops());
     let (frequent, certain) = (loops.last_in_every_iteration(id), loops.last_certain(id));
@@ -76,7 +78,13 @@ fn hoist(
             if !is_certain {
                 speculate(function, inst);
             }
-            context.remark(function.span(inst), "hoisted out of a loop");
+            context.remarks.note(function.span(inst), || {
+                format!(
+                    "hoisted {} out of {}",
+                    describe(function, context, inst),
+                    loop_name(function, loops, id)
+                )
+            });
             function.insts_mut(preheader).push(inst);
             // A debugger that stopped here would show the loop's line before the loop has begun.
             function.set_point(User::Value(inst), None);
@@ -85,17 +93,52 @@ fn hoist(
     }
 }
 
+/// What `inst` is, in words.
+fn describe(function: &Function, context: &Context<'_>, inst: Value) -> String {
+    let op = op(function, inst);
+    let kind = match (op, function.callee(op)) {
+        (_, Some(id)) => format!("the call of `{}`", context.declarations.function(id).name()),
+        (Op::Binary(operator, ..), _) => format!("a `{}`", operator.symbol()),
+        (Op::Load(..), _) => "a load".into(),
+        (Op::Address(_), _) => "an address".into(),
+        (Op::Convert(..), _) => "a conversion".into(),
+        (Op::Compare(..), _) => "a comparison".into(),
+        _ => "an operation".into(),
+    };
+    match function.name(inst) {
+        Some(name) => format!("`{name}`, {kind},"),
+        None => kind,
+    }
+}
+
+/// A loop goes by the variable that it counts with, or else by any that it carries, and by its depth.
+fn loop_name(function: &Function, loops: &Loops, id: Loop) -> String {
+    let (forest, counters) = (loops.forest(), loops.induction_variables(function, id));
+    let phis = function.phis(forest.header(id)).iter().copied();
+    let mut carried = counters.iter().map(|counter| counter.phi()).chain(phis);
+    let depth = forest.depth(id);
+    match carried.find_map(|phi| function.name(phi)) {
+        Some(name) => format!("the loop over `{name}`, at depth {depth}"),
+        None => format!("the loop at depth {depth}"),
+    }
+}
+
 /// What keeps `op`, a load or a pure operation on invariant operands, in its loop.
 fn obstacle(
     function: &Function,
     aliases: &Aliases<'_>,
     op: &Op<Value>,
-    touches: &[Touch],
+    touches: &[(Value, Touch)],
     is_certain: bool,
 ) -> Option<&'static str> {
     let is_safe = match plain_access(function, op) {
         Some((location, _)) => {
-            match touches.iter().find(|touch| aliases.may_change(function, touch, &location)) {
+            let changes = |&&(writer, ref touch): &&(Value, Touch)| {
+                let write = (crate::support::op(function, writer), Action::Write, touch);
+                aliases.may_touch(function, write, &location)
+                    && !aliases.is_constant(function, &location)
+            };
+            match touches.iter().find(changes).map(|(_, touch)| touch) {
                 Some(Touch::Shared) => return Some("a call in the loop may change it"),
                 Some(Touch::At(_)) => return Some("a store in the loop may change it"),
                 None if touches.len() > MOST_WRITES => {

@@ -6,6 +6,7 @@ use altitude_ssa::tools::{Loops, Variables, split_edges};
 use altitude_ssa::{Block, Function, Op, Replacements, Value};
 
 use crate::Context;
+use crate::alias::calls::Action;
 use crate::alias::{Aliases, plain_access, reads, writes};
 use crate::support::op;
 
@@ -78,9 +79,10 @@ fn cells(function: &Function, aliases: &Aliases<'_>, loops: &Loops, id: Loop) ->
         .flat_map(|&block| function.insts(block).iter().map(move |&inst| (block, inst)));
     let accesses: Vec<_> =
         insts.filter(|&(_, inst)| !op(function, inst).is_pure()).take(MOST_ACCESSES + 1).collect();
-    // A call might never return, and then the store would not have been certain.
-    let is_quiet =
-        accesses.iter().all(|&(_, inst)| plain_access(function, op(function, inst)).is_some());
+    let is_plain = |inst| plain_access(function, op(function, inst)).is_some();
+    let is_call = |inst| matches!(op(function, inst), Op::Call(_));
+    let is_quiet = accesses.iter().all(|&(_, inst)| is_plain(inst) || is_call(inst));
+    let has_calls = accesses.iter().any(|&(_, inst)| is_call(inst));
     if accesses.len() > MOST_ACCESSES || !is_quiet {
         return Vec::new();
     }
@@ -96,13 +98,25 @@ fn cells(function: &Function, aliases: &Aliases<'_>, loops: &Loops, id: Loop) ->
             continue;
         }
         let Some(cell @ (location, _)) = plain_access(function, candidate) else { continue };
+        // A call might never return, and then the store is not certain. So the cell must be safe to
+        // load early. A callee that may leave by `exit` or `longjmp` counts as reading every global.
+        if has_calls && !aliases.is_always_valid(function, &location) {
+            continue;
+        }
         let (same, others): (Vec<_>, Vec<_>) = accesses
             .iter()
             .partition(|&&(_, inst)| plain_access(function, op(function, inst)) == Some(cell));
-        let mut touches = others.into_iter().filter_map(|(_, inst)| {
-            writes(function, op(function, inst)).or(reads(function, op(function, inst)))
-        });
-        if !touches.any(|touch| aliases.may_overlap(function, &touch, &location)) {
+        let touches_cell = |(_, inst)| {
+            let other = op(function, inst);
+            let touches =
+                [(Action::Write, writes(function, other)), (Action::Read, reads(function, other))];
+            touches.into_iter().any(|(action, touch)| {
+                touch.is_some_and(|touch| {
+                    aliases.may_touch(function, (other, action, &touch), &location)
+                })
+            })
+        };
+        if !others.into_iter().any(touches_cell) {
             cells.push(Cell { store, accesses: same });
         }
     }

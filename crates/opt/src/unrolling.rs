@@ -7,55 +7,70 @@ use rustc_hash::FxHashMap;
 
 use crate::Context;
 use crate::support::algebra::fold;
-use crate::support::{is_duplicable, op};
+use crate::support::loop_body::Body;
+use crate::support::op;
 
 const MOST_ITERATIONS: usize = 16;
 /// How many instructions all the copies may have together.
 const LARGEST_RESULT: usize = 160;
+/// The same for a body with branches, each copy of which the processor has to learn to predict.
+const LARGEST_BRANCHING_RESULT: usize = 96;
+/// A loop whose inner loops are gone is innermost in the next round, of this many.
+const DEEPEST_NEST: usize = 3;
 
-/// Replaces each small loop of one block, whose trip count is known, by that many copies.
+/// Replaces each small innermost loop, whose trip count is known, by that many copies.
 pub fn unroll_loops(function: &mut Function, context: &Context<'_>) {
-    let Some(loops) = Loops::prepare(function) else { return };
-    let mut duplicator = Duplicator::default();
-    for id in loops.forest().loops().filter(|&id| loops.forest().nodes(id).nth(1).is_none()) {
-        let (mut from, body) = (loops.preheader(id), loops.forest().header(id));
-        if !is_duplicable(function, context, body, LARGEST_RESULT) {
-            continue;
+    for _ in 0..DEEPEST_NEST {
+        let Some(loops) = Loops::prepare(function) else { return };
+        let (mut duplicator, mut may_have_freed_outer_loop) = (Duplicator::default(), false);
+        for body in Body::all(function, &loops, LARGEST_RESULT) {
+            let Some((trip_count, exit)) = simulate(function, &body) else { continue };
+            let largest =
+                if body.blocks.len() == 1 { LARGEST_RESULT } else { LARGEST_BRANCHING_RESULT };
+            // The test at the bottom is not copied.
+            let size = trip_count * (body.size - 1);
+            if size > largest || !body.is_duplicable(function, context) {
+                continue;
+            }
+            let mut from = body.preheader;
+            for iteration in 1..=trip_count {
+                let onward = if iteration < trip_count { body.header } else { exit };
+                from = body.peel(function, &mut duplicator, from, Some(onward)).block(body.latch);
+            }
+            may_have_freed_outer_loop |=
+                loops.forest().parent(body.id).is_some() && 2 * size <= LARGEST_RESULT;
+            context.remarks.note(function.terminator_span(body.latch), || {
+                format!("unrolled a loop of {}", counted(trip_count, "iteration"))
+            });
         }
-        let Some((trip_count, exit)) = simulate(function, from, body) else { continue };
-        if trip_count * function.insts(body).len() > LARGEST_RESULT {
-            continue;
+        duplicator.finish(function);
+        if !may_have_freed_outer_loop {
+            return;
         }
-        for iteration in 1..=trip_count {
-            let onward = if iteration < trip_count { body } else { exit };
-            from = duplicator.copy_block(function, from, body, Some(onward));
-        }
-        context.remarks.note(function.terminator_span(body), || {
-            format!("unrolled a loop of {}", counted(trip_count, "iteration"))
-        });
+        altitude_ssa::clean_cfg(function);
     }
-    duplicator.finish(function);
 }
 
-/// The trip count of the loop `body` and where it then goes, by running its constant part.
-fn simulate(function: &Function, mut from: Block, body: Block) -> Option<(usize, Block)> {
-    let mut values = FxHashMap::<Value, Scalar>::default();
+/// After how many iterations the latch leaves `body`, and for where, by running its constant part.
+fn simulate(function: &Function, body: &Body) -> Option<(usize, Block)> {
+    let (mut values, mut from) = (FxHashMap::<Value, Scalar>::default(), body.preheader);
     let known =
         |values: &FxHashMap<_, _>, value| function.as_scalar(value).or(values.get(&value).copied());
     for iteration in 1..=MOST_ITERATIONS {
         values = function
-            .phis(body)
+            .phis(body.header)
             .iter()
             .filter_map(|&phi| Some((phi, known(&values, function.operand_from(phi, from))?)))
             .collect();
-        for &inst in function.insts(body) {
+        for (_, inst) in body.insts(function) {
             let result = fold(op(function, inst), |operand| known(&values, operand));
             values.extend(result.map(|constant| (inst, constant)));
         }
-        from = function.terminator(body).decide(|operand| known(&values, operand))?;
-        if from != body {
-            return Some((iteration, from));
+        let next = function.terminator(body.latch).decide(|operand| known(&values, operand))?;
+        if next != body.header {
+            return Some((iteration, next));
         }
+        from = body.latch;
     }
     None
 }

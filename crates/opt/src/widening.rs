@@ -4,6 +4,7 @@
 //! The counter gets a wide *twin*, and so does each sum and product of it that cannot overflow,
 //! since for those it is the same to extend before as after. Whatever can use a twin then does.
 
+use altitude_base::graph::Loop;
 use altitude_base::{BinOp, Comparison, Conversion, Mode, Span, Type};
 use altitude_ssa::tools::{InductionVariable, Loops};
 use altitude_ssa::{Address, Block, Function, Op, Replacements, Terminator, Value};
@@ -11,6 +12,9 @@ use rustc_hash::FxHashMap;
 
 use crate::Context;
 use crate::support::{op, set_op};
+
+/// How many operations are followed back to learn that a value does not change in its loop.
+const DEEPEST: u32 = 4;
 
 /// Widens the 32-bit counters of loops.
 pub fn widen_counters(function: &mut Function, _: &Context<'_>) {
@@ -139,10 +143,24 @@ impl Widener<'_> {
     ) -> Option<(Value, Value)> {
         let has_twin = |value| self.twins.contains_key(&value);
         let around = self.loops.forest().innermost(block);
-        let is_free =
-            |value| has_twin(value) || around.is_some_and(|id| self.loops.is_invariant(id, value));
+        let is_free = |value| {
+            has_twin(value)
+                || around.is_some_and(|id| self.may_be_hoisted(function, id, value, DEEPEST))
+        };
         ((has_twin(a) || has_twin(b)) && is_free(a) && is_free(b))
             .then(|| (self.wide(function, a, block, span), self.wide(function, b, block, span)))
+    }
+
+    /// Whether `value` is made of invariants of `id` alone, so that `licm` is likely to take it out.
+    fn may_be_hoisted(&self, function: &Function, id: Loop, value: Value, depth: u32) -> bool {
+        if self.loops.is_invariant(id, value) {
+            return true;
+        }
+        let mut holds = depth > 0 && function.op(value).is_some_and(|op| !op.has_effect());
+        function.for_each_operand(value, |operand| {
+            holds = holds && self.may_be_hoisted(function, id, operand, depth - 1)
+        });
+        holds
     }
 
     /// `value` in 64 bits, extended at the end of `block` if need be.

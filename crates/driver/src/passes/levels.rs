@@ -16,10 +16,11 @@ const EVERYTHING: &[&[&str]] = &[
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
     // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
     &["ranges", "thread-jumps", "clean-cfg"],
-    &["rotate", "gvn", "dce", "clean-cfg", "unroll", "simplify", "sroa", "clean-cfg"],
-    &["widen", "licm", "promote-scalars", "strength"],
+    &["rotate", "gvn", "dce", "clean-cfg", "unroll", "peel", "simplify", "sroa", "clean-cfg"],
+    &["widen", "licm", "unswitch", "promote-scalars", "loop-idioms"],
     &["forward-loads", "gvn", "pre", "dead-stores", "dce", "clean-cfg"],
-    &["if-convert", "simplify", "dce", "clean-cfg", "share-slots", "layout"],
+    &["if-convert", "clean-cfg", "slp", "strength", "dce", "unroll-partially"],
+    &["simplify", "dce", "clean-cfg", "share-slots", "layout"],
 ];
 
 /// For a target that counts instructions, as Bril does. That also forbids the load of an unwritten
@@ -56,7 +57,9 @@ const FEWEST_INSTRUCTIONS: &[&[&str]] = {
 fn pays(name: &str, target: &TargetDescription) -> bool {
     match name {
         "distribute" | "interchange" | "unroll-and-jam" | "replace-scalars" => target.has_cache(),
-        "vectorize" => target.vector_bits() > 0,
+        "vectorize" | "slp" => target.vector_bits() > 0,
+        // A stack machine has no address modes to gain by, and no tuned `memmove`.
+        "unroll-partially" | "loop-idioms" => target.has_cache(),
         "widen" => target.word_bits() >= 64,
         _ => true,
     }

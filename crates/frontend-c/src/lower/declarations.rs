@@ -26,6 +26,9 @@ enum Start {
 impl Translator<'_> {
     pub(crate) fn translation_unit(&mut self) {
         review_pragmas_and_attributes(self.ast, &mut self.report);
+        let is_hosted =
+            ["memset", "memcpy", "memmove"].iter().all(|name| self.flags.is_builtin(name));
+        self.b.declarations_mut().set_hosted(is_hosted);
         for item in &self.ast.items {
             self.attempt(|this| match item {
                 Item::Declaration(declaration) => this.declaration(declaration, &mut Vec::new()),

@@ -4,6 +4,7 @@ pub(crate) mod algebra;
 pub(crate) mod call_graph;
 pub(crate) mod interval;
 pub(crate) mod library;
+pub(crate) mod loop_body;
 pub(crate) mod memory_ssa;
 pub(crate) mod merges;
 
@@ -43,6 +44,13 @@ pub(crate) fn op(function: &Function, inst: Value) -> &Op<Value> {
 
 pub(crate) fn set_op(function: &mut Function, inst: Value, op: Op<Value>) {
     *function.op_mut(inst).expect("it is an instruction") = op;
+}
+
+/// Puts `inst` into `block`, just before `next`.
+pub(crate) fn insert_before(function: &mut Function, block: Block, next: Value, inst: Value) {
+    let insts = function.insts_mut(block);
+    let position = insts.iter().position(|&other| other == next).expect("it is in the block");
+    insts.insert(position, inst);
 }
 
 /// Has the branch that ends `block` test the constant `outcome`. Its edges stay until `clean-cfg`.

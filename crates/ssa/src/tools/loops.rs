@@ -80,6 +80,24 @@ impl Loops {
         &self.forest
     }
 
+    /// The edges, as they were when the snapshot was taken.
+    #[doc(hidden)]
+    pub fn graph(&self) -> &FlowGraph<Block> {
+        &self.graph
+    }
+
+    /// The dominator tree, likewise.
+    #[doc(hidden)]
+    pub fn dominators(&self) -> &Dominators<Block> {
+        &self.dominators
+    }
+
+    /// The block of `value`, if it is a phi or an instruction that the snapshot knows of.
+    #[doc(hidden)]
+    pub fn home(&self, value: Value) -> Option<Block> {
+        self.homes.get(value).copied().flatten()
+    }
+
     /// The block that runs just before `id` is entered.
     pub fn preheader(&self, id: Loop) -> Block {
         self.dominators.immediate(self.forest.header(id)).expect("the entry heads no loop")
@@ -101,7 +119,7 @@ impl Loops {
     /// Whether `value` is defined outside `id`. A newer value than this snapshot is taken to be,
     /// unless [`set_home`](Self::set_home) has said otherwise.
     pub fn is_invariant(&self, id: Loop, value: Value) -> bool {
-        self.homes.get(value).copied().flatten().is_none_or(|home| !self.forest.contains(id, home))
+        self.home(value).is_none_or(|home| !self.forest.contains(id, home))
     }
 
     /// The edges that leave `id`.

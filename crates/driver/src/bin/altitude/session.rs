@@ -86,7 +86,8 @@ impl<'a> Session<'a> {
             .with_verification(self.flags.verify_each)
             .with_registers(self.flags.registers)
             .with_features(self.flags.features())
-            .with_remarks(self.flags.remarks);
+            .with_remarks(self.flags.remarks)
+            .with_remarks_about(only.clone());
         if let Some(trace) = self.trace.clone() {
             compilation = compilation.with_trace(trace, only, &mut log);
         }
