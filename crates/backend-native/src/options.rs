@@ -13,6 +13,7 @@ pub struct Options {
     pub(crate) shared_library: bool,
     pub(crate) jit: bool,
     pub(crate) frame_pointer: bool,
+    pub(crate) keeps_callers: bool,
     pub(crate) registers: Option<usize>,
     pub(crate) verify: bool,
     pub(crate) function_sections: bool,
@@ -43,6 +44,12 @@ impl Options {
     /// Sets whether optimized functions keep a frame pointer too, as some profilers need.
     pub fn with_frame_pointer(self, frame_pointer: bool) -> Self {
         Self { frame_pointer, ..self }
+    }
+
+    /// Sets whether an optimized function may end by a jump to its last callee, as it does by default.
+    /// A backtrace from that callee then lacks it.
+    pub fn with_sibling_calls(self, sibling_calls: bool) -> Self {
+        Self { keeps_callers: !sibling_calls, ..self }
     }
 
     /// Lets the allocator use only `count` registers of each class, but no fewer than

@@ -243,6 +243,10 @@ impl<'a> Compilation<'a> {
     /// `options`, with all that this compilation asks of the native back end.
     #[cfg(feature = "native")]
     fn native_options(&self, options: NativeOptions) -> NativeOptions {
+        // Without this pass, a backtrace is expected to show the calls as written.
+        let drops_frames =
+            self.pipeline.passes().iter().any(|pass| pass.name() == "tail-recursion");
+        let options = if drops_frames { options } else { options.with_sibling_calls(false) };
         (self.debug_prefixes.iter())
             .fold(options, |options, (old, new)| options.with_debug_prefix(old, new))
             .with_optimization(self.is_optimizing())

@@ -16,6 +16,7 @@ pub struct ObjectOptions {
     variables: bool,
     is_shared: bool,
     frame_pointer: bool,
+    keeps_callers: bool,
     function_sections: bool,
     data_sections: bool,
 }
@@ -47,6 +48,12 @@ impl ObjectOptions {
         Self { frame_pointer, ..self }
     }
 
+    /// Sets whether a function may end by a jump to its last callee. By default it may, in a pipeline
+    /// that has the pass `tail-recursion`.
+    pub fn with_sibling_calls(self, sibling_calls: bool) -> Self {
+        Self { keeps_callers: !sibling_calls, ..self }
+    }
+
     /// Sets whether each function, and whether each global, has a section of its own, which a linker
     /// can leave out if nothing uses it.
     pub fn with_own_sections(self, for_functions: bool, for_data: bool) -> Self {
@@ -58,6 +65,7 @@ impl ObjectOptions {
             .with_line_tables(self.line_tables || self.variables)
             .with_shared_library(self.is_shared)
             .with_frame_pointer(self.frame_pointer)
+            .with_sibling_calls(!self.keeps_callers)
             .with_own_sections(self.function_sections, self.data_sections)
     }
 }

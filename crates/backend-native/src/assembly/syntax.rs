@@ -104,6 +104,7 @@ pub(crate) fn unwind_rule(rule: &Rule) -> String {
         Rule::CfaRegister(register) => format!(".cfi_def_cfa_register {}", register.0),
         Rule::CfaOffset(offset) => format!(".cfi_def_cfa_offset {offset}"),
         Rule::Offset(register, offset) => format!(".cfi_offset {}, {offset}", register.0),
+        Rule::Restore(register) => format!(".cfi_restore {}", register.0),
         Rule::RememberState => ".cfi_remember_state".into(),
         Rule::RestoreState => ".cfi_restore_state".into(),
         _ => unreachable!("no frame needs {rule:?}"),

@@ -62,8 +62,7 @@ fn operand_count(code: Code) -> usize {
 /// They are in use from a wide instruction to the next call, across which no vector stays in a
 /// register. Anywhere else all upper halves are zero, and so a narrow copy copies the whole register.
 pub(super) fn mind_upper_halves(function: &mut Function<Instruction>) {
-    let leaves =
-        |one: &Instruction| one.opcode == Opcode::Ret || one.clobbers() != RegisterSet::EMPTY;
+    let leaves = |one: &Instruction| one.leaves() || one.clobbers() != RegisterSet::EMPTY;
     let in_use_after = |in_use: bool, one: &Instruction| one.is_wide || (in_use && !leaves(one));
 
     let mut in_use_at_start = BitSet::<Block>::new(function.blocks().count());

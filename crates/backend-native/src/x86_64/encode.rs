@@ -248,8 +248,10 @@ impl Bodies<'_> {
                 self.notes.push((self.length, Note::Label(global)));
                 self.write(iced::Instruction::with_declare_byte(&number.to_le_bytes()));
             }
-            (Opcode::Call, Operand::Callee(number)) => {
-                self.call(self.routine.pool.references[number as usize].0)
+            (Opcode::Call, Operand::Callee(number)) => self
+                .call(iced::Code::Call_rel32_64, self.routine.pool.references[number as usize].0),
+            (Opcode::TailCall, Operand::Callee(number)) => {
+                self.call(iced::Code::Jmp_rel32_64, self.routine.pool.references[number as usize].0)
             }
             (Opcode::CallForThreadLocal, Operand::Callee(number)) => {
                 // The linker knows the sequence by these very bytes, padding included (Drepper,
@@ -259,14 +261,14 @@ impl Bodies<'_> {
                     0x66, 0x48, 0x8d, 0x3d, 0, 0, 0, 0, 0x66, 0x66, 0x48,
                 ]));
                 self.notes.push((self.length - 7, Note::Fixup(variable, kind)));
-                self.call(Referent::Library("__tls_get_addr"));
+                self.call(iced::Code::Call_rel32_64, Referent::Library("__tls_get_addr"));
             }
             _ => self.ordinary(instruction),
         }
     }
 
-    fn call(&mut self, callee: Referent) {
-        self.write(iced::Instruction::with_branch(iced::Code::Call_rel32_64, 0));
+    fn call(&mut self, code: iced::Code, callee: Referent) {
+        self.write(iced::Instruction::with_branch(code, 0));
         self.notes.push((self.length - 4, Note::Fixup(callee, FixupKind::Call)));
     }
 

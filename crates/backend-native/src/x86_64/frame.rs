@@ -13,13 +13,15 @@
 //! Slots are reached from the stack pointer. If the frame grows, they are reached from the frame
 //! pointer, and if it is realigned too, from a copy of the stack pointer in `rbx`.
 
-use altitude_base::Span;
-use altitude_rtl::{self as rtl, Instruction as _, Physical, Register, RegisterSet};
+use altitude_base::graph::Graph;
+use altitude_base::{BitSet, Span};
+use altitude_rtl::{self as rtl, Block, Instruction as _, Physical, Register, RegisterSet};
 use gimli::write::CallFrameInstruction as Rule;
 
 use super::instruction::{Base, Instruction, Memory, Operand, Operands, Pool};
 use super::opcodes::{Condition, Opcode, Size};
 use super::registers::{CALLEE_SAVED, R11, RBP, RBX, RSP, in_dwarf};
+use super::shrink_wrap::reachable;
 use super::{PAGE, Routine, STACK_ALIGN};
 use crate::dwarf::trail::FrameAddress;
 
@@ -40,7 +42,7 @@ impl Needs {
         self.align > STACK_ALIGN
     }
 
-    fn has_frame_pointer(self) -> bool {
+    pub(super) fn has_frame_pointer(self) -> bool {
         self.wants_frame_pointer || self.grows || self.is_realigned()
     }
 
@@ -73,9 +75,16 @@ pub(super) fn add(routine: &mut Routine, limit: u64) -> Option<Layout> {
             *memory = layout.resolve(*memory);
         }
     }
+    let frameless = frameless_blocks(function);
+    // An unwinder reads the rules in the order of the code, whichever way control goes.
+    let mut follows_frame = false;
     for block in function.blocks() {
         let is_entry = block == function.entry();
         let instructions = function.block_mut(block).instructions_mut();
+        let has_prologue = instructions[0].opcode == Opcode::Prologue;
+        let ends_framed = !frameless.contains(block);
+        let sets_up = has_prologue || (is_entry && ends_framed);
+        let starts_framed = ends_framed && !sets_up;
         for operand in instructions.iter_mut().flat_map(|instruction| &mut instruction.operands) {
             if let Operand::Memory(memory) = operand {
                 *memory = layout.resolve(*memory);
@@ -90,16 +99,32 @@ pub(super) fn add(routine: &mut Routine, limit: u64) -> Option<Layout> {
                 }
             }
         }
-        if let Some(ret) = instructions.pop_if(|last| last.opcode == Opcode::Ret) {
-            layout.epilogue(ret, &mut Sequence { instructions, pool, span: ret.span });
+        if let Some(exit) = instructions.pop_if(|last| ends_framed && last.leaves()) {
+            layout.epilogue(exit, &mut Sequence { instructions, pool, span: exit.span });
         }
-        if is_entry {
+        if sets_up || starts_framed != follows_frame {
             let body = std::mem::take(instructions);
-            layout.prologue(&mut Sequence { instructions, pool, span: Span::NONE });
-            instructions.extend(body);
+            let mut code = Sequence { instructions, pool, span: Span::NONE };
+            if starts_framed != follows_frame {
+                layout.describe(starts_framed, &mut code);
+            }
+            if sets_up {
+                layout.prologue(&mut code);
+            }
+            instructions.extend(&body[usize::from(has_prologue)..]);
         }
+        follows_frame = ends_framed;
     }
     Some(layout)
+}
+
+/// The blocks that come before any prologue. If no block has one, the entry is to have it.
+fn frameless_blocks(function: &rtl::Function<Instruction>) -> BitSet<Block> {
+    let has_prologue = |block| function.block(block).instructions()[0].opcode == Opcode::Prologue;
+    let start = function.blocks().any(has_prologue).then(|| function.entry());
+    reachable(function.blocks().len(), Vec::from_iter(start), |block| {
+        function.successors(block).filter(|&next| !has_prologue(next))
+    })
 }
 
 impl Layout {
@@ -111,11 +136,7 @@ impl Layout {
         {
             makes_calls |= instruction.clobbers() != RegisterSet::EMPTY
                 || instruction.opcode == Opcode::Assembly;
-            instruction.for_each_register(|register, _| {
-                if let Register::Physical(register) = register {
-                    used = used.with(register);
-                }
-            });
+            used = used | instruction.physical();
         }
         let others = (used & CALLEE_SAVED) | (needs.reserved() - RegisterSet::of(&[RBP]));
         let saved: Vec<_> =
@@ -178,6 +199,18 @@ impl Layout {
             _ => return FrameAddress(Some(in_dwarf(base)), displacement.into()),
         };
         FrameAddress(None, i64::from(displacement) - i64::from(depth))
+    }
+
+    /// Tells an unwinder that the frame stands from here on, or that it does not. It has no frame pointer.
+    fn describe(&self, stands: bool, code: &mut Sequence<'_>) {
+        let depth = if stands { self.size + Self::depth(self.saved.len()) } else { Self::depth(0) };
+        code.rule(Rule::CfaOffset(depth));
+        for (pushes, register) in (1..).zip(self.saved.iter().copied().map(in_dwarf)) {
+            code.rule(match stands {
+                true => Rule::Offset(register, -Self::depth(pushes)),
+                false => Rule::Restore(register),
+            });
+        }
     }
 
     fn prologue(&self, code: &mut Sequence<'_>) {

@@ -115,6 +115,30 @@ impl Instruction {
         [self.opcode.description().first, Role::Read, Role::Read]
     }
 
+    /// Whether it leaves the function for good.
+    pub(super) fn leaves(&self) -> bool {
+        matches!(self.opcode, Opcode::Ret | Opcode::TailCall)
+    }
+
+    /// The physical registers that it names or implies.
+    pub(super) fn physical(&self) -> RegisterSet {
+        let mut set = RegisterSet::EMPTY;
+        rtl::Instruction::for_each_register(self, |register, _| {
+            if let Register::Physical(register) = register {
+                set = set.with(register);
+            }
+        });
+        set
+    }
+
+    /// The bases of its operands in memory.
+    pub(super) fn bases(&self) -> impl Iterator<Item = Base> {
+        self.operands.iter().filter_map(|operand| match operand {
+            Operand::Memory(memory) => Some(memory.base),
+            _ => None,
+        })
+    }
+
     /// Visits the registers that it names, to change them.
     pub(super) fn for_each_named(&mut self, mut visit: impl FnMut(&mut Register, Role)) {
         let roles = self.roles();
@@ -279,6 +303,14 @@ fn whole_move(class: Class, size: u32, operands: impl Operands, span: Span) -> I
         _ => Opcode::MovFloat,
     };
     Instruction { is_wide: size == WIDE, ..Instruction::new(opcode, Size::Quad, operands, span) }
+}
+
+impl Base {
+    /// Whether it is found by the stack pointer or the frame pointer.
+    pub(super) fn is_in_frame(self) -> bool {
+        matches!(self, Self::Slot(_) | Self::Arguments | Self::Growth | Self::Canary)
+            || self == Self::Register(RSP.into())
+    }
 }
 
 impl Memory {

@@ -142,7 +142,7 @@ impl Listing<'_> {
             }
             (Opcode::Clear, _) => named.push(named[0].clone()),
             (
-                Opcode::Call | Opcode::JumpIndirect | Opcode::JumpToLabel,
+                Opcode::Call | Opcode::TailCall | Opcode::JumpIndirect | Opcode::JumpToLabel,
                 Operand::Register(_) | Operand::Memory(_),
             ) => {
                 named = Vec::from_iter(named.pop().map(|target| format!("*{target}")));

@@ -3,7 +3,9 @@
 //! | step | module |
 //! | --- | --- |
 //! | select instructions on virtual registers, and follow the calling convention | [`select`] |
-//! | allocate registers, and lay out the blocks | `altitude_rtl` |
+//! | allocate registers | `altitude_rtl` |
+//! | leave by a jump to the last callee, and set up the frame late | [`sibling_calls`], [`shrink_wrap`] |
+//! | lay out the blocks | `altitude_rtl` |
 //! | improve neighbouring instructions | [`peephole`] |
 //! | keep the upper halves of vector registers where they are needed, and only there | [`avx`] |
 //! | add the prologue and the epilogues | [`frame`] |
@@ -23,6 +25,8 @@ mod opcodes;
 mod peephole;
 mod registers;
 mod select;
+mod shrink_wrap;
+mod sibling_calls;
 mod template;
 
 use altitude_base::target::FeatureLevel;
@@ -97,6 +101,13 @@ impl Routine {
             None => allocation.apply(routine.function),
         };
         if routine.strategy == Strategy::Thorough {
+            if !options.keeps_callers {
+                sibling_calls::make_jumps(&mut routine);
+                rtl::remove_unreachable_blocks(&mut routine.function);
+            }
+            let file = routine.registers(compiler);
+            let general = file.registers(registers::GENERAL);
+            shrink_wrap::shrink_wrap(&mut routine, general, observer.as_deref_mut());
             rtl::lay_out_blocks(&mut routine.function);
         }
         peephole::improve(&mut routine.function, routine.features, observer.as_deref_mut());
@@ -115,9 +126,13 @@ impl Routine {
         Ok(routine)
     }
 
+    /// The registers that may be allocated.
+    fn registers(&self, compiler: &Compiler<'_>) -> rtl::RegisterFile {
+        registers::file(self.frame.reserved(), compiler.options.registers.unwrap_or(usize::MAX))
+    }
+
     fn allocate(&self, compiler: &Compiler<'_>) -> rtl::Allocation {
-        let limit = compiler.options.registers.unwrap_or(usize::MAX);
-        rtl::allocate(&self.function, &registers::file(self.frame.reserved(), limit), self.strategy)
+        rtl::allocate(&self.function, &self.registers(compiler), self.strategy)
     }
 
     /// Where the allocator puts the values of a selected routine.

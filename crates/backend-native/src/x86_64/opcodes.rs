@@ -233,6 +233,8 @@ opcodes! {
     Assembly: "asm", Read, Writes, &[];
 
     Call: "call", Read, Writes, only!(Any, Call_rm64);
+    /// A call that returns to the caller's caller. The epilogue comes before it.
+    TailCall: "jmp", Read, Writes, only!(Any, Jmp_rm64);
     /// The fixed sequence that gives the address of a thread-local in a shared library.
     CallForThreadLocal: "call", Read, Writes, &[];
     Jump: "jmp", Read, Kept, &[];
@@ -247,6 +249,8 @@ opcodes! {
     Label: "", Read, Kept, &[];
     /// Lowers the stack pointer by its operand, which it destroys. It is spelt out with the frame.
     GrowStack: "grow", Modify, Writes, &[];
+    /// Starts a block that sets up the frame, if the entry does not. It is spelt out with the frame.
+    Prologue: "prologue", Read, Writes, &[];
     Ret: "ret", Read, Kept, only!(Bare, Retnq);
     Ud2: "ud2", Read, Kept, only!(Bare, Ud2);
     /// This and the next four come with the frame.

@@ -203,12 +203,22 @@ impl Observer {
         to: Physical,
         from: Physical,
     ) -> MomentId {
+        self.renamed(moment, |register| Some(if register == to { from } else { register }))
+    }
+
+    /// As `moment`, but what each register held is in the one that `new` gives, or nowhere.
+    pub(super) fn renamed(
+        &mut self,
+        moment: MomentId,
+        new: impl Fn(Physical) -> Option<Physical>,
+    ) -> MomentId {
         let mut moment = self.moments[moment].clone();
-        for (_, place, _) in &mut moment.variables {
-            if *place == Place::Held(Holder::Register(to)) {
-                *place = Place::Held(Holder::Register(from));
+        moment.variables.retain_mut(|(_, place, _)| match place {
+            Place::Held(Holder::Register(register)) => {
+                new(*register).map(|new| *register = new).is_some()
             }
-        }
+            _ => true,
+        });
         self.moments.push(moment)
     }
 

@@ -15,6 +15,7 @@ pub(super) enum Meaning {
     /// Renames a folder in the debug information.
     PrefixMap,
     FramePointer(bool),
+    SiblingCalls(bool),
     FunctionSections(bool),
     DataSections(bool),
     PositionIndependent,
@@ -99,6 +100,8 @@ const TABLE: &[(&str, Meaning)] = &[
     ("-fno-data-sections", Meaning::DataSections(false)),
     ("-fno-omit-frame-pointer", Meaning::FramePointer(true)),
     ("-fomit-frame-pointer", Meaning::FramePointer(false)),
+    ("-foptimize-sibling-calls", Meaning::SiblingCalls(true)),
+    ("-fno-optimize-sibling-calls", Meaning::SiblingCalls(false)),
     ("-fPIC -fpic", Meaning::PositionIndependent),
     ("-shared", Meaning::Shared),
     ("-fwrapv -fno-strict-overflow", Meaning::Wrap),
@@ -190,8 +193,8 @@ const TABLE: &[(&str, Meaning)] = &[
          -falign-* -fno-align-* -fgcse* -fno-gcse* -fschedule-* -fno-schedule-* -freorder-* \
          -fno-reorder-* -fno-crossjumping -fpeel-loops -fno-peel-loops -funswitch-loops \
          -fprefetch-loop-arrays -fvect-cost-model* -fexpensive-optimizations -fstrength-reduce \
-         -fno-strength-reduce -frename-registers -fweb -foptimize-sibling-calls \
-         -fno-optimize-sibling-calls -fno-merge-* -fno-ident -fplt -mtune=* -mtls-dialect=*",
+         -fno-strength-reduce -frename-registers -fweb \
+         -fno-merge-* -fno-ident -fplt -mtune=* -mtls-dialect=*",
         Meaning::Nothing,
     ),
     (

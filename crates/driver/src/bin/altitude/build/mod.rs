@@ -136,6 +136,7 @@ impl Build<'_> {
             .with_line_tables(*debug_level != DebugLevel::None)
             .with_variables(*debug_level == DebugLevel::Variables)
             .with_frame_pointer(*frame_pointer)
+            .with_sibling_calls(!self.request.keeps_callers)
             .with_shared_library(*is_shared)
             .with_own_sections(self.request.function_sections, self.request.data_sections);
         let read = |sources: &mut Sources| {

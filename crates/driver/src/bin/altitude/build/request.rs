@@ -26,6 +26,7 @@ pub(super) struct Request {
     pub(super) function_sections: bool,
     pub(super) data_sections: bool,
     pub(super) frame_pointer: bool,
+    pub(super) keeps_callers: bool,
     pub(super) is_shared: bool,
     pub(super) warnings: Warnings,
     pub(super) is_verbose: bool,
@@ -113,6 +114,7 @@ impl Request {
             Meaning::FunctionSections(wanted) => self.function_sections = wanted,
             Meaning::DataSections(wanted) => self.data_sections = wanted,
             Meaning::FramePointer(wanted) => self.frame_pointer = wanted,
+            Meaning::SiblingCalls(wanted) => self.keeps_callers = !wanted,
             Meaning::PositionIndependent => {
                 self.is_shared = true;
                 self.c_flags.extend(spelling);
