@@ -267,6 +267,8 @@ impl Writer<'_> {
             (Intrinsic::ZeroBytes, [to, size]) => {
                 ("memset.p0.i64", &[to, "i8 0", size, "i1 false"])
             }
+            // For reading, into all levels of the cache, as data.
+            (Intrinsic::Prefetch, [at]) => ("prefetch.p0", &[at, "i32 0", "i32 3", "i32 1"]),
             (Intrinsic::VaStart, [list]) => ("va_start.p0", &[list]),
             _ => return None,
         };

@@ -294,7 +294,9 @@ fn intrinsic(
         }
         // There is one thread, and its accesses happen in order.
         Intrinsic::Fence => Vec::new(),
-        Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault => Vec::new(),
+        Intrinsic::Unlikely | Intrinsic::Prefetch | Intrinsic::Barrier | Intrinsic::Fault => {
+            Vec::new()
+        }
         Intrinsic::Opaque(_) => x[0].to_vec(),
         Intrinsic::VaStart
         | Intrinsic::AtomicExchange(_)

@@ -57,6 +57,8 @@ pub enum Intrinsic {
     FrameAddress,
     /// In machine code, an illegal instruction. Elsewhere it is nothing, so a trap must follow it.
     Fault,
+    /// `(at: ptr)`: nothing, but it says that this memory will soon be used. Any address will do.
+    Prefetch,
 }
 
 /// Part of what [`Intrinsic::Print`] writes.
@@ -102,6 +104,7 @@ impl Intrinsic {
         Self::Barrier,
         Self::FrameAddress,
         Self::Fault,
+        Self::Prefetch,
         Self::Extended(Extended::Add),
         Self::Extended(Extended::Sub),
         Self::Extended(Extended::Mul),
@@ -132,6 +135,7 @@ impl Intrinsic {
             Self::StackSave => "stack_save",
             Self::StackRestore => "stack_restore",
             Self::Unlikely => "unlikely",
+            Self::Prefetch => "prefetch",
             Self::AtomicExchange(_) => "atomic_exchange",
             Self::AtomicAdd(_) => "atomic_add",
             Self::CompareExchange(_) => "compare_exchange",
@@ -154,7 +158,7 @@ impl Intrinsic {
                     && formats.zip(operands).all(|(format, &ty)| format.accepts(ty))
             }
             Self::Alloc => operands == [I64, I64],
-            Self::Free | Self::VaStart | Self::StackRestore => operands == [Ptr],
+            Self::Free | Self::VaStart | Self::StackRestore | Self::Prefetch => operands == [Ptr],
             Self::VaArg(param) => match param.passing() {
                 _ if param.ty().is_vector() => false,
                 Passing::Plain => operands == [Ptr],
@@ -208,13 +212,13 @@ impl Intrinsic {
             // The handler of a signal sees what has been stored.
             Self::Assembly(_) | Self::Barrier | Self::Fault => true,
             Self::Print(_) | Self::Alloc | Self::CodePoint | Self::Unlikely => false,
-            Self::Opaque(_) | Self::FrameAddress => false,
+            Self::Opaque(_) | Self::FrameAddress | Self::Prefetch => false,
         }
     }
 
     /// Whether it must run even if nothing uses its result.
     pub fn has_effect(&self) -> bool {
-        self.writes_memory() || matches!(self, Self::Print(_) | Self::Unlikely)
+        self.writes_memory() || matches!(self, Self::Print(_) | Self::Unlikely | Self::Prefetch)
     }
 
     /// A `Print` of `pieces` with a space between each two, and a newline after them.

@@ -27,7 +27,7 @@ fn needs_expansion(op: &Op<Value>) -> bool {
 
 fn is_left_to_the_back_end(what: &Intrinsic) -> bool {
     use Intrinsic::*;
-    matches!(what, CopyBytes | ZeroBytes | VaStart | Fence | Unlikely)
+    matches!(what, CopyBytes | ZeroBytes | VaStart | Fence | Unlikely | Prefetch)
         || matches!(what, StackAlloc | StackSave | StackRestore | FrameAddress)
         || matches!(what, AtomicExchange(_) | AtomicAdd(_) | CompareExchange(_) | Extended(_))
         || matches!(what, Assembly(_) | Barrier | Opaque(_) | Fault)

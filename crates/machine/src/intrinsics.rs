@@ -36,7 +36,7 @@ impl Machine<'_> {
             Intrinsic::StackAlloc => return self.grow_frame(word(0)),
             Intrinsic::StackSave => return Ok(self.stack_mark()),
             Intrinsic::StackRestore => self.restore_stack(word(0))?,
-            Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault => {}
+            Intrinsic::Unlikely | Intrinsic::Prefetch | Intrinsic::Barrier | Intrinsic::Fault => {}
             Intrinsic::Opaque(_) => return Ok(word(0)),
             &Intrinsic::AtomicExchange(ty) => return self.update(word(0), ty, |_| word(1)),
             &Intrinsic::AtomicAdd(ty) => {

@@ -19,7 +19,7 @@ impl Frame {
     /// ones come first, where displacements are short, and each has an address of its own.
     pub fn new<I>(function: &Function<I>, reserved: u64) -> Self {
         let slots = &function.slots;
-        let mut order: Vec<_> = slots.iter().collect();
+        let mut order: Vec<_> = slots.iter().filter(|(_, slot)| !slot.is_given_up).collect();
         order.sort_by_key(|(_, slot)| slot.size.max(slot.align.into()));
 
         let mut frame = Self { offsets: IdVec::filled(0, slots.len()), size: reserved, align: 1 };

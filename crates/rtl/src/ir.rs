@@ -56,6 +56,7 @@ pub struct Edge {
 pub struct Slot {
     pub(crate) size: u64,
     pub(crate) align: u32,
+    pub(crate) is_given_up: bool,
 }
 
 impl<I> Function<I> {
@@ -82,7 +83,13 @@ impl<I> Function<I> {
 
     /// Adds `size` bytes to the frame.
     pub fn add_slot(&mut self, size: u64, align: u32) -> SlotId {
-        self.slots.push(Slot { size, align })
+        self.slots.push(Slot { size, align, is_given_up: false })
+    }
+
+    /// Says that no instruction mentions `slot` any more, so that it takes no room.
+    #[doc(hidden)]
+    pub fn give_up_slot(&mut self, slot: SlotId) {
+        self.slots[slot] = Slot { size: 0, align: 1, is_given_up: true };
     }
 
     /// The block where control enters.

@@ -224,6 +224,7 @@ opcodes! {
     /// Its [`Condition`] has the encodings, as it does for the next.
     Set: "set?", Write, Reads, only!(Any, INVALID);
     Cmov: "cmov?", Modify, Reads, only!(RegAny, INVALID);
+    Prefetch: "prefetcht0", Read, Kept, only!(Any, Prefetcht0_m8);
     Mfence: "mfence", Read, Kept, only!(Bare, Mfence);
     /// This and the next two are atomic. They leave in `rax` what their first operand held.
     Xchg: "xchg%", Read, Kept, exchange!(Xchg);

@@ -4,6 +4,7 @@
 #![allow(unsafe_code, reason = "the tests call generated code")]
 
 mod convention;
+mod frames;
 mod objects;
 mod operators;
 mod programs;

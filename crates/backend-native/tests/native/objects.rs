@@ -119,36 +119,38 @@ fn a_listing_names_symbols_and_keeps_volatile_accesses() {
     let f = module.declarations().find_function("f").unwrap();
     expect![[r#"
         .L0:
-            pushq   %rbx
-            movq    %rdi, %rbx
-            movl    4(%rbx), %eax
-            movl    4(%rbx), %ecx
-            movl    %eax, 4(%rbx)
-            movl    %eax, 4(%rbx)
+            movl    4(%rdi), %eax
+            movl    4(%rdi), %ecx
+            movl    %eax, 4(%rdi)
+            movl    %eax, 4(%rdi)
             testl   %esi, %esi
-            js      .L6
+            js      .L7
         .L1:
             cmpl    $1, %esi
-            je      .L3
+            je      .L5
         .L2:
             cmpl    $3, %esi
-            jne     .L5
+            je      .L5
         .L3:
+            cmpl    $6, %esi
+            je      .L5
+        .L4:
+            ret
+        .L5:
+            pushq   %rbx
+            movq    %rdi, %rbx
+        .L6:
             leaq    g(%rip), %rdi
             xorl    %eax, %eax
             call    h@PLT
             xorl    %esi, %esi
             movl    $1000, %edx
             movq    %rbx, %rdi
-            call    memset@PLT
-        .L4:
             popq    %rbx
-            ret
-        .L5:
-            cmpl    $6, %esi
-            je      .L3
-            jmp     .L4
-        .L6:
+            jmp     memset@PLT
+        .L7:
+            pushq   %rbx
+        .L8:
             ud2
     "#]]
     .assert_eq(&assembly(&module, f, &Options::new().with_optimization(true)).unwrap());

@@ -118,7 +118,10 @@ impl Selector<'_> {
                     Some(code.select(ty, is_expected, value, old))
                 }));
             }
-            (Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault, _) => {}
+            (
+                Intrinsic::Unlikely | Intrinsic::Prefetch | Intrinsic::Barrier | Intrinsic::Fault,
+                _,
+            ) => {}
             (Intrinsic::Opaque(_), &[value]) => return Ok(Some(value)),
             (Intrinsic::Assembly(_), _) => return Err(code.unsupported("inline assembly")),
             _ => return Err(code.unsupported(&format!("`{}` here", what.name()))),

@@ -12,7 +12,7 @@ const EVERYTHING: &[&[&str]] = &[
     // Only the tree still has the loops and subscripts that these need.
     &["distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize"],
     &["simplify", "sroa", "sccp", "gvn", "dce", "clean-cfg"],
-    &["tail-recursion", "purity", "inline", "dead-symbols", "arguments", "mod-ref"],
+    &["tail-recursion", "purity", "inline", "dead-symbols", "arguments", "mod-ref", "unbox"],
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
     // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
     &["ranges", "thread-jumps", "clean-cfg"],
@@ -60,6 +60,8 @@ fn pays(name: &str, target: &TargetDescription) -> bool {
         "vectorize" | "slp" => target.vector_bits() > 0,
         // A stack machine has no address modes to gain by, and no tuned `memmove`.
         "unroll-partially" | "loop-idioms" => target.has_cache(),
+        // Only a processor has registers to pass aggregates in.
+        "unbox" => target.has_cache() && target.word_bits() >= 64,
         "widen" => target.word_bits() >= 64,
         _ => true,
     }

@@ -44,6 +44,7 @@ pub(crate) fn built_in() -> Vec<Pass> {
         (plain("clean-cfg", ssa::clean_cfg), "fold decided branches, bypass empty blocks, join straight lines"),
         (Pass::on_ssa("simplify", opt::simplify), "fold constants and apply identities"),
         (Pass::on_ssa("sroa", opt::promote_slots), "cut aggregates into scalars, and keep slots in values"),
+        (Pass::on_ssa("unbox", opt::unbox_aggregates), "keep small aggregates in values between the calls that pass them"),
         (Pass::on_ssa("sccp", opt::propagate_constants), "propagate constants along the edges that can be taken"),
         (Pass::on_ssa("gvn", opt::number_values), "compute equal values once"),
         (Pass::on_ssa("ranges", opt::propagate_ranges), "use the least and greatest values that integers can have"),

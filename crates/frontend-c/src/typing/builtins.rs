@@ -95,7 +95,16 @@ impl Translator<'_> {
                 let value = self.coerced(address, pointer)?;
                 self.ignoring(promise, value)?
             }
-            "prefetch" | "va_end" => {
+            "prefetch" => {
+                let Some((&address, hints)) = args.split_first() else {
+                    return fail!(span, "`__builtin_prefetch` needs a pointer");
+                };
+                let pointer = self.pointer_to(Ty::void());
+                let address = self.coerced(address, pointer)?;
+                let prefetch = self.intrinsic(Intrinsic::Prefetch, &[address], span);
+                self.ignoring(hints, prefetch)?
+            }
+            "va_end" => {
                 let nothing = self.void(Vec::new(), span);
                 self.ignoring(args, nothing)?
             }

@@ -26,15 +26,22 @@ fn a_small_callee_is_inlined_and_then_removed() {
         expect![[r#"
             function f(a: i32) -> i32 {  # 1 block, 0 edges
             B0:  # entry
-                sum: i32 = a + a
-                d: i32 = call f(sum)
-                e: i32 = d + 42
+                sum.0: i32 = a + a
+                sum.1: i32 = sum.0 + sum.0
+                sum.2: i32 = sum.1 + sum.1
+                sum.3: i32 = sum.2 + sum.2
+                sum.4: i32 = sum.3 + sum.3
+                sum.5: i32 = sum.4 + sum.4
+                sum.6: i32 = sum.5 + sum.5
+                sum.7: i32 = sum.6 + sum.6
+                d: i32 = call f(sum.7)
+                e: i32 = d + 336
                 return e
             }
             `twice`: removed `twice`, which nothing calls any more
             `b: i32 = call twice(a)`: inlined `twice`
             `c: i32 = call twice(21)`: inlined `twice`
-            `d: i32 = call f(b)`: `f` is not inlined: the call is recursive
+            `d: i32 = call f(b)`: inlined `f` into itself
         "#]],
     );
 }

@@ -4,8 +4,10 @@
 
 mod branches;
 mod calls;
+mod interprocedural;
 mod loops;
 mod memory;
+mod redundancy;
 mod scheduling;
 mod values;
 

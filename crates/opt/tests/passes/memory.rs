@@ -96,15 +96,16 @@ fn a_loop_keeps_what_it_stored_even_if_it_must_go_on_storing() {
                 goto B1
             B1:  # from B0, B1
                 i: i32 = phi(B0: 0, B1: next)
-                t2: i32 = phi(B0: t1, B1: new)
+                old: i32 = phi(B1: new, B0: t1)
                 term: i32 = terms[i * 4]
-                new: i32 = t2 + term
+                new: i32 = old + term
                 sum[0] = new
                 next: i32 = i + 1
                 if next < 9 goto B1 else B2
             B2:  # from B1
                 return
             }
+            `old: i32 = sum[0]`: moved this load to the one way that lacks its result
         "#]],
     );
 }
@@ -144,14 +145,15 @@ fn a_load_moves_to_the_one_arm_that_lacks_it_if_it_is_certain_to_run() {
                 t1: i32 = p[0]
                 goto B2
             B2:  # from B0, B1
-                t2: i32 = phi(B0: a, B1: t1)
-                if t2 > 0 goto B3 else B4
+                moved: i32 = phi(B0: a, B1: t1)
+                if moved > 0 goto B3 else B4
             B3:  # from B2
                 stays: i32 = q[0]
                 return stays
             B4:  # from B2
                 return 0
             }
+            `moved: i32 = p[0]`: moved this load to the one way that lacks its result
         "#]],
     );
 }

@@ -67,6 +67,12 @@ impl Selector<'_> {
         for ((param, &arg), place) in
             signature.params().iter().zip(call.args()).zip(convention.places())
         {
+            if let (Some(_), Some(Constant::Slot(slot))) =
+                (aggregate(param), self.body.as_constant(arg))
+                && self.body.slots()[slot].name().is_none()
+            {
+                self.in_transit.push(self.slots[slot]);
+            }
             match place {
                 Place::Register | Place::ResultPointer => {
                     arguments.push((sequence.next(param.ty()), self.passed(param, arg)))

@@ -23,6 +23,7 @@ mod parameters;
 mod shuffles;
 mod survey;
 mod switches;
+mod transit;
 mod vectors;
 
 use altitude_base::target::FeatureLevel;
@@ -63,6 +64,8 @@ struct Selector<'a> {
     registers: IdVec<Value, Option<Virtual>>,
     /// What the parameters that stand for aggregates point to.
     homes: FxHashMap<Value, Memory>,
+    /// The slots that aggregates pass through, and which hold no variable.
+    in_transit: Vec<SlotId>,
     /// In a variadic function, where the registers that may hold arguments are kept.
     save_area: Option<Memory>,
     /// Where values pass to and from the x87, if any do.
@@ -117,6 +120,7 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         dispatch: None,
         registers: IdVec::filled(None, body.value_count()),
         homes: FxHashMap::default(),
+        in_transit: Vec::new(),
         save_area: None,
         transfer_slot: None,
         taken_by_assembly: Vec::new(),
@@ -133,6 +137,9 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         selector.block(block)?;
     }
 
+    if is_optimizing {
+        selector.bypass_slots_in_transit();
+    }
     let aligns = selector.function.slots().values().map(|slot| slot.align());
     selector.frame.align = aligns.fold(selector.frame.align, u32::max);
     selector.check_frame_registers()?;
@@ -265,6 +272,10 @@ impl Selector<'_> {
             (Intrinsic::CopyBytes, &[to, from, size]) => self.copy_bytes(to, from, size),
             (Intrinsic::ZeroBytes, &[to, size]) => self.zero_bytes(to, size),
             (Intrinsic::VaStart, &[list]) => self.start_variadic(list)?,
+            (Intrinsic::Prefetch, &[at]) => {
+                let at = self.pointee(at);
+                self.emit(Opcode::Prefetch, Size::Quad, (at,));
+            }
             (Intrinsic::Fence, []) => self.emit(Opcode::Mfence, Size::Quad, ()),
             (Intrinsic::StackAlloc, &[size]) => return Ok(Some(self.grow_stack(size))),
             (Intrinsic::StackSave, []) => {

@@ -35,6 +35,10 @@ impl Selector<'_> {
                 (&Place::Stack(offset), Some(_)) => on_stack(offset),
                 _ => return Err(self.unsupported("this way of passing a parameter")),
             };
+            let is_variable = self.body.name(value).is_some() && matches!(place, Place::Pieces(_));
+            if let (Base::Slot(slot), false) = (home.base, is_variable) {
+                self.in_transit.push(slot);
+            }
             self.homes.insert(value, home);
         }
         if signature.fixed().is_some() {

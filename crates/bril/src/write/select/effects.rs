@@ -93,7 +93,10 @@ impl Selector<'_> {
     ) -> Selected {
         match (what, dest) {
             (Intrinsic::Print(pieces), _) => self.print(pieces, operands)?,
-            (Intrinsic::Unlikely | Intrinsic::Barrier | Intrinsic::Fault, _) => {}
+            (
+                Intrinsic::Unlikely | Intrinsic::Prefetch | Intrinsic::Barrier | Intrinsic::Fault,
+                _,
+            ) => {}
             (Intrinsic::Opaque(_), None) => {}
             (Intrinsic::Opaque(_), Some(dest)) => self.copy(variable(dest), operands[0])?,
             // Nothing could free it, and Bril takes a leak for an error.

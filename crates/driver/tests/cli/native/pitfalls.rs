@@ -16,6 +16,7 @@ const CASES: &[(&str, &str, &str)] = &[
     ("vla-in-handler.c", "", "500\n"),
     ("vla-longjmp.c", "", "3000 under 50 MB: 1\n"),
     ("unwind-from-signal.c", "", "0\n"),
+    ("unwind-early-return.c", "", "0\n"),
     ("overaligned-argument.c overaligned-argument.other.c", "", "1342 0\n3434\n"),
     ("volatile-struct.c", "", "42\n"),
     ("builtin-wrapper.c", "", "2\n"),
