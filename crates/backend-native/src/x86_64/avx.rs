@@ -116,8 +116,8 @@ macro_rules! encodings {
 
 encodings! {
     scalar {
-        Addss Subss Mulss Divss Sqrtss Cvtss2sd: xmm_xmmm32 => xmm_xmm_xmmm32;
-        Addsd Subsd Mulsd Divsd Sqrtsd Cvtsd2ss: xmm_xmmm64 => xmm_xmm_xmmm64;
+        Addss Subss Mulss Divss Minss Maxss Sqrtss Cvtss2sd: xmm_xmmm32 => xmm_xmm_xmmm32;
+        Addsd Subsd Mulsd Divsd Minsd Maxsd Sqrtsd Cvtsd2ss: xmm_xmmm64 => xmm_xmm_xmmm64;
         Roundss: xmm_xmmm32_imm8 => xmm_xmm_xmmm32_imm8;
         Roundsd: xmm_xmmm64_imm8 => xmm_xmm_xmmm64_imm8;
         Ucomiss: xmm_xmmm32 => xmm_xmmm32;

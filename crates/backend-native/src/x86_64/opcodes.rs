@@ -274,6 +274,8 @@ opcodes! {
     SubFloat: "subs@", Modify, Kept, scalar!(Sub);
     MulFloat: "muls@", Modify, Kept, scalar!(Mul);
     DivFloat: "divs@", Modify, Kept, scalar!(Div);
+    MinFloat: "mins@", Modify, Kept, scalar!(Min);
+    MaxFloat: "maxs@", Modify, Kept, scalar!(Max);
     /// This and the next keep the rest of their register.
     SqrtFloat: "sqrts@", Modify, Kept, wide!(RegAny, Sqrtss_xmm_xmmm32, Sqrtsd_xmm_xmmm64);
     RoundFloat: "rounds@", Modify, Kept, wide!(RegAnyImm8, Roundss_xmm_xmmm32_imm8, Roundsd_xmm_xmmm64_imm8);

@@ -12,13 +12,15 @@ const EVERYTHING: &[&[&str]] = &[
     // Only the tree still has the loops and subscripts that these need.
     &["distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize"],
     &["simplify", "sroa", "sccp", "gvn", "dce", "clean-cfg"],
-    &["tail-recursion", "purity", "inline", "dead-symbols", "arguments", "mod-ref", "unbox"],
+    &["tail-recursion", "switch-tables", "purity"],
+    &["inline", "dead-symbols", "arguments", "mod-ref", "unbox"],
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
     // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
     &["ranges", "thread-jumps", "clean-cfg"],
     &["rotate", "gvn", "dce", "clean-cfg", "unroll", "peel", "simplify", "sroa", "clean-cfg"],
-    &["widen", "licm", "unswitch", "promote-scalars", "loop-idioms"],
+    &["widen", "reassociate", "licm", "unswitch", "promote-scalars", "loop-idioms"],
     &["forward-loads", "gvn", "pre", "dead-stores", "dce", "clean-cfg"],
+    &["merge-bytes", "narrow", "thread-states", "range-tests", "merge-tails", "clean-cfg"],
     &["if-convert", "clean-cfg", "slp", "strength", "dce", "unroll-partially"],
     &["simplify", "dce", "clean-cfg", "share-slots", "layout"],
 ];
@@ -62,7 +64,9 @@ fn pays(name: &str, target: &TargetDescription) -> bool {
         "unroll-partially" | "loop-idioms" => target.has_cache(),
         // Only a processor has registers to pass aggregates in.
         "unbox" => target.has_cache() && target.word_bits() >= 64,
-        "widen" => target.word_bits() >= 64,
+        // A stack machine has to make each loop with several entries into one with a switch again.
+        "thread-states" => target.has_cache(),
+        "widen" | "merge-bytes" => target.word_bits() >= 64,
         _ => true,
     }
 }

@@ -77,6 +77,9 @@ impl Rules<'_> {
             (UnOp::Neg | UnOp::Not | UnOp::SwapBytes, &Op::Unary(inner, x)) if inner == op => {
                 Some(Op::Copy(x))
             }
+            (UnOp::Neg, &Op::Binary(Sub, _, x, y)) if self.0.type_of(a).is_integer() => {
+                Some(Op::binary(Sub, y, x))
+            }
             (UnOp::Not, &Op::Compare(test, x, y)) if !self.0.type_of(x).is_float() => {
                 Some(Op::Compare(test.negated(), x, y))
             }
@@ -104,6 +107,14 @@ impl Rules<'_> {
             (Sub, Some(&Op::Binary(Add, _, x, y)), _) if x == b => Op::Copy(y),
             (Add, Some(&Op::Binary(Sub, _, x, y)), _) if y == b => Op::Copy(x),
             (Add, _, Some(&Op::Binary(Sub, _, x, y))) if y == a => Op::Copy(x),
+            (Sub, _, Some(&Op::Binary(Sub, _, x, y))) if x == a => Op::Copy(y),
+            (Xor, Some(&Op::Binary(Xor, _, x, y)), _) if x == b || y == b => {
+                Op::Copy(if x == b { y } else { x })
+            }
+            (And | Or, Some(&Op::Binary(inner @ (And | Or), _, x, y)), _) if x == b || y == b => {
+                Op::Copy(if inner == op { a } else { b })
+            }
+            (Add, Some(&Op::Unary(UnOp::Neg, x)), _) => Op::binary(Sub, b, x),
             (Add, _, Some(&Op::Unary(UnOp::Neg, y))) => Op::binary(Sub, a, y),
             (Sub, _, Some(&Op::Unary(UnOp::Neg, y))) => Op::binary(Add, a, y),
             _ => return None,
@@ -140,6 +151,14 @@ impl Rules<'_> {
                 Op::binary(And, a, self.constant(ty, c.wrapping_sub(1)))
             }
             _ if mode == Mode::Checked && c != 0 => Op::binary(op, a, self.constant(ty, c)),
+            (Shl | Shr | ShrUnsigned, _) => return self.shift(op, a, c),
+            (Div, _)
+                if let Some(&Op::Binary(Mul, Mode::NoOverflow, x, factor)) = self.0.op(a)
+                    && c != 0
+                    && self.int(factor) == Some(c) =>
+            {
+                Op::Copy(x)
+            }
             _ => {
                 // (x op c1) op c2, for the operators that associate.
                 let &Op::Binary(inner, inner_mode, x, first) = self.0.op(a)? else { return None };
@@ -150,6 +169,28 @@ impl Rules<'_> {
                 let both = eval::binary(op, ty, first as u64, c as u64)?;
                 Op::Binary(op, mode, x, self.constant(ty, both as i64))
             }
+        })
+    }
+
+    /// Two shifts by constants in a row.
+    fn shift(&mut self, op: BinOp, a: Value, count: i64) -> Option<Op<Value>> {
+        let &Op::Binary(inner, _, x, first) = self.0.op(a)? else { return None };
+        let (ty, first) = (self.0.type_of(a), self.int(first)?);
+        let counts = 0..i64::from(ty.bits());
+        if !counts.contains(&first) || !counts.contains(&count) {
+            return None;
+        }
+        Some(match (inner, op) {
+            _ if inner == op && counts.contains(&(first + count)) => {
+                Op::binary(op, x, self.constant(ty, first + count))
+            }
+            (Shr, Shr) => Op::binary(Shr, x, self.constant(ty, counts.end - 1)),
+            _ if inner == op => Op::Copy(self.constant(ty, 0)),
+            (Shl, ShrUnsigned) | (Shr | ShrUnsigned, Shl) if first == count => {
+                let kept = eval::binary(op, ty, u64::MAX, count as u64)?;
+                Op::binary(And, x, self.constant(ty, kept as i64))
+            }
+            _ => return None,
         })
     }
 
@@ -172,6 +213,19 @@ impl Rules<'_> {
             let outcome = self.float_outcome(test, a, self.0.as_scalar(b)?)?;
             return Some(Op::Copy(self.0.constant(outcome)));
         }
+        if let (Some(&Op::Convert(how, _, x)), Some(&Op::Convert(same, _, y))) =
+            (self.0.op(a), self.0.op(b))
+            && (how, self.0.type_of(x)) == (same, self.0.type_of(y))
+            && self.0.type_of(x).is_integer()
+            && self.extends(how, x, ty)
+        {
+            // Extensions keep the order, and one with zeros leaves no negative numbers.
+            return Some(Op::Compare(
+                if how == Conversion::Signed { test } else { test.unsigned() },
+                x,
+                y,
+            ));
+        }
         let c = self.int(b)?;
         let is_object = match self.0.as_constant(a) {
             Some(Constant::Symbol(symbol)) => !declarations.may_be_null(symbol),
@@ -182,6 +236,18 @@ impl Rules<'_> {
             (Eq | Ne, _) if ty == Type::Bool => Op::Unary(UnOp::Not, a),
             (Eq | Ne, _) if is_object && c == 0 => Op::Copy(self.0.constant(test == Ne)),
             (LtUnsigned | GeUnsigned, _) if c == 0 => Op::Copy(self.0.constant(test == GeUnsigned)),
+            (GtUnsigned | LeUnsigned, _) if c == 0 => {
+                Op::Compare(if test == GtUnsigned { Ne } else { Eq }, a, b)
+            }
+            (_, Some(&Op::Select(flag, x, y)))
+                if let (Some(x), Some(y)) = (self.int(x), self.int(y)) =>
+            {
+                match [x, y].map(|chosen| eval::compare(test, ty, chosen as u64, c as u64)) {
+                    [true, false] => Op::Copy(flag),
+                    [false, true] => Op::Unary(UnOp::Not, flag),
+                    [always, _] => Op::Copy(self.0.constant(always)),
+                }
+            }
             (Eq | Ne, Some(&Op::Binary(Sub | Xor, _, x, y))) if c == 0 => Op::Compare(test, x, y),
             // An extension loses nothing, so the test can be made before it.
             (Eq | Ne, Some(&Op::Convert(how, _, x))) if self.extends(how, x, ty) => {
@@ -245,6 +311,14 @@ impl Rules<'_> {
             let is_dropped = |value| to.unsigned(KnownBits::of(self.0, value).possible()) == 0;
             let (_, kept) = [(x, y), (y, x)].into_iter().find(|&(other, _)| is_dropped(other))?;
             return Some(Op::Convert(how, to, kept));
+        }
+        if let Some(&Op::Binary(And, _, x, mask)) = self.0.op(a)
+            && are_integers
+            && to.size() < from.size()
+        {
+            // So does a mask that has all the bits which the narrowing keeps.
+            return (to.wrap(self.int(mask)? as u64) == u64::MAX)
+                .then_some(Op::Convert(how, to, x));
         }
         let &Op::Convert(inner, _, x) = self.0.op(a)? else { return None };
         // Zeros that an extension put on top make a second one the same whatever its sign.

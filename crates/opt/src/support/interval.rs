@@ -37,9 +37,9 @@ impl Interval {
         if self.low >= 0 { Some(self) } else { Some(Self { low: 0, high: greatest? }) }
     }
 
-    /// Whether it is a constant that has every bit which one of `values` may have.
-    pub(crate) fn is_mask_for(self, values: Self) -> bool {
-        self.low == self.high && values.low >= 0 && ones_up_to(values.high) & !self.low == 0
+    /// What it has in common with `other`, if anything.
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
+        self.given(Comparison::Eq, other)
     }
 
     /// The results of `op` on these and `other`, which have type `ty`. It may go beyond that type.

@@ -1,7 +1,9 @@
 //! What several passes need.
 
 pub(crate) mod algebra;
+pub(crate) mod bits;
 pub(crate) mod call_graph;
+pub(crate) mod emitter;
 pub(crate) mod interval;
 pub(crate) mod library;
 pub(crate) mod loop_body;
@@ -11,7 +13,7 @@ pub(crate) mod merges;
 use std::hash::Hash;
 
 use altitude_base::graph::Dominators;
-use altitude_base::{Comparison, Mode, ScopedMap};
+use altitude_base::{Comparison, IdVec, Mode, ScopedMap};
 use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
 
 use crate::Context;
@@ -108,4 +110,11 @@ pub(crate) fn speculate(function: &mut Function, inst: Value) {
     if let Some(Op::Binary(_, mode, ..)) = function.op_mut(inst) {
         *mode = Mode::Plain;
     }
+}
+
+/// How many operands each value is, up to 255.
+pub(crate) fn use_counts(function: &Function) -> IdVec<Value, u8> {
+    let mut counts = IdVec::<Value, u8>::filled(0, function.value_count());
+    function.for_each_use(|operand, _, _| counts[operand] = counts[operand].saturating_add(1));
+    counts
 }

@@ -68,6 +68,7 @@ fn an_arm_that_now_always_runs_loses_its_promise() {
                 result.1: i32 = phi(B0: result.0)
                 return result.1
             }
+            `if a < 100 goto B1 else B2`: this branch becomes straight-line code
         "#]],
     );
 }

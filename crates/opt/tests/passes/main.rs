@@ -2,8 +2,10 @@
 //!
 //! That passes keep the behaviour of random programs is tested in the workspace's `tests`.
 
+mod arithmetic;
 mod branches;
 mod calls;
+mod choices;
 mod interprocedural;
 mod loops;
 mod memory;

@@ -210,6 +210,12 @@ impl Selector<'_> {
     /// `test ? then : otherwise`, for scalars. Floats are chosen in general registers.
     pub(super) fn choose(&mut self, test: Value, then: Value, otherwise: Value) -> Virtual {
         let (ty, size) = (self.ty(then), Size::of(self.ty(then)).widened());
+        if let Some(opcode) = self.float_extremum(test, then, otherwise) {
+            let (first, second) = (self.register(then), self.register(otherwise));
+            let result = self.duplicate(Kind::Float, first);
+            self.emit(opcode, size, (result, second));
+            return result;
+        }
         let [then, otherwise] = [then, otherwise].map(|arm| match self.register(arm) {
             float if ty.is_float() => {
                 self.compute(Kind::Integer, Opcode::MovFromVector, size, float)
@@ -226,6 +232,23 @@ impl Selector<'_> {
             self.compute(Kind::Float, Opcode::MovToVector, size, result)
         } else {
             result
+        }
+    }
+
+    /// The instruction that makes this choice, if it is of the lesser or the greater of two floats. It
+    /// gives its second operand if they are equal or unordered, as the choice does.
+    fn float_extremum(&self, test: Value, then: Value, otherwise: Value) -> Option<Opcode> {
+        let &Op::Compare(test, left, right) = self.body.op(test)? else { return None };
+        let test = match (left, right) {
+            _ if !self.ty(then).is_float() => return None,
+            pair if pair == (then, otherwise) => test,
+            pair if pair == (otherwise, then) => test.swapped(),
+            _ => return None,
+        };
+        match test {
+            Comparison::Lt => Some(Opcode::MinFloat),
+            Comparison::Gt => Some(Opcode::MaxFloat),
+            _ => None,
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Algebraic simplification, an instruction at a time.
 
-use altitude_base::{Access, Comparison, Intrinsic, Linkage, Scalar, Symbol, Type, UnOp};
-use altitude_ssa::{Block, Constant, Function, Op, Replacements, Terminator, User, Value};
+mod library_calls;
+
+use altitude_base::{Access, Comparison, Global, Linkage, Scalar, Symbol, Type, UnOp};
+use altitude_ssa::{Address, Block, Constant, Function, Op, Replacements, Terminator, Value};
 
 use crate::Context;
 use crate::alias::Location;
-use crate::support::library::Role;
 use crate::support::{algebra, op, refresh, set_op};
 
 /// Each rule makes an operation simpler, and a few steps finish almost any.
@@ -23,9 +24,9 @@ pub fn simplify(function: &mut Function, context: &Context<'_>) {
             }
         }
         terminator(function, context, block, |value| replacements.resolve(value));
-        lower_library_calls(function, context, block, &mut replacements);
     }
     function.replace(replacements);
+    library_calls::expand(function, context);
 }
 
 /// Simplifies `inst` in place, or gives the value that it is.
@@ -52,22 +53,29 @@ pub(crate) fn instruction(
     loaded.map(|constant| function.constant(constant))
 }
 
-/// What `op` gives, if it loads from a known place in an object that never changes.
-fn read_constant(function: &Function, context: &Context<'_>, op: &Op<Value>) -> Option<Constant> {
-    let &Op::Load(ty, Access::Plain, at) = op else { return None };
+/// The object that `at` points into and the offset there, if its contents are known and never change.
+fn constant_object<'a>(
+    function: &Function,
+    context: &Context<'a>,
+    at: Address<Value>,
+) -> Option<(&'a Global, u64)> {
     let location = Location::of(function, at, None);
     let Constant::Symbol(Symbol::Global(id)) = function.as_constant(location.object())? else {
         return None;
     };
-    let (global, start) = (context.declarations.global(id), location.fixed_offset()?);
+    let (global, offset) = (context.declarations.global(id), location.fixed_offset()?);
+    let is_known = global.is_read_only()
+        && global.linkage() != Linkage::Import
+        && !context.declarations.is_replaceable(Symbol::Global(id));
+    is_known.then_some((global, offset))
+}
+
+/// What `op` gives, if it loads from a known place in an object that never changes.
+fn read_constant(function: &Function, context: &Context<'_>, op: &Op<Value>) -> Option<Constant> {
+    let &Op::Load(ty, Access::Plain, at) = op else { return None };
+    let (global, start) = constant_object(function, context, at)?;
     let end = start + u64::from(ty.size());
-    if !global.is_read_only()
-        || ty.is_vector()
-        || global.linkage() == Linkage::Import
-        || context.declarations.is_replaceable(Symbol::Global(id))
-        || end > global.size()
-        || global.relocations().len() > 1024
-    {
+    if ty.is_vector() || end > global.size() || global.relocations().len() > 1024 {
         return None;
     }
     match global
@@ -127,30 +135,4 @@ pub(crate) fn terminator(
         };
     }
     function.replace_terminator(block, terminator);
-}
-
-/// Turns `memcpy`, `memmove` and `memset` of a known size into intrinsics, which other passes see through.
-fn lower_library_calls(
-    function: &mut Function,
-    context: &Context<'_>,
-    block: Block,
-    replacements: &mut Replacements,
-) {
-    for position in 0..function.insts(block).len() {
-        let inst = function.insts(block)[position];
-        let call @ Op::Call(parts) = op(function, inst) else { continue };
-        let &[to, second, size] = parts.args() else { continue };
-        let lowered = match context.library_call(function, call) {
-            _ if function.as_scalar(size).is_none() => continue,
-            Some(Role::Copies) => Op::intrinsic(Intrinsic::CopyBytes, [to, second, size]),
-            Some(Role::Fills) if function.as_scalar(second) == Some(0.into()) => {
-                Op::intrinsic(Intrinsic::ZeroBytes, [to, size])
-            }
-            _ => continue,
-        };
-        let lowered = function.add_inst(lowered, function.span(inst));
-        function.copy_point(User::Value(inst), User::Value(lowered));
-        function.insts_mut(block)[position] = lowered;
-        replacements.insert(inst, to);
-    }
 }
