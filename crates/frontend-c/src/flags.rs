@@ -33,6 +33,8 @@ pub(crate) struct Flags {
     pub(crate) has_exceptions: bool,
     /// Whether the functions of `<math.h>` must set `errno`.
     pub(crate) has_math_errno: bool,
+    /// Whether sums and products of floats may be computed in another order.
+    pub(crate) may_reassociate: bool,
     pub(crate) optimizes: bool,
     /// Whether types and variables are described for a debugger.
     pub(crate) describes: bool,
@@ -85,6 +87,11 @@ impl Flags {
                 &["-fno-math-errno", "-ffast-math"],
             )
             .unwrap_or(true),
+            may_reassociate: switch(
+                &["-funsafe-math-optimizations", "-ffast-math"],
+                &["-fno-unsafe-math-optimizations", "-fno-fast-math"],
+            )
+            .unwrap_or(false),
             optimizes: last("-O").is_some_and(|level| level != "0"),
             describes: words().any(|word| word == "-g"),
             has_assembly,

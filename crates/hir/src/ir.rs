@@ -22,6 +22,7 @@ pub struct Function {
     /// What the program calls some of its statements.
     pub(crate) stmt_names: FxHashMap<StmtId, Name>,
     pub(crate) debug: Option<Box<Description>>,
+    pub(crate) may_reassociate: bool,
 }
 
 /// A parameter or a local variable.
@@ -79,7 +80,18 @@ impl Function {
         let mut stmts = IdVec::new();
         let body = stmts.push(StmtNode::new(Stmt::Block(Vec::new()), Span::NONE));
         let (variables, exprs, labels, stmt_names, params, debug) = Default::default();
-        Self { params, result, body, variables, exprs, stmts, labels, stmt_names, debug }
+        Self {
+            params,
+            result,
+            body,
+            variables,
+            exprs,
+            stmts,
+            labels,
+            stmt_names,
+            debug,
+            may_reassociate: false,
+        }
     }
 
     /// The parameters.
@@ -90,6 +102,16 @@ impl Function {
     /// The type of the result, which may be void.
     pub fn result(&self) -> TypeId {
         self.result
+    }
+
+    /// Whether passes may compute its sums and products of floats in another order.
+    pub fn may_reassociate(&self) -> bool {
+        self.may_reassociate
+    }
+
+    /// Sets that, as C's `-ffast-math` does. The results may then round differently.
+    pub fn set_may_reassociate(&mut self, may_reassociate: bool) {
+        self.may_reassociate = may_reassociate;
     }
 
     /// The root of the tree.

@@ -14,5 +14,8 @@ pub use analysis::{
 // For the other crates of the workspace only, and so free to change.
 #[doc(hidden)]
 pub use analysis::equations;
-pub use nests::{Context, distribute, interchange, replace_scalars, unroll_and_jam};
+pub use nests::{
+    Context, carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile,
+    unroll_and_jam,
+};
 pub use vectorize::vectorize;

@@ -21,10 +21,20 @@ const HEADERS: &[&str] = &[
     "for (i = n - 3; i >= 2; i--)",
     "for (long i = 2; i + 2 < n; i++)",
     "for (unsigned i = n < 4 ? 1 : n - 3; i > 1; i--)",
+    "for (i = 1; ++i < n - 2;)",
+    "for (i = 2; i < n - 2; i += 2)",
+];
+
+/// Each keeps `i` where it is, and moves the arrays instead.
+const POINTER_HEADERS: &[&str] = &[
+    "i = 2; for (int left = n - 4; left-- > 0; a++, b++, c++)",
+    "i = 2; if (n > 4) for (__typeof__(a) end = a + n - 4; a != end; a++, b++, c++)",
 ];
 
 const OTHER_PLACES: &[&str] =
-    &["a[i - 1]", "a[i + 2]", "b[i + 1]", "b[i - 2]", "c[1 + i]", "a[3]", "b[n / 2]"];
+    &["a[i - 1]", "a[i + 2]", "a[i + 1]", "b[i + 1]", "b[i - 2]", "c[1 + i]"];
+/// These need the arrays to stay where they are.
+const FAR_PLACES: &[&str] = &["a[3]", "b[n / 2]", "c[n - 1 - i]", "b[i / 2u]"];
 
 struct Generator {
     random: Rng,
@@ -44,16 +54,31 @@ pub fn random_kernel(seed: u64) -> String {
 /// The type of the elements, and the loop.
 fn kernel(seed: u64) -> (&'static str, String) {
     let mut random = Rng::with_seed(seed);
-    let (ty, header) = (random.choice(TYPES).unwrap(), random.choice(HEADERS).unwrap());
+    let (ty, moves_arrays) = (random.choice(TYPES).unwrap(), random.u32(..5) == 0);
+    let header = random.choice(if moves_arrays { POINTER_HEADERS } else { HEADERS }).unwrap();
+    let others = [OTHER_PLACES, if moves_arrays { &[] } else { FAR_PLACES }].concat();
     let reduction = random.choice(["+", "-", "^", "|", "&", "<", ">"]).unwrap();
     let mut places = ["a[i]", "b[i]", "c[i]"].repeat(2);
-    places.extend((0..random.u32(..3)).map(|_| *random.choice(OTHER_PLACES).unwrap()));
+    places.extend((0..random.u32(..3)).map(|_| *random.choice(&others).unwrap()));
     let mut generator = Generator { random, ty, reduction, places };
-    // Each is read first, so that it may then be read under a condition.
-    let all = generator.places[3..].join(if generator.is_float() { " - " } else { " ^ " });
+    // What is not read first may be read only under a condition.
+    let first = generator.random.usize(3..generator.places.len());
+    let all = generator.places[first..].join(if generator.is_float() { " - " } else { " ^ " });
     let scale = if generator.is_float() { " / 8" } else { "" };
-    let body = format!("t = ({all}){scale}; {}", generator.block(2));
-    (ty, format!("unsigned long sum = 0; {header} {{ {body} }} i ^= sum ^ sum >> 32;"))
+    let (start, rest) = (format!("t = ({all}){scale};"), generator.block(2));
+    let body = match generator.random.u32(..8) {
+        0 => format!("{rest} {start}"),
+        1 => format!("{start} if ({}) continue; {rest}", generator.test(1)),
+        2 => format!(
+            "{start} if ({}) goto skip; {rest} skip: {}",
+            generator.test(1),
+            generator.statement(0)
+        ),
+        3 => format!("T t; {start} {rest} if (stops[i]) break; {}", generator.statement(0)),
+        _ => format!("{start} {rest}"),
+    };
+    let before = "static char stops[70] = {[41] = 1}; unsigned long sum = 0; int where = 0;";
+    (ty, format!("{before} {header} {{ {body} }} i ^= where << 8 ^ sum ^ sum >> 32;"))
 }
 
 impl Generator {
@@ -85,6 +110,9 @@ impl Generator {
                 )
             }
             (2, _) => format!("t = {value}; "),
+            (3, _) if self.random.u32(..4) == 0 => {
+                format!("{{ T x = {value}; if (x > s) s = x, where = i; }} ")
+            }
             (3, _) if self.is_float() => format!("t -= {value}; "),
             (3, _) if self.random.u32(..3) == 0 => format!("sum += {value}; "),
             (3, test @ ("<" | ">")) => format!("{{ T x = {value}; if (x {test} s) s = x; }} "),
@@ -122,7 +150,17 @@ impl Generator {
             };
         };
         let (a, b) = (self.value(depth), self.value(depth));
-        match self.random.u32(..8) {
+        match self.random.u32(..10) {
+            8 if self.is_float() => format!("(T)({a} * 0.7 - (float){b})"),
+            9 if self.is_float() => format!(
+                "(T)({})({a} > 99 || {a} < -99 ? 0 : {a})",
+                self.pick(&["int", "short", "signed char"])
+            ),
+            8 => format!(
+                "(T)(({}){a} * 3L + (unsigned char){b} >> 2)",
+                self.pick(&["short", "signed char", "unsigned short"])
+            ),
+            9 => format!("(T)(int)((short){a} * 0.75f)"),
             0 => format!("(T)({} ? {a} : {b})", self.test(0)),
             1 => a,
             2 if self.is_float() => format!("(-{a} * (T)0.3)"),

@@ -22,6 +22,24 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     cost(bench)
 }
 
+/// The same kernels, with all the instructions that this processor has. No compiler may fuse a
+/// multiplication with an addition, which would round differently.
+pub(super) fn on_this_processor(bench: &Bench) -> Result<()> {
+    let mut compilers = vec![Compiler::peer("gcc", "3")?, Compiler::altitude(&bench.altitude, "2")];
+    if let Some(clang) = measure::installed(&["clang-19", "clang"]) {
+        compilers.push(Compiler::peer(clang, "3")?);
+    }
+    let widen = |compiler: Compiler| {
+        let name = format!("{compiler} native");
+        compiler.with_flags(&["-march=native", "-ffp-contract=off"]).named(&name)
+    };
+    let compilers = Vec::from_iter(compilers.into_iter().map(widen));
+    let mut race = Race::new(&compilers).against_faster_peer();
+    race.enter_folder("arrays")?;
+    println!("{}", race.table());
+    Ok(())
+}
+
 fn cost(bench: &Bench) -> Result<()> {
     eprintln!("measuring sqlite3.c");
     let (compilers, source) = (with_and_without(bench)?, sources::sqlite()?);

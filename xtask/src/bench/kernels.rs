@@ -15,11 +15,20 @@ const ROUNDS: usize = 9;
 pub(super) struct Race<'a> {
     compilers: &'a [Compiler],
     rows: Vec<(String, Vec<f64>)>,
+    /// A last column has the second compiler's time as a multiple of the best among these.
+    rivals: (&'static str, Vec<usize>),
 }
 
 impl<'a> Race<'a> {
     pub(super) fn new(compilers: &'a [Compiler]) -> Self {
-        Self { compilers, rows: Vec::new() }
+        let llc = Vec::from_iter(compilers.iter().position(Compiler::is_llc));
+        Self { compilers, rows: Vec::new(), rivals: ("llc", llc) }
+    }
+
+    /// Sets the second compiler against whichever peer is faster on each program.
+    pub(super) fn against_faster_peer(self) -> Self {
+        let peers = (0..self.compilers.len()).filter(|&column| self.compilers[column].is_peer());
+        Self { rivals: ("faster", peers.collect()), ..self }
     }
 
     /// Times every `.c` file in `programs/FOLDER`.
@@ -38,8 +47,12 @@ impl<'a> Race<'a> {
         name: &str,
         build: impl FnMut(&Compiler) -> Result<Command>,
     ) -> Result<()> {
+        self.time(name, self.compilers.iter().map(build).collect::<Result<_>>()?)
+    }
+
+    /// The same, for `commands` that are ready: one for each compiler.
+    pub(super) fn time(&mut self, name: &str, mut commands: Vec<Command>) -> Result<()> {
         eprintln!("measuring {name}");
-        let mut commands: Vec<_> = self.compilers.iter().map(build).collect::<Result<_>>()?;
         let outputs: Vec<_> = commands.iter_mut().map(printed).collect::<Result<_>>()?;
         if let Some(odd) = outputs.iter().position(|output| *output != outputs[0]) {
             let (odd, first) = (&self.compilers[odd], &self.compilers[0]);
@@ -57,25 +70,29 @@ impl<'a> Race<'a> {
         Ok(())
     }
 
-    /// If `llc` takes part, a last column has the second compiler's time as a multiple of its time.
     pub(super) fn table(&self) -> Table {
-        let llc = self.compilers.iter().position(Compiler::is_llc);
-        let quotients = (1..self.compilers.len()).map(|column| (column, 0));
-        let quotients: Vec<_> = quotients.chain(llc.map(|llc| (1, llc))).collect();
-        let names = self
-            .compilers
-            .iter()
-            .map(Compiler::to_string)
-            .chain(llc.map(|_| "altitude ÷ llc".into()));
+        let (rival, rivals) = &self.rivals;
+        let quotients = |times: &[f64]| {
+            let best = rivals.iter().map(|&column| times[column]).reduce(f64::min);
+            Vec::from_iter(
+                times[1..]
+                    .iter()
+                    .map(|time| time / times[0])
+                    .chain(best.map(|best| times[1] / best)),
+            )
+        };
+        let names = self.compilers.iter().map(Compiler::to_string);
+        let names = names.chain(rivals.first().map(|_| format!("altitude ÷ {rival}")));
         let mut table = Table::new(["program".to_owned()].into_iter().chain(names));
-        for (name, times) in &self.rows {
-            let ratios = quotients.iter().map(|&(above, below)| ratio(times[above], times[below]));
+        let rows = Vec::from_iter(self.rows.iter().map(|(_, times)| quotients(times)));
+        for ((name, times), row) in self.rows.iter().zip(&rows) {
+            let ratios = row.iter().map(|&quotient| ratio(quotient, 1.0));
             table.row([name.clone(), milliseconds(times[0])].into_iter().chain(ratios));
         }
-        let means = quotients.iter().map(|&(above, below)| {
-            let ratios = self.rows.iter().map(|(_, times)| times[above] / times[below]);
-            ratio(geometric_mean(ratios.collect()), 1.0)
-        });
+        let mean = |column| {
+            ratio(geometric_mean(rows.iter().map(|row: &Vec<f64>| row[column]).collect()), 1.0)
+        };
+        let means = (0..rows.first().map_or(0, Vec::len)).map(mean);
         table.row(["geometric mean".into(), String::new()].into_iter().chain(means));
         table
     }

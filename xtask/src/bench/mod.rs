@@ -7,6 +7,7 @@ mod c;
 mod dependences;
 mod interpreter;
 mod kernels;
+mod loops;
 mod measure;
 mod miden;
 mod native;
@@ -34,7 +35,9 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { name: "optimizer", run: optimizer::cost },
     Group { name: "real", run: optimizer::real },
     Group { name: "kernels", run: optimizer::kernels },
+    Group { name: "loops", run: loops::run },
     Group { name: "arrays", run: arrays::run },
+    Group { name: "wide-arrays", run: arrays::on_this_processor },
     Group { name: "interpreter", run: interpreter::run },
     Group { name: "dependences", run: dependences::run },
     Group { name: "miden", run: miden::run },

@@ -19,6 +19,16 @@ const CONSTRAINTS: &[(Constraint, &str)] = &[
     (Prepares("distribute", "interchange"), "only a perfect nest can be interchanged"),
     (Prepares("interchange", "unroll-and-jam"), "it decides which loops are the outer ones"),
     (Prepares("unroll-and-jam", "replace-scalars"), "the jammed copies share elements"),
+    (Prepares("interchange", "tile"), "it decides which loops are the inner ones"),
+    (Prepares("tile", "unroll-and-jam"), "a jammed nest is no longer perfect"),
+    (
+        Prepares("fission", "carry-elements"),
+        "a variable that passes between statements keeps them in one loop",
+    ),
+    (
+        Follows("vectorize", "carry-elements"),
+        "a load of what has just been stored would stall a vector",
+    ),
     (Follows("vectorize", "interchange"), "it decides which loop is innermost"),
     (Follows("vectorize", "unroll-and-jam"), "a loop on vectors can no longer be analysed"),
     (Follows("vectorize", "replace-scalars"), "a loop on vectors can no longer be analysed"),

@@ -10,7 +10,8 @@ const CHEAP: &[&[&str]] = &[&["sroa", "gvn", "forward-loads", "dce", "clean-cfg"
 
 const EVERYTHING: &[&[&str]] = &[
     // Only the tree still has the loops and subscripts that these need.
-    &["distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize"],
+    &["distribute", "interchange", "tile", "unroll-and-jam", "replace-scalars"],
+    &["fission", "carry-elements", "vectorize"],
     &["simplify", "sroa", "sccp", "gvn", "dce", "clean-cfg"],
     &["tail-recursion", "switch-tables", "purity"],
     &["inline", "dead-symbols", "arguments", "mod-ref", "unbox"],
@@ -58,8 +59,9 @@ const FEWEST_INSTRUCTIONS: &[&[&str]] = {
 /// Whether `target` has anything to gain from the pass `name`.
 fn pays(name: &str, target: &TargetDescription) -> bool {
     match name {
-        "distribute" | "interchange" | "unroll-and-jam" | "replace-scalars" => target.has_cache(),
-        "vectorize" | "slp" => target.vector_bits() > 0,
+        "distribute" | "interchange" | "tile" | "unroll-and-jam" => target.has_cache(),
+        "replace-scalars" | "carry-elements" => target.has_cache(),
+        "fission" | "vectorize" | "slp" => target.vector_bits() > 0,
         // A stack machine has no address modes to gain by, and no tuned `memmove`.
         "unroll-partially" | "loop-idioms" => target.has_cache(),
         // Only a processor has registers to pass aggregates in.

@@ -242,6 +242,7 @@ impl<'a> Translator<'a> {
             None => ("unnamed".into(), span),
         };
         let variables = self.b.begin(function, params.iter().map(name_of));
+        self.b.function_mut().set_may_reassociate(self.flags.may_reassociate);
         self.scopes.begin_function(function, span);
         self.describe_function(id);
         if let Some(Instance { extra, rooms, .. }) = instance {

@@ -157,6 +157,11 @@ impl Loop {
     pub fn privates(&self) -> &[VarId] {
         &self.privates
     }
+
+    /// Whether what its last iteration leaves in a private variable may be read.
+    pub(crate) fn leaves_private_value(&self) -> bool {
+        self.privates.iter().any(|variable| !self.scratch.contains(variable))
+    }
 }
 
 impl Induction {

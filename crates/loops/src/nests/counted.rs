@@ -244,8 +244,55 @@ impl Counted {
         self.if_entered(editor, last)
     }
 
+    /// Whether it counts up by one to a bound of its own type.
+    pub(super) fn can_be_cut(&self, editor: &Editor<'_>) -> bool {
+        self.step == 1
+            && self.comparison.unsigned() == Comparison::LtUnsigned
+            && editor.function().as_variable(self.side).is_some()
+    }
+
+    /// The loop, which has a start and [can be cut](Self::can_be_cut), in strips of `length` iterations.
+    pub(super) fn cut(&self, editor: &mut Editor<'_>, length: i64) -> Strips {
+        let [first, end] = [(); 2].map(|()| editor.at(self.span).twin(self.counter));
+        Strips {
+            whole: self.clone(),
+            within: Self { start: Some(first), bound: end, ..self.clone() },
+            length,
+        }
+    }
+
     /// Puts `statements` in the place of the loop and of its start.
     pub(super) fn replace(&self, editor: &mut Editor<'_>, statements: Vec<StmtId>) {
         editor.replace(self.opening, self.stmt, statements);
+    }
+}
+
+/// A loop that has been cut into strips.
+pub(super) struct Strips {
+    whole: Counted,
+    /// The loop over one strip. Its start and its bound are variables.
+    pub(super) within: Counted,
+    length: i64,
+}
+
+impl Strips {
+    /// A loop that runs `body` for each strip.
+    pub(super) fn around(&self, editor: &mut Editor<'_>, mut body: Vec<StmtId>) -> StmtId {
+        let (Self { whole, within, .. }, end) = (self, self.within.bound);
+        let [first, start] =
+            [within.start, whole.start].map(|start| start.expect("a loop that is cut has a start"));
+        // The distance to the bound cannot overflow as an unsigned number, where `first + length` could.
+        let (left, length) = (
+            editor.at(whole.span).binary(BinOp::Sub, whole.bound, first),
+            editor.int_like(self.length, first),
+        );
+        let taken = editor.extremum(Comparison::LtUnsigned, left, length);
+        let beyond = editor.binary(BinOp::Add, first, taken);
+        body.insert(0, editor.set(end, beyond));
+        let (test, step) =
+            (editor.compare(whole.comparison, first, whole.bound), Some(editor.assign(first, end)));
+        let (opening, body) = (editor.set(first, start), editor.block(body));
+        let strips = editor.stmt(Stmt::While { test, step, body });
+        editor.block(vec![opening, strips])
     }
 }

@@ -10,11 +10,11 @@ use super::Context;
 use crate::syntax::Syntax;
 
 /// What stands for each of some variables. For one that is assigned, it must be a place.
-pub(super) type Substitution = FxHashMap<VarId, ExprId>;
+pub(crate) type Substitution = FxHashMap<VarId, ExprId>;
 
 /// What a copy may replace.
 #[derive(Clone, Copy)]
-pub(super) enum Part {
+pub(crate) enum Part {
     /// A variable that is named or declared.
     Variable(VarId),
     Other(ExprId),
@@ -46,7 +46,7 @@ impl DerefMut for Editor<'_> {
 }
 
 impl<'a> Editor<'a> {
-    pub(super) fn new(function: &'a mut Function, context: Context<'a>) -> Self {
+    pub(crate) fn new(function: &'a mut Function, context: Context<'a>) -> Self {
         Self { builder: Builder::open(function, context.types), span: Span::NONE, context }
     }
 
@@ -94,6 +94,14 @@ impl<'a> Editor<'a> {
             return value;
         }
         self.builder.expr(Expr::Convert(how, value), self.types().plain(to))
+    }
+
+    /// `&pointer[index]`.
+    pub(crate) fn displaced(&mut self, pointer: ExprId, index: ExprId) -> ExprId {
+        let ty = self.ty(pointer);
+        let element = self.types().target(ty).expect("it is a pointer");
+        let place = self.expr(Expr::Index { base: pointer, subscripts: [index].into() }, element);
+        self.expr(Expr::AddressOf(place), ty)
     }
 
     /// `left test right ? left : right`.
@@ -147,7 +155,7 @@ impl<'a> Editor<'a> {
         self.function_mut().replace_stmt(id, Stmt::Block(statements));
     }
 
-    pub(super) fn copy_all(&mut self, all: &[StmtId], by: &Substitution) -> Vec<StmtId> {
+    pub(crate) fn copy_all(&mut self, all: &[StmtId], by: &Substitution) -> Vec<StmtId> {
         all.iter().map(|&id| self.copy_with(id, &|part| part.substituted(by))).collect()
     }
 
@@ -156,7 +164,7 @@ impl<'a> Editor<'a> {
     }
 
     /// A copy of the statement `id` of a nest, with the parts that `change` gives a value replaced.
-    pub(super) fn copy_with(&mut self, id: StmtId, change: &Change<'_>) -> StmtId {
+    pub(crate) fn copy_with(&mut self, id: StmtId, change: &Change<'_>) -> StmtId {
         let copy = recurse(|| match self.function().stmt(id).clone() {
             Stmt::Expr(value) => Stmt::Expr(self.rewrite(value, change)),
             Stmt::Declare(variable, value) => {

@@ -20,17 +20,20 @@ use std::rc::Rc;
 
 use altitude_base::target::TargetDescription;
 use altitude_base::{Declarations, Remarks};
-use altitude_hir::{Aliases, Function, Node, Stmt, StmtId, Types, Version};
+use altitude_hir::{Aliases, Function, Node, Stmt, StmtId, Types, VarId, Version};
 
 use self::counted::Counted;
-pub(crate) use self::editor::Editor;
-use self::editor::{Part, Substitution};
+pub(crate) use self::editor::{Editor, Part, Substitution};
 use self::footprint::Footprints;
 use self::liveness::Liveness;
 pub(crate) use self::nest::Nest;
 pub(crate) use self::overlap::Extent;
-pub use self::passes::{distribute, interchange, replace_scalars, unroll_and_jam};
+pub use self::passes::{
+    carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile,
+    unroll_and_jam,
+};
 use self::screen::{Flaw, screen};
+pub(crate) use self::screen::{innermost_loops, is_arithmetic};
 use crate::analysis::{Scan, Subject};
 
 /// A loop with fewer iterations has too little to gain.
@@ -40,7 +43,7 @@ const FEWEST_ITERATIONS: u64 = 8;
 #[derive(Clone, Copy, Debug)]
 pub struct Context<'a> {
     types: &'a Types,
-    declarations: &'a Declarations,
+    pub(crate) declarations: &'a Declarations,
     remarks: &'a Remarks,
     pub(crate) target: TargetDescription,
 }
@@ -69,11 +72,16 @@ pub(crate) struct Goal {
     pub(crate) refusal: Option<&'static str>,
     /// Whether the pass works on the original, and tests for overlap itself where no earlier test has.
     pub(crate) in_place: bool,
+    /// A glance at a nest, which spares the analysis of most that the pass would leave alone.
+    pub(crate) is_promising: fn(&Function, StmtId) -> bool,
 }
 
 impl Goal {
     /// Nests of two loops or more, each shown once, with no remark on those that cannot be.
-    const NESTS: Self = Self { depth: 2, rounds: 1, refusal: None, in_place: false };
+    const NESTS: Self =
+        Self { depth: 2, rounds: 1, refusal: None, in_place: false, is_promising: |_, _| true };
+    /// The same, and single loops too.
+    pub(crate) const LOOPS: Self = Self { depth: 1, ..Self::NESTS };
 }
 
 /// Shows each suitable nest of `function` to `pass`, which says whether it has changed it.
@@ -85,7 +93,7 @@ pub(crate) fn rewrite_nests(
 ) {
     let mut pending = vec![(None, function.body())];
     let editor = Editor::new(function, *context);
-    let mut rewriter = Rewriter { editor, goal, pass: &mut pass, whole: OnceCell::new() };
+    let mut rewriter = Rewriter { editor, goal, pass: &mut pass, analyst: Analyst::default() };
     while let Some((previous, id)) = pending.pop() {
         if rewriter.visit(previous, id) {
             continue;
@@ -104,6 +112,12 @@ struct Rewriter<'a> {
     editor: Editor<'a>,
     goal: Goal,
     pass: &'a mut dyn FnMut(&mut Editor<'_>, &Nest) -> bool,
+    analyst: Analyst,
+}
+
+/// Analyses the nests of one function.
+#[derive(Default)]
+pub(crate) struct Analyst {
     /// What is known of the function as it came. Most functions never need it.
     whole: OnceCell<(Rc<Aliases>, Liveness)>,
 }
@@ -116,6 +130,7 @@ impl Rewriter<'_> {
         if let Some(version) = function.version(id) {
             if version == Version::Apart
                 && screen(function, self.editor.types(), id).is_ok_and(|found| found >= depth)
+                && (self.goal.is_promising)(function, id)
             {
                 self.transform(id, id, self.scan(id, id).with_arrays_apart(true));
             }
@@ -138,7 +153,8 @@ impl Rewriter<'_> {
     /// Tries the pass on the loop `id`, which no pass has rewritten yet.
     fn try_nest(&mut self, previous: Option<StmtId>, id: StmtId) -> Result<(), Flaw> {
         let (function, types) = (self.editor.function(), self.editor.types());
-        if screen(function, types, id)? < self.goal.depth {
+        if screen(function, types, id)? < self.goal.depth || !(self.goal.is_promising)(function, id)
+        {
             return Ok(());
         }
         let start = previous.filter(|&previous| screen::starts(function, types, previous, id));
@@ -174,8 +190,28 @@ impl Rewriter<'_> {
     }
 
     fn scan(&self, root: StmtId, original: StmtId) -> Scan {
-        let (function, Context { types, declarations, .. }) =
-            (self.editor.function(), self.editor.context);
+        self.analyst.scan(&self.editor, root, original)
+    }
+}
+
+impl Analyst {
+    /// The analysis of `root`, which stands for the function's statement `original`, if it is a nest.
+    /// The variables that are `observed` count as being read after it.
+    pub(crate) fn nest(
+        &self,
+        editor: &Editor<'_>,
+        root: StmtId,
+        original: StmtId,
+        observed: &[VarId],
+    ) -> Option<Nest> {
+        screen(editor.function(), editor.types(), root).ok()?;
+        let mut scan = self.scan(editor, root, original);
+        scan.outliving.extend(observed);
+        Some(Nest::new(editor, root, scan))
+    }
+
+    fn scan(&self, editor: &Editor<'_>, root: StmtId, original: StmtId) -> Scan {
+        let (function, Context { types, declarations, .. }) = (editor.function(), editor.context);
         let analyse = || (Rc::new(Aliases::new(function, types)), Liveness::new(function));
         let (aliases, liveness) = self.whole.get_or_init(analyse);
         let mut scan = Scan::new(Subject { declarations, types, function, root, aliases });

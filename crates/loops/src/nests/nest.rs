@@ -108,6 +108,31 @@ impl Nest {
         a.ty == b.ty && a.location == b.location
     }
 
+    /// Whether `later` has the address and the type that `earlier` had in the iteration before, of the
+    /// loop `id`.
+    pub(crate) fn trails(&self, later: AccessId, earlier: AccessId, id: LoopId) -> bool {
+        let (a, b) = (&self.scan.sites[later], &self.scan.sites[earlier]);
+        let (Location::Memory(behind), Location::Memory(ahead)) = (&a.location, &b.location) else {
+            return false;
+        };
+        let gap = |steps: (&Step, &Step)| match steps {
+            (a, b) if a == b => Some(0),
+            (Step::Element { offset: a, width }, Step::Element { offset: b, width: other })
+                if width == other
+                    && width.extents.is_empty()
+                    && [a, b].iter().all(|one| one.exact || one.bits == 64) =>
+            {
+                b.affine.minus(&a.affine)?.as_constant()?.checked_mul(width.bytes.into())
+            }
+            _ => None,
+        };
+        let bytes: Option<i128> = behind.steps.iter().zip(&ahead.steps).map(gap).sum();
+        (a.ty, behind.base, behind.steps.len()) == (b.ty, ahead.base, ahead.steps.len())
+            && self
+                .stride(later, id)
+                .is_some_and(|stride| stride != 0 && bytes == Some(stride.into()))
+    }
+
     /// How many bytes `access` touches.
     pub(crate) fn size(&self, access: AccessId) -> u64 {
         self.scan.sites[access].size.unwrap_or(0)

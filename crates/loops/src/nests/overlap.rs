@@ -28,6 +28,11 @@ impl Editor<'_> {
         Extent { first, last, reach: self.long(high - low) }
     }
 
+    /// The bytes from the address `first` to the address `last`.
+    pub(crate) fn extent_between(&mut self, first: ExprId, last: ExprId) -> Extent {
+        Extent { first, last, reach: self.binary(BinOp::Sub, last, first) }
+    }
+
     /// Whether `a` and `b` have no byte in common. They have one just if the last byte of `b` is
     /// past the first of `a` by no more than their two reaches. If it is before it, the unsigned
     /// distance is very large, so one comparison covers both sides.
@@ -129,11 +134,7 @@ impl Writer<'_, '_> {
                 let address = self.editor.binary(BinOp::Add, origin, offset);
                 self.editor.save(None, address, &mut self.statements)
             });
-            extents.push(Extent {
-                first,
-                last,
-                reach: self.editor.binary(BinOp::Sub, last, first),
-            });
+            extents.push(self.editor.extent_between(first, last));
         }
         for &(a, b) in &footprints.pairs {
             conditions.push(self.editor.are_apart(extents[a], extents[b]));

@@ -92,6 +92,26 @@ pub(super) fn is_innermost(function: &Function, id: StmtId) -> bool {
     !function.stmts(id).skip(1).any(is_loop)
 }
 
+/// The loops of `function` that have none inside them, and are in no version of a nest.
+pub(crate) fn innermost_loops(function: &Function) -> Vec<StmtId> {
+    let (mut pending, mut loops) = (vec![(function.body(), None)], Vec::<Option<StmtId>>::new());
+    while let Some((id, mut around)) = pending.pop() {
+        let is_versioned = function.version(id).is_some();
+        if is_loop(function.stmt(id)) || is_versioned {
+            if let Some(outer) = around.replace(loops.len()) {
+                loops[outer] = None;
+            }
+            loops.push((!is_versioned).then_some(id));
+        }
+        function.for_each_child(id, |child| {
+            if let (Node::Stmt(child), false) = (child, is_versioned) {
+                pending.push((child, around));
+            }
+        });
+    }
+    loops.into_iter().flatten().collect()
+}
+
 /// Whether the statement `first` only gives a value to a variable that the test of the loop `id` reads.
 pub(super) fn starts(function: &Function, types: &Types, first: StmtId, id: StmtId) -> bool {
     let (&Stmt::While { test, .. }, Some((counter, value))) =
@@ -108,7 +128,7 @@ pub(super) fn starts(function: &Function, types: &Types, first: StmtId, id: Stmt
 
 /// Whether `root` can be evaluated anywhere and any number of times: it reads no memory, changes
 /// nothing, and cannot trap.
-pub(super) fn is_arithmetic(function: &Function, types: &Types, root: ExprId) -> bool {
+pub(crate) fn is_arithmetic(function: &Function, types: &Types, root: ExprId) -> bool {
     function.exprs(root).all(|(_, expr)| is_pure(function, types, expr))
 }
 

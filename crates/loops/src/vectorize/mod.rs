@@ -1,36 +1,46 @@
 //! Vectorization of innermost loops.
 //!
-//! 1. `walk` restates one iteration as a `plan` of steps on vectors.
-//! 2. `legality` checks that the plan passes only reductions from one iteration to the next, and keeps
-//!    the order of the dependences. It lists what only a run can tell.
-//! 3. `emit` puts the vector loop before the original, which stays to do the rest.
+//! 1. `restate` gives a loop with stepping pointers, jumps or exits the form of a plain counted one.
+//! 2. `walk` turns one iteration into a `plan` of steps on lanes.
+//! 3. `recurrences` checks what the plan passes from one iteration to the next.
+//! 4. For each width of vector, `shape` says how the lanes lie in vectors, `legality` finds an order of
+//!    the steps that keeps the dependences, and `cost` weighs the result.
+//! 5. `emit` puts the best vector loop before the original, which stays to do the rest.
 
+mod cost;
 mod emit;
+mod interleaving;
 mod legality;
 mod plan;
+mod recurrences;
 mod remarks;
+mod restate;
+mod schedule;
+mod shape;
 mod walk;
 
-use altitude_hir::{ExprId, Function, Stmt, StmtId};
+use altitude_hir::{ExprId, Function, Stmt, StmtId, Version};
 
-use self::legality::{Conditions, Reduction};
-use self::plan::{Plan, Work};
-
+use self::legality::Conditions;
+use self::plan::{Plan, StepId};
+use self::recurrences::Carry;
 use self::remarks::Refusal;
+use self::restate::Restatement;
+use self::shape::{Demands, Shape};
 use crate::analysis::LoopId;
-use crate::nests::{Context, Editor, Goal, Nest, rewrite_nests};
+use crate::nests::{Analyst, Context, Editor, Goal, Nest, innermost_loops, rewrite_nests};
 
 /// A loop with no more iterations than this is better unrolled whole, which may free its arrays
 /// from memory.
 const MOST_UNROLLED: u64 = 16;
-/// The width of the narrowest vector types, in bits.
-const NARROWEST: u32 = 128;
+/// The widths of the vector types, in bits.
+const WIDTHS: [u32; 2] = [256, 128];
 /// The most tests before a vector loop.
 const MOST_CONDITIONS: usize = 32;
-/// The most vectors in one iteration of a vector loop.
+/// The most vector iterations in one iteration of the main loop.
 const MOST_COPIES: u32 = 4;
-/// The most steps that those may take together.
-const MOST_STEPS: u32 = 40;
+/// The most that those may cost together.
+const MOST_COST: u32 = 40;
 
 /// The parts of a `while` statement.
 #[derive(Clone, Copy)]
@@ -44,10 +54,19 @@ struct Parts {
 struct Decision {
     parts: Parts,
     plan: Plan,
-    reductions: Vec<Reduction>,
+    carries: Vec<Carry>,
+    demands: Demands,
+    choice: Choice,
+}
+
+/// What depends on the width of the vectors.
+struct Choice {
+    shape: Shape,
+    /// The steps that are needed, in the order that they run.
+    order: Vec<StepId>,
     conditions: Conditions,
-    /// How many vectors each iteration of the main loop does.
-    copies: u32,
+    /// That of one vector iteration.
+    cost: u32,
 }
 
 /// Runs the innermost loops of `function` on vectors, where the target has them and that changes no result.
@@ -57,25 +76,55 @@ pub fn vectorize(function: &mut Function, context: &Context<'_>) {
     if context.target.vector_bits() == 0 {
         return;
     }
-    let goal = Goal { depth: 1, rounds: 1, in_place: true, refusal: Some(Refusal::HEADING) };
+    vectorize_irregular_loops(&mut Editor::new(function, *context));
+    let goal = Goal { in_place: true, refusal: Some(Refusal::HEADING), ..Goal::LOOPS };
     rewrite_nests(function, context, goal, |editor, nest| {
-        let mut changed = false;
-        for id in nest.innermost() {
-            let span = nest.graph[id].span();
-            match decide(editor, nest, id) {
-                Ok(decision) => {
-                    editor.remark(span, || decision.describe(editor, nest, id));
-                    emit::rewrite(editor, &nest.graph[id], &decision);
-                    changed = true;
-                }
-                Err(refusal) => editor.remark(span, || refusal.describe(editor, nest, id)),
-            }
-        }
-        changed
+        nest.innermost().fold(false, |changed, id| attempt(editor, nest, id, None) | changed)
     });
 }
 
-fn decide(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> Result<Decision, Refusal> {
+fn vectorize_irregular_loops(editor: &mut Editor<'_>) {
+    let analyst = Analyst::default();
+    for id in innermost_loops(editor.function()) {
+        let Some(restated) = restate::restate(editor, id) else { continue };
+        let Some(nest) = analyst.nest(editor, restated.root, id, &restated.observed) else {
+            continue;
+        };
+        let only = nest.innermost().next().expect("the restatement has a loop");
+        if attempt(editor, &nest, only, Some(&restated)) {
+            let original = editor.function().stmt(id).clone();
+            let original = editor.at(nest.graph[only].span()).stmt(original);
+            editor.replace(None, id, vec![restated.root, original]);
+        }
+        // It has been judged, and gets no second remark.
+        editor.function_mut().set_version(id, Version::Fallback);
+    }
+}
+
+/// Vectorizes the loop `id` if it can, and says whether it has.
+fn attempt(
+    editor: &mut Editor<'_>,
+    nest: &Nest,
+    id: LoopId,
+    restated: Option<&Restatement>,
+) -> bool {
+    let (span, decision) = (nest.graph[id].span(), decide(editor, nest, id, restated));
+    match &decision {
+        Ok(decision) => {
+            editor.remark(span, || decision.describe(editor, nest, id));
+            emit::rewrite(editor, &nest.graph[id], decision, restated);
+        }
+        Err(refusal) => editor.remark(span, || refusal.describe(editor, nest, id)),
+    }
+    decision.is_ok()
+}
+
+fn decide(
+    editor: &mut Editor<'_>,
+    nest: &Nest,
+    id: LoopId,
+    restated: Option<&Restatement>,
+) -> Result<Decision, Refusal> {
     let analysis = &nest.graph[id];
     let parts = match *editor.function().stmt(analysis.stmt()) {
         Stmt::While { test, step, body } if analysis.is_regular => Parts { test, step, body },
@@ -84,39 +133,38 @@ fn decide(editor: &mut Editor<'_>, nest: &Nest, id: LoopId) -> Result<Decision, 
     if nest.trip_count(id).is_some_and(|count| count <= MOST_UNROLLED) {
         return Err("it has too few iterations".into());
     }
-    // Narrower vectors may do where a dependence is short, or an operation is missing.
-    let mut bits = editor.context.target.vector_bits();
-    loop {
-        match decide_on_width(editor, nest, id, parts, bits) {
-            Err(_) if bits > NARROWEST => bits /= 2,
-            decision => return decision,
+    let mut plan =
+        walk::plan(editor, nest, id, parts, restated.and_then(|restated| restated.exit))?;
+    let carries = recurrences::classify(&mut plan, editor)?;
+    interleaving::group_stores(&mut plan);
+    let demands = Demands::of(&plan, &carries);
+
+    let choose = |bits| -> Result<Choice, Refusal> {
+        let shape = Shape::new(&plan, &carries, &demands, bits);
+        let (order, conditions) =
+            legality::check(&plan, &carries, (&demands, &shape), &nest.graph, id)?;
+        let cost = cost::of_iteration(&plan, &carries, (&demands, &shape), &editor.context.target);
+        if conditions.count() > MOST_CONDITIONS {
+            return Err("too many of its arrays may overlap".into());
+        } else if cost >= plan.scalar_cost * shape.lanes {
+            return Err("it would be no faster on vectors".into());
         }
-    }
-}
-
-fn decide_on_width(
-    editor: &mut Editor<'_>,
-    nest: &Nest,
-    id: LoopId,
-    parts: Parts,
-    bits: u32,
-) -> Result<Decision, Refusal> {
-    let plan = walk::plan(editor, nest, id, parts, bits)?;
-    let reductions = legality::reductions(&plan)?;
-    let conditions = legality::conditions(&plan, &nest.graph, id)?;
-    if conditions.count() > MOST_CONDITIONS {
-        return Err("too many of its arrays may overlap".into());
-    }
-    Ok(Decision { parts, copies: copies(&plan), plan, reductions, conditions })
-}
-
-/// How many times the vector loop is unrolled, which is a power of two.
-fn copies(plan: &Plan) -> u32 {
-    let cost = |work: Work| match work {
-        Work::Spread(_) | Work::Carried(_) | Work::Nothing => 0,
-        Work::Store { mask: Some(_), .. } => 2 * plan.lanes(),
-        _ => 1,
+        Ok(Choice { shape, order, conditions, cost })
     };
-    let steps: u32 = plan.steps.values().map(|step| cost(step.work)).sum();
-    1 << (MOST_STEPS / steps.max(1)).clamp(1, MOST_COPIES).ilog2()
+    // Narrower vectors may do where a dependence is short, or where lanes must change places.
+    let widths = WIDTHS.into_iter().filter(|&bits| bits <= editor.context.target.vector_bits());
+    let best = widths.map(choose).reduce(|wide, narrow| match (&wide, &narrow) {
+        (Ok(a), Ok(b)) if a.cost * b.shape.lanes < b.cost * a.shape.lanes => wide,
+        (Ok(_), Err(_)) => wide,
+        _ => narrow,
+    });
+    let choice = best.unwrap_or(Err("the target's vectors are too narrow".into()))?;
+    Ok(Decision { parts, plan, carries, demands, choice })
+}
+
+impl Choice {
+    /// How many times the vector loop is unrolled, which is a power of two.
+    fn copies(&self) -> u32 {
+        1 << (MOST_COST / self.cost.max(1)).clamp(1, MOST_COPIES).ilog2()
+    }
 }

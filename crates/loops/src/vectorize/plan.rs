@@ -1,28 +1,23 @@
-//! One iteration of a loop, restated as work on vectors.
+//! One iteration of a loop, restated as work on *lanes*: each step does its work for several
+//! iterations at once. How many, and in how many vectors, is left to the [`Shape`](super::Shape).
 
 use altitude_base::{BinOp, Comparison, Conversion, IdVec, Span, Type, UnOp, define_id};
 use altitude_hir::ExprId;
+use rustc_hash::FxHashSet;
 
 define_id! {
-    /// A [`Step`] of a plan, and the vector that it gives. They are numbered in the order that
-    /// they run.
+    /// A [`Step`] of a plan, and the lanes that it gives. Its operands have lower numbers.
     pub(super) struct StepId = "step";
 }
 
-/// What it takes to run as many iterations at once as a vector has lanes.
+/// What it takes to run several iterations at once.
 ///
 /// Every expression in it is *hoisted*: evaluated before the loop, it gives what its original gives
 /// in the first iteration. Equal ones have one id.
 #[derive(Default)]
 pub(super) struct Plan {
-    /// The size of a lane, in bytes.
-    pub(super) width: u32,
-    /// The size of a vector, in bytes.
-    pub(super) size: u32,
-    /// Whether each iteration is at a lower address than the one before. The last of the iterations
-    /// in a vector is then in its first lane.
-    pub(super) descends: bool,
     pub(super) steps: IdVec<StepId, Step>,
+    /// In the order that an iteration makes them.
     pub(super) references: Vec<Reference>,
     /// The loop's own test, and then the ends of ranges that a number must not wrap around.
     pub(super) bounds: Vec<Bound>,
@@ -30,6 +25,33 @@ pub(super) struct Plan {
     /// The invariant floats that have changed sides in a sum or a product. They must not be NaNs,
     /// since the order of two NaNs decides which is the result.
     pub(super) commuted: Vec<ExprId>,
+    /// The streams that every iteration accesses.
+    pub(super) certain: FxHashSet<Stream>,
+    /// The streams that are read where the loop might not have, each with an object that it must stay in.
+    pub(super) enclosures: Vec<(Stream, Enclosure)>,
+    pub(super) after_exit: AfterExit,
+    /// About how many instructions one iteration of the original loop takes.
+    pub(super) scalar_cost: u32,
+}
+
+/// What happens once a [`Work::Exit`] has handed its iterations over to the scalar loop.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum AfterExit {
+    #[default]
+    NoExit,
+    /// One of them may end the loop, so that the others never run.
+    Leaves,
+    /// The scalar loop does all the rest.
+    Continues,
+    /// The vector loop takes over again a little later.
+    Resumes,
+}
+
+/// A variable or a global, as a place, and its size in bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Enclosure {
+    pub(super) object: ExprId,
+    pub(super) size: i64,
 }
 
 /// A place that an iteration leaves a value in for the next.
@@ -37,9 +59,6 @@ pub(super) struct Plan {
 pub(super) struct Recurrence {
     pub(super) place: ExprId,
     pub(super) last: StepId,
-    /// For a place that is wider than a lane, the conversion that makes `last` as wide. Such a
-    /// place is taken to start each iteration as zero, so that `last` is what is added to it.
-    pub(super) extension: Option<Conversion>,
 }
 
 /// An integer or an address that moves by `stride` in each iteration. With a stride of zero it is
@@ -58,19 +77,35 @@ pub(super) struct Bound {
     pub(super) is_strict: bool,
 }
 
-/// The neighbouring elements that successive iterations access. They start `offset` elements after
-/// the place `anchor`, so that `a[i - 1]` and `a[i + 1]` share a pointer.
+/// The elements that successive iterations access, `stride` elements apart. They start `offset`
+/// elements after the place `anchor`, so that `a[i - 1]` and `a[i + 1]` share a pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Stream {
     pub(super) anchor: ExprId,
     pub(super) offset: i64,
+    pub(super) stride: i64,
+    /// The size of an element, in bytes.
+    pub(super) width: i64,
+}
+
+/// The element that each lane accesses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Elements {
+    Stream(Stream),
+    /// Those that lie `index * scale` elements after the invariant place `anchor`.
+    Indexed {
+        anchor: ExprId,
+        index: StepId,
+        scale: i64,
+    },
 }
 
 #[derive(Clone, Copy)]
 pub(super) struct Step {
     pub(super) work: Work,
-    /// The type of the vector that it gives or stores.
-    pub(super) ty: Type,
+    /// The type of each number that it gives or stores. A bool is a *mask*: an integer of any width,
+    /// which is all ones or all zeros.
+    pub(super) lane: Type,
     pub(super) span: Span,
 }
 
@@ -80,19 +115,31 @@ pub(super) enum Work {
     Spread(Linear),
     /// What the iteration before left in this place.
     Carried(ExprId),
-    /// Reads the stream, after this many stores.
-    Load(Stream, usize),
+    /// Reads the elements: in all lanes, or only in those of the mask.
+    Load {
+        from: Elements,
+        mask: Option<StepId>,
+    },
     Unary(UnOp, StepId),
     Binary(BinOp, StepId, StepId),
     Compare(Comparison, StepId, StepId),
     Convert(Conversion, StepId),
+    /// The same mask, in lanes of another width.
+    Resize(StepId),
     Select(StepId, StepId, StepId),
-    /// Writes the stream: all its lanes, or only those of the mask.
+    /// Writes the elements: in all lanes, or only in those of the mask.
     Store {
-        stream: Stream,
+        to: Elements,
         value: StepId,
         mask: Option<StepId>,
     },
+    /// Writes a value to each element of the stream, and the further ones to the gap after it.
+    StoreGroup {
+        to: Stream,
+        values: [Option<StepId>; 4],
+    },
+    /// Ends the vector loop before these iterations, if the mask has any of them.
+    Exit(StepId),
     /// Stands where a store was, which has become part of a later one.
     Nothing,
 }
@@ -108,26 +155,34 @@ pub(super) struct Reference {
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Pattern {
-    /// The step loads or stores the stream.
-    Stream(Stream, StepId),
+    /// The step loads or stores the elements.
+    Moving(Elements, StepId),
     /// The place is read once, before the loop.
     Invariant(ExprId),
-    /// The place is written once, after the loop, with the result of a reduction.
+    /// The place is written once, after the loop.
     Total(ExprId),
 }
 
 impl Plan {
-    pub(super) fn lanes(&self) -> u32 {
-        self.size / self.width
-    }
-
-    /// The type of its vectors with lanes of type `lane`, if that is a number.
-    pub(super) fn vector(&self, lane: Type) -> Option<Type> {
-        lane.vector_of(8 * self.size)
-    }
-
     pub(super) fn refer(&mut self, node: ExprId, writes: bool, pattern: Pattern) {
         self.references.push(Reference { node, writes, pattern });
+    }
+
+    /// Has the store `new` do what the store `old` did.
+    pub(super) fn supersede(&mut self, old: StepId, new: StepId) {
+        self.steps[old].work = Work::Nothing;
+        for reference in &mut self.references {
+            if let Pattern::Moving(_, step) = &mut reference.pattern
+                && *step == old
+            {
+                *step = new;
+            }
+        }
+    }
+
+    /// The mask that `mask` has been resized from, or else itself.
+    pub(super) fn original_mask(&self, mask: StepId) -> StepId {
+        if let Work::Resize(original) = self.steps[mask].work { original } else { mask }
     }
 }
 
@@ -137,15 +192,61 @@ impl Linear {
     }
 }
 
+impl Stream {
+    /// How many bytes it moves in each iteration.
+    pub(super) fn pitch(self) -> i64 {
+        self.stride * self.width
+    }
+}
+
+impl Elements {
+    pub(super) fn anchor(self) -> ExprId {
+        match self {
+            Self::Stream(Stream { anchor, .. }) | Self::Indexed { anchor, .. } => anchor,
+        }
+    }
+
+    pub(super) fn index(self) -> Option<StepId> {
+        if let Self::Indexed { index, .. } = self { Some(index) } else { None }
+    }
+}
+
 impl Work {
     pub(super) fn operands(self) -> impl Iterator<Item = StepId> {
         let operands = match self {
-            Self::Spread(_) | Self::Carried(_) | Self::Load(..) | Self::Nothing => [None; 3],
-            Self::Unary(_, a) | Self::Convert(_, a) => [Some(a), None, None],
-            Self::Binary(_, a, b) | Self::Compare(_, a, b) => [Some(a), Some(b), None],
-            Self::Select(mask, a, b) => [mask, a, b].map(Some),
-            Self::Store { value, mask, .. } => [Some(value), mask, None],
+            Self::Spread(_) | Self::Carried(_) | Self::Nothing => [None; 4],
+            Self::Load { from, mask } => [from.index(), mask, None, None],
+            Self::Unary(_, a) | Self::Convert(_, a) | Self::Resize(a) | Self::Exit(a) => {
+                [Some(a), None, None, None]
+            }
+            Self::Binary(_, a, b) | Self::Compare(_, a, b) => [Some(a), Some(b), None, None],
+            Self::Select(mask, a, b) => [Some(mask), Some(a), Some(b), None],
+            Self::Store { to, value, mask } => [to.index(), Some(value), mask, None],
+            Self::StoreGroup { values, .. } => values,
         };
         operands.into_iter().flatten()
     }
+
+    /// The elements that it reads or writes.
+    pub(super) fn elements(self) -> Option<Elements> {
+        match self {
+            Self::Load { from: elements, .. } | Self::Store { to: elements, .. } => Some(elements),
+            Self::StoreGroup { to, .. } => Some(Elements::Stream(to)),
+            _ => None,
+        }
+    }
+
+    pub(super) fn stores(self) -> bool {
+        matches!(self, Self::Store { .. } | Self::StoreGroup { .. })
+    }
+
+    pub(super) fn has_effect(self) -> bool {
+        self.stores() || matches!(self, Self::Exit(_))
+    }
+}
+
+/// The integer that is `size` bytes wide.
+pub(super) fn integer(size: u32) -> Type {
+    let fits = |ty: &Type| ty.is_integer() && ty.size() == size;
+    Type::SCALARS.iter().copied().find(fits).expect("a lane is as wide as some integer")
 }

@@ -3,7 +3,8 @@
 use altitude_base::counted;
 use altitude_hir::{Expr, ExprId};
 
-use super::Decision;
+use super::plan::AfterExit;
+use super::{Choice, Decision};
 use crate::analysis::{DependenceId, Kind, LoopId, Obstacle, Verdict};
 use crate::nests::{Editor, Nest};
 
@@ -22,16 +23,23 @@ pub(super) enum Refusal {
 
 impl Decision {
     pub(super) fn describe(&self, editor: &Editor<'_>, nest: &Nest, id: LoopId) -> String {
-        let (name, lanes) = (nest.name(editor, id), self.plan.lanes());
-        let mut text = format!("vectorized {name} with {lanes} lanes");
-        if self.copies > 1 {
-            text += &format!(", {} vectors at a time", self.copies);
+        let Choice { shape, conditions, .. } = &self.choice;
+        let mut text = format!("vectorized {} with {} lanes", nest.name(editor, id), shape.lanes);
+        if self.choice.copies() > 1 {
+            text += &format!(", {} vectors at a time", self.choice.copies());
         }
-        for reduction in &self.reductions {
-            text += &format!(", reducing {}", editor.quote(reduction.of.place));
+        for carry in &self.carries {
+            let verb = if carry.kind.combiner().is_some() { "reducing" } else { "passing on" };
+            text += &format!(", {verb} {}", editor.quote(carry.place));
         }
-        if self.conditions.count() > 0 {
-            text += &format!(", after {} for overlap", counted(self.conditions.count(), "test"));
+        text += match self.plan.after_exit {
+            AfterExit::NoExit => "",
+            AfterExit::Leaves => ", until an iteration may leave it",
+            AfterExit::Continues => ", until a square root would set errno",
+            AfterExit::Resumes => ", between one record and the next",
+        };
+        if conditions.count() > 0 {
+            text += &format!(", after {} for overlap", counted(conditions.count(), "test"));
         }
         text
     }
@@ -59,9 +67,6 @@ impl Refusal {
                 let fault = match *nest.graph[id].verdict() {
                     Verdict::Reduction(_) if editor.repr(place).is_float() => {
                         "would round differently in another order"
-                    }
-                    Verdict::Reduction(_) | Verdict::MinMaxReduction(_) => {
-                        "is not as wide as the elements"
                     }
                     _ => "passes from one iteration to the next",
                 };

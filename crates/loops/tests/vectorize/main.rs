@@ -59,6 +59,21 @@ fn dependences_within_one_array() {
 }
 
 #[test]
+fn mixed_widths() {
+    check(expect_file!["kernels/mixed_widths.txt"]);
+}
+
+#[test]
+fn strides_and_subscripts() {
+    check(expect_file!["kernels/strides_and_subscripts.txt"]);
+}
+
+#[test]
+fn irregular_loops() {
+    check(expect_file!["kernels/irregular_loops.txt"]);
+}
+
+#[test]
 fn the_target_says_what_is_worth_doing_on_vectors() {
     let kernels = [
         "int: for (i = 0; i < n; i++) a[i] ^= 3;",
@@ -72,14 +87,17 @@ fn the_target_says_what_is_worth_doing_on_vectors() {
         vectorized `i` with 4 lanes, 4 vectors at a time
         vectorized `i` with 2 lanes, 4 vectors at a time
         vectorized `i` with 2 lanes, 4 vectors at a time, reducing s
-        not vectorized: it has an operation that is slower on vectors"#]]
+        vectorized `i` with 4 lanes, 4 vectors at a time"#]]
     .assert_eq(&on(rich));
 
     let poor = rich.with_costs(|operation, _| match operation {
         Operation::Binary(_) | Operation::Compare => Cost::Emulated,
         _ => Cost::Cheap,
     });
-    assert_eq!(on(poor).matches("slower on vectors").count(), kernels.len());
+    assert_eq!(
+        remarks(&kernels[..3], poor),
+        ["not vectorized: it would be no faster on vectors"; 3]
+    );
     assert_eq!(on(rich.with_vector_bits(64)).matches("too narrow").count(), kernels.len());
     assert_eq!(on(rich.with_vector_bits(0)).trim(), "");
 }

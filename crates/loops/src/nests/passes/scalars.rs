@@ -85,7 +85,7 @@ fn element(editor: &Editor<'_>, nest: &Nest, inner: &Counted, uses: Vec<Use>) ->
 }
 
 /// Whether anything in the loop `id` assigns before the end of its statement or of the loop's step.
-fn assigns_inside_expression(function: &Function, id: StmtId) -> bool {
+pub(super) fn assigns_inside_expression(function: &Function, id: StmtId) -> bool {
     function.descendants(id).any(|node| {
         let may_assign = match node {
             Node::Stmt(stmt) => stmt == id || matches!(function.stmt(stmt), Stmt::Expr(_)),

@@ -3,46 +3,48 @@
 use altitude_base::{BinOp, Comparison, Conversion, IdVec, Mode, Type};
 use altitude_hir::{Expr, ExprId, Stmt};
 
-use super::Emitter;
-use crate::vectorize::plan::{Linear, Step, StepId, Stream, Work};
+use super::{Emitter, Vectors};
+use crate::vectorize::plan::{Linear, Step, StepId, Work};
+use crate::vectorize::shape::is_replicated;
+
+/// One vector iteration, as far as it has been written.
+pub(super) struct Iteration {
+    /// A variable with the number of iterations before this round of the vector loop. It is negative
+    /// if the loop descends.
+    pub(super) position: ExprId,
+    /// What earlier copies in the same round add to that.
+    pub(super) passed: i64,
+    pub(super) vectors: IdVec<StepId, Vectors>,
+    pub(super) scalars: IdVec<StepId, Vec<ExprId>>,
+}
 
 impl Emitter<'_, '_> {
-    /// Runs all the whole vectors in `count` iterations less `kept`, and gives how many iterations
-    /// that is.
+    /// Runs whole vectors of the `count` iterations less `kept`, and gives how many iterations it has done.
     pub(super) fn vector_loops(&mut self, count: ExprId, kept: i64) -> ExprId {
-        let decision = self.decision;
         self.prepare();
-        let available = self.by(BinOp::Sub, count, kept);
-        let zero = self.editor.long(0);
-        let position = self.define(zero);
-        self.vector_loop(position, available, decision.copies);
-        if decision.copies > 1 {
+        let (available, zero) = (self.by(BinOp::Sub, count, kept), self.editor.long(0));
+        let (position, copies) = (self.define(zero), self.decision.choice.copies());
+        self.vector_loop(position, available, copies);
+        if copies > 1 {
             self.vector_loop(position, available, 1);
         }
-        for (id, step) in decision.plan.steps.iter() {
-            if let Work::Carried(place) = step.work {
-                self.fold(place, self.persistent[&id]);
-            }
-        }
-        let done = self.by(BinOp::And, available, -i64::from(decision.plan.lanes()));
+        self.conclude_carries();
+        let done = self.by(BinOp::Mul, position, self.shape.direction());
         self.define(done)
     }
 
-    /// Moves `position` on by `copies` vectors at a time. It counts the elements from the first
-    /// iteration's, so it is negative if the loop descends.
+    /// Moves `position` on by `copies` vector iterations at a time.
     fn vector_loop(&mut self, position: ExprId, available: ExprId, copies: u32) {
-        let plan = &self.decision.plan;
-        let (lanes, copies) = (i64::from(plan.lanes()), i64::from(copies));
+        let (lanes, copies) = (i64::from(self.shape.lanes), i64::from(copies));
         // A back end may compute an operation with a constant again at each use, which here is in every
         // iteration. So the last operation is a subtraction of two variables.
         let rest = self.by(BinOp::And, available, lanes * copies - 1);
-        let (high, low) = if plan.descends { (rest, available) } else { (available, rest) };
+        let (high, low) = if self.shape.descends { (rest, available) } else { (available, rest) };
         let end = self.editor.binary(BinOp::Sub, high, low);
-        let end = self.define(end);
-        let stride = if plan.descends { -lanes } else { lanes };
+        let (end, stride) = (self.define(end), lanes * self.shape.direction());
         let body = self.nested(|this| {
             for copy in 0..copies {
-                this.iteration(position, this.lowest_lane() + copy * stride);
+                this.iteration(position, copy * stride);
             }
             let next = this.by(BinOp::Add, position, copies * stride);
             this.assign(position, next);
@@ -51,148 +53,172 @@ impl Emitter<'_, '_> {
         self.run(Stmt::While { test, step: None, body });
     }
 
-    /// How many elements a vector's first lane is from that of its first iteration.
-    fn lowest_lane(&self) -> i64 {
-        let plan = &self.decision.plan;
-        if plan.descends { 1 - i64::from(plan.lanes()) } else { 0 }
+    /// What the position of the first lane is, where that of the first iteration is zero.
+    pub(super) fn lowest_lane(&self) -> i64 {
+        if self.shape.descends { 1 - i64::from(self.shape.lanes) } else { 0 }
     }
 
-    /// Makes the pointers, and the vectors that outlive an iteration.
+    /// Makes the pointers, and the values that outlive an iteration.
     fn prepare(&mut self) {
-        for (id, step) in self.decision.plan.steps.iter() {
-            let start = match step.work {
-                Work::Spread(value) => self.spread(value, step.ty),
-                Work::Carried(place) => self.first_partials(place),
-                Work::Load(stream, _) | Work::Store { stream, .. } => {
-                    self.address(stream.anchor);
-                    continue;
-                }
-                _ => continue,
-            };
-            let variable = self.define(start);
-            self.persistent.insert(id, variable);
-        }
-    }
-
-    /// The values of `value` in the iterations of the first vector.
-    fn spread(&mut self, value: Linear, ty: Type) -> ExprId {
-        let first = self.value(value.first);
-        let first = self.editor.cast(Conversion::Splat, first, ty);
-        if value.stride == 0 {
-            return first;
-        }
-        let lowest = self.int(self.lowest_lane(), ty.lane());
-        let mut offsets = self.editor.cast(Conversion::Ramp, lowest, ty);
-        let slope =
-            if self.decision.plan.descends { value.stride.wrapping_neg() } else { value.stride };
-        if slope != 1 {
-            let slope = self.splat(slope, ty);
-            offsets = self.editor.binary(BinOp::Mul, offsets, slope);
-        }
-        self.editor.binary(BinOp::Add, first, offsets)
-    }
-
-    pub(super) fn splat(&mut self, value: i64, ty: Type) -> ExprId {
-        let value = self.int(value, ty.lane());
-        self.editor.cast(Conversion::Splat, value, ty)
-    }
-
-    /// Does the steps once, on the vectors that start `offset` elements after `position`.
-    fn iteration(&mut self, position: ExprId, offset: i64) {
-        let plan = &self.decision.plan;
-        let mut results = IdVec::<StepId, Option<ExprId>>::new();
-        for (id, &Step { work, ty, span }) in plan.steps.iter() {
-            self.editor.at(span);
-            let of = |step: StepId| results[step].expect("an operand gives a vector");
-            let expr = match work {
-                Work::Carried(place) if self.reduction(place).of.extension.is_some() => {
-                    Some(Expr::Convert(Conversion::Splat, self.int(0, ty.lane())))
-                }
-                Work::Spread(_) | Work::Carried(_) | Work::Nothing => None,
-                Work::Load(stream, _) => Some(Expr::Deref(self.pointer(stream, position, offset))),
-                Work::Unary(op, a) => Some(Expr::Unary(op, of(a))),
-                Work::Binary(op, a, b) => Some(Expr::Binary(op, Mode::Plain, of(a), of(b))),
-                Work::Compare(test, a, b) => Some(Expr::Compare(test, of(a), of(b))),
-                Work::Convert(how, a) => Some(Expr::Convert(how, of(a))),
-                Work::Select(mask, a, b) => {
-                    Some(Expr::Conditional { test: of(mask), then: of(a), otherwise: of(b) })
-                }
-                Work::Store { stream, value, mask } => {
-                    let pointer = self.pointer(stream, position, offset);
-                    match mask {
-                        Some(mask) => self.store_lanes(pointer, of(value), of(mask)),
-                        None => self.store(pointer, of(value)),
+        for &id in &self.decision.choice.order {
+            let Step { work, lane, .. } = self.plan.steps[id];
+            if let Some(elements) = work.elements() {
+                self.address(elements.anchor());
+            }
+            match work {
+                Work::Spread(value) => {
+                    self.value(value.first);
+                    if self.decision.demands.vectors.contains(id) {
+                        let vectors = self.spread(value, lane);
+                        self.spreads.insert(id, vectors);
                     }
-                    None
                 }
-            };
-            let ty = self.editor.types().plain(ty);
-            let value = expr.map(|expr| self.editor.expr(expr, ty));
-            let result = value.map(|value| self.define(value));
-            results.push(result.or(self.persistent.get(&id).copied()));
-        }
-
-        self.editor.at(self.analysis.span());
-        for (id, step) in plan.steps.iter() {
-            match step.work {
-                Work::Spread(Linear { stride, .. }) if stride != 0 => {
-                    let distance = self.splat(stride.wrapping_mul(plan.lanes().into()), step.ty);
-                    self.update(self.persistent[&id], BinOp::Add, distance);
-                }
-                Work::Carried(place) => {
-                    let last = results[self.reduction(place).of.last].expect("it gives a vector");
-                    self.carry(place, self.persistent[&id], last);
+                Work::Load { mask: Some(_), .. } | Work::Store { mask: Some(_), .. } => {
+                    self.add_spare()
                 }
                 _ => {}
             }
         }
+        self.start_carries();
     }
 
-    fn pointer(&mut self, stream: Stream, position: ExprId, offset: i64) -> ExprId {
-        let (anchor, offset) = (self.address(stream.anchor), stream.offset + offset);
-        let (row, offset) = (self.displaced(anchor, position), self.editor.long(offset));
-        self.displaced(row, offset)
-    }
-
-    /// `&pointer[index]`.
-    fn displaced(&mut self, pointer: ExprId, index: ExprId) -> ExprId {
-        let ty = self.editor.ty(pointer);
-        let element = self.editor.types().target(ty).expect("it is a pointer");
-        let place =
-            self.editor.expr(Expr::Index { base: pointer, subscripts: [index].into() }, element);
-        self.editor.expr(Expr::AddressOf(place), ty)
-    }
-
-    fn store(&mut self, pointer: ExprId, value: ExprId) {
-        let ty = self.editor.ty(value);
-        let target = self.editor.expr(Expr::Deref(pointer), ty);
-        self.assign(target, value);
-    }
-
-    /// Stores the lanes of `value` that `mask` has. The other elements may not be there, or may be
-    /// another thread's, so they are not even written back.
-    fn store_lanes(&mut self, pointer: ExprId, value: ExprId, mask: ExprId) {
-        let ty = self.editor.repr(value);
-        let signs = self.editor.cast(Conversion::Signs, mask, Type::I32);
-        let signs = self.define(signs);
-        let [none, all] = [0, (1 << ty.lanes()) - 1].map(|bits| self.int(bits, Type::I32));
-        let whole = self.nested(|this| this.store(pointer, value));
-        let each = self.nested(|this| {
-            for at in 0..ty.lanes() as u8 {
-                let then = this.nested(|this| {
-                    let index = this.editor.long(at.into());
-                    let element = this.displaced(pointer, index);
-                    let lane = this.editor.cast(Conversion::Lane(at), value, ty.lane());
-                    this.store(element, lane);
-                });
-                let bit = this.by(BinOp::And, signs, 1 << at);
-                let test = this.editor.compare(Comparison::Ne, bit, none);
-                this.run(Stmt::If { test, then, otherwise: None });
+    /// The values of `value` in the first vector iteration.
+    fn spread(&mut self, value: Linear, lane: Type) -> Vectors {
+        let (ty, parts, first) =
+            (self.shape.vector(lane), self.shape.parts(lane), self.value(value.first));
+        let first = self.compute(Expr::Convert(Conversion::Splat, first), ty);
+        if value.stride == 0 {
+            return vec![first; parts as usize];
+        }
+        let slope = value.stride.wrapping_mul(self.shape.direction());
+        let part = |part: u32| {
+            let lowest = self.int(self.lowest_lane() + i64::from(part * ty.lanes()), lane);
+            let mut offsets = self.editor.cast(Conversion::Ramp, lowest, ty);
+            if slope != 1 {
+                let slope = self.splat(slope, ty);
+                offsets = self.editor.binary(BinOp::Mul, offsets, slope);
             }
+            self.compute(Expr::Binary(BinOp::Add, Mode::Plain, first, offsets), ty)
+        };
+        (0..parts).map(part).collect()
+    }
+
+    /// Does the steps once.
+    fn iteration(&mut self, position: ExprId, passed: i64) {
+        let (decision, nothing) = (self.decision, IdVec::filled(Vec::new(), self.plan.steps.len()));
+        let mut now = Iteration { position, passed, vectors: nothing.clone(), scalars: nothing };
+        for &id in &decision.choice.order {
+            self.editor.at(self.plan.steps[id].span);
+            if decision.demands.vectors.contains(id) {
+                now.vectors[id] = self.on_vectors(id, &now);
+            }
+            if decision.demands.scalars.contains(id) {
+                now.scalars[id] =
+                    (0..self.shape.lanes).map(|at| self.on_scalars(id, at, &now)).collect();
+            }
+        }
+
+        self.editor.at(self.analysis.span());
+        self.update_carries(&now);
+        for &id in decision.choice.order.iter().filter(|&&id| decision.demands.vectors.contains(id))
+        {
+            if let Step { work: Work::Spread(Linear { stride, .. }), lane, .. } =
+                self.plan.steps[id]
+                && stride != 0
+            {
+                let distance = self
+                    .splat(stride.wrapping_mul(self.shape.lanes.into()), self.shape.vector(lane));
+                for &part in &now.vectors[id] {
+                    self.update(part, BinOp::Add, distance);
+                }
+            }
+        }
+    }
+
+    /// Does the step `id` for all lanes, and gives its vectors.
+    fn on_vectors(&mut self, id: StepId, now: &Iteration) -> Vectors {
+        let Step { work, lane, .. } = self.plan.steps[id];
+        let (ty, of) = (self.shape.vector(lane), |step: StepId| &now.vectors[step]);
+        match work {
+            Work::Spread(_) => return self.spreads[&id].clone(),
+            Work::Carried(place) => return self.carried_value(place, now),
+            Work::Load { .. } => return self.load(work, lane, now),
+            Work::Convert(how, a) if how != Conversion::Bits => {
+                return self.convert(how, of(a).clone(), ty);
+            }
+            Work::Resize(mask) => return self.resize(of(mask).clone(), ty),
+            Work::Store { value, .. } => self.store(work, of(value), now),
+            Work::StoreGroup { to, values } => {
+                self.store_group(
+                    to,
+                    values.into_iter().flatten().map(|value| of(value).clone()).collect(),
+                    now,
+                );
+            }
+            Work::Exit(mask) => self.exit(of(mask), now),
+            _ => {
+                let part = |part: usize| self.compute(operation(work, |step| of(step)[part]), ty);
+                return (0..now.vectors[work.operands().next().expect("it is an operation")].len())
+                    .map(part)
+                    .collect();
+            }
+        }
+        Vec::new()
+    }
+
+    /// The lane `at` of the step `id`.
+    fn on_scalars(&mut self, id: StepId, at: u32, now: &Iteration) -> ExprId {
+        let Step { work, lane, .. } = self.plan.steps[id];
+        let expr = match work {
+            _ if !is_replicated(self.plan, id) => return self.lane(&now.vectors[id], at),
+            Work::Spread(Linear { first, stride }) => {
+                let position = self.by(
+                    BinOp::Add,
+                    now.position,
+                    now.passed + self.lowest_lane() + i64::from(at),
+                );
+                let distance =
+                    self.by(BinOp::Mul, position, stride.wrapping_mul(self.shape.direction()));
+                let distance = self.editor.cast(Conversion::Signed, distance, lane);
+                let first = self.value(first);
+                let first = self.editor.cast(Conversion::Signed, first, lane);
+                Expr::Binary(BinOp::Add, Mode::Plain, first, distance)
+            }
+            Work::Load { from, .. } => Expr::Deref(self.pointer(from, at, now)),
+            _ => operation(work, |step| now.scalars[step][at as usize]),
+        };
+        self.compute(expr, lane)
+    }
+
+    /// Leaves the vector loop before this iteration, if `mask` has any lane.
+    fn exit(&mut self, mask: &[ExprId], now: &Iteration) {
+        let any = mask
+            .iter()
+            .copied()
+            .reduce(|a, b| self.editor.binary(BinOp::Or, a, b))
+            .expect("it has a part");
+        let (signs, none) =
+            (self.editor.cast(Conversion::Signs, any, Type::I32), self.int(0, Type::I32));
+        let then = self.nested(|this| {
+            let reached = this.by(BinOp::Add, now.position, now.passed);
+            this.assign(now.position, reached);
+            this.run(Stmt::Break);
         });
-        let test = self.editor.compare(Comparison::Eq, signs, all);
-        let then = self.editor.stmt(Stmt::If { test, then: whole, otherwise: Some(each) });
         let test = self.editor.compare(Comparison::Ne, signs, none);
         self.run(Stmt::If { test, then, otherwise: None });
+    }
+}
+
+/// `work`, which treats each lane by itself, on what `of` gives for its operands.
+fn operation(work: Work, of: impl Fn(StepId) -> ExprId) -> Expr {
+    match work {
+        Work::Unary(op, a) => Expr::Unary(op, of(a)),
+        Work::Binary(op, a, b) => Expr::Binary(op, Mode::Plain, of(a), of(b)),
+        Work::Compare(test, a, b) => Expr::Compare(test, of(a), of(b)),
+        Work::Convert(how, a) => Expr::Convert(how, of(a)),
+        Work::Select(mask, a, b) => {
+            Expr::Conditional { test: of(mask), then: of(a), otherwise: of(b) }
+        }
+        _ => unreachable!("the other steps need more than their operands"),
     }
 }

@@ -1,127 +1,93 @@
-//! Operations on vectors.
-//!
-//! All the vectors of a loop have lanes of one width. A bool is a mask. Of an integer that is wider
-//! than a lane, as C's promotions make them, only the low bits are kept: that is enough for sums,
-//! products and bitwise operations, and for the rest the high bits must be known.
+//! Operations on lanes.
 
-use altitude_base::target::{Cost, Operation};
 use altitude_base::{BinOp, Comparison, Conversion, Scalar, Type, UnOp};
 use altitude_hir::Expr;
 
 use super::{Result, Value, Walker};
-use crate::vectorize::plan::{Linear, Step, StepId, Work};
+use crate::analysis::Interval;
+use crate::vectorize::cost;
+use crate::vectorize::plan::{Linear, Step, StepId, Work, integer};
 use crate::vectorize::remarks::Refusal;
 
-const MIXED: Refusal = Refusal::Plain("it mixes numbers of different widths");
-
-const SLOW: Refusal = Refusal::Plain("it has an operation that is slower on vectors");
-
-/// A value that differs from lane to lane.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Lanes {
-    pub(super) step: StepId,
-    /// For an integer that is wider than a lane, the conversion that gives it from its lane.
-    pub(super) extension: Option<Conversion>,
-}
-
-impl From<StepId> for Lanes {
-    fn from(step: StepId) -> Self {
-        Self { step, extension: None }
-    }
-}
+pub(super) const MISSING: Refusal = Refusal::Plain("it has an operation that vectors lack");
 
 impl Walker<'_, '_> {
-    /// The one step that does `work`, which has no effect.
-    pub(super) fn step(&mut self, work: Work, ty: Type) -> StepId {
-        let add = || self.plan.steps.push(Step { work, ty, span: self.span });
-        let id = *self.planned.entry((work, ty)).or_insert_with(add);
-        let sum = work.operands().find_map(|operand| self.wide_sums.get(&operand).copied());
-        self.wide_sums.extend(sum.map(|place| (id, place)));
-        id
+    /// The one step that does `work`, which stores nothing.
+    pub(super) fn step(&mut self, work: Work, lane: Type) -> StepId {
+        let add = || self.plan.steps.push(Step { work, lane, span: self.span });
+        *self.planned.entry((work, lane)).or_insert_with(add)
     }
 
-    /// Whether `value` is the zero that stands for a wide [`Recurrence`](crate::vectorize::plan::Recurrence).
-    fn starts_wide_sum(&self, value: Value) -> bool {
-        matches!(value, Value::Varying(Lanes { step, .. })
-            if self.wide_sums.contains_key(&step) && matches!(self.plan.steps[step].work, Work::Carried(_)))
+    pub(super) fn lane(&self, id: StepId) -> Type {
+        self.plan.steps[id].lane
     }
 
-    /// The integer that is as wide as a lane.
-    fn integer(&self) -> Type {
-        let fits = |ty: &Type| ty.is_integer() && ty.size() == self.plan.width;
-        Type::SCALARS.iter().copied().find(fits).expect("a lane is as wide as some integer")
-    }
-
-    pub(super) fn is_wide(&self, ty: Type) -> bool {
-        ty.is_integer() && ty.size() > self.plan.width
-    }
-
-    /// The type of the vectors that hold values of type `ty`.
-    pub(super) fn vector(&self, ty: Type) -> Result<Type> {
-        let lane = if ty == Type::Bool || self.is_wide(ty) { self.integer() } else { ty };
-        let vector =
-            self.plan.vector(lane).ok_or("it computes pointers that do not move by a constant")?;
-        if lane.size() == self.plan.width { Ok(vector) } else { Err(MIXED) }
-    }
-
-    /// Refuses an operation that the target would do lane by lane, more slowly than the scalar loop.
-    fn require(&self, operation: Operation, vector: Type) -> Result<()> {
-        let cost = self.editor.context.target.cost(operation, vector);
-        if cost == Cost::Emulated { Err(SLOW) } else { Ok(()) }
-    }
-
-    /// `value`, of type `ty`, as a vector.
-    pub(super) fn lanes(&mut self, value: Value, ty: Type) -> Result<Lanes> {
-        let Linear { mut first, stride } = match value {
-            Value::Linear(linear) => linear,
-            Value::Varying(lanes) => return Ok(lanes),
-        };
-        let vector = self.vector(ty)?;
-        let lane = self.types.plain(vector.lane());
-        if ty != vector.lane() {
-            first = self.hoist(Expr::Convert(Conversion::Unsigned, first), lane);
-        }
-        if ty == Type::Bool {
-            first = self.hoist(Expr::Unary(UnOp::Neg, first), lane);
-        }
-        Ok(self.step(Work::Spread(Linear { first, stride }), vector).into())
-    }
-
-    /// Whether `how` gives the wide integer `value` from its low bits.
-    fn extends(&self, value: Value, how: Conversion) -> bool {
-        let (lane, signed) = (self.integer(), how == Conversion::Signed);
+    /// `value`, of type `ty`, in lanes.
+    pub(super) fn lanes(&mut self, value: Value, ty: Type) -> Result<StepId> {
         match value {
-            Value::Varying(lanes) => lanes.extension == Some(how) || self.starts_wide_sum(value),
-            Value::Linear(Linear { first, .. }) => match *self.function().expr(first) {
-                Expr::Const(constant) if signed => lane.wrap(constant.word()) == constant.word(),
-                Expr::Const(constant) => lane.unsigned(constant.word()) == constant.word(),
-                Expr::Convert(inner, operand) => inner == how && self.repr(operand) == lane,
-                _ => false,
-            },
+            Value::Varying(step) => Ok(step),
+            Value::Linear(Linear { first, .. }) if ty == Type::Bool => {
+                let lane = integer(self.narrowest);
+                let number =
+                    self.hoist(Expr::Convert(Conversion::Unsigned, first), self.types.plain(lane));
+                let mask = self.hoist(Expr::Unary(UnOp::Neg, number), self.types.plain(lane));
+                Ok(self.step(Work::Spread(Linear::invariant(mask)), lane))
+            }
+            Value::Linear(_) if ty == Type::Ptr => {
+                Err("it computes pointers that do not move by a constant".into())
+            }
+            Value::Linear(linear) => {
+                self.plan.scalar_cost += u32::from(linear.stride != 0);
+                Ok(self.step(Work::Spread(linear), ty))
+            }
         }
     }
 
-    fn common_extension(&self, values: &[Value]) -> Option<Conversion> {
-        let extends_all = |&how: &Conversion| values.iter().all(|&value| self.extends(value, how));
-        [Conversion::Signed, Conversion::Unsigned].into_iter().find(extends_all)
+    /// `number` in every lane.
+    pub(super) fn everywhere(&mut self, number: Scalar) -> StepId {
+        let first = self.constant(number);
+        self.step(Work::Spread(Linear::invariant(first)), number.ty())
     }
 
-    fn varying(&mut self, work: Work, ty: Type, extension: Option<Conversion>) -> Result<Value> {
-        let (vector, extension) = (self.vector(ty)?, extension.filter(|_| self.is_wide(ty)));
-        Ok(Value::Varying(Lanes { step: self.step(work, vector), extension }))
+    /// The constant that the step `id` has in every lane.
+    pub(super) fn uniform(&self, id: StepId) -> Option<Scalar> {
+        let Work::Spread(linear @ Linear { stride: 0, .. }) = self.plan.steps[id].work else {
+            return None;
+        };
+        self.as_constant(Value::Linear(linear))
     }
 
+    /// `mask`, in lanes as wide as those of type `lane`.
+    pub(super) fn resized(&mut self, mask: StepId, lane: Type) -> StepId {
+        let mask = self.plan.original_mask(mask);
+        if self.lane(mask).size() == lane.size() {
+            mask
+        } else {
+            self.step(Work::Resize(mask), integer(lane.size()))
+        }
+    }
+
+    /// Two operands in lanes of one type. Masks get the narrower of their widths.
     fn pair(&mut self, a: Value, b: Value, ty: Type) -> Result<(StepId, StepId)> {
-        Ok((self.lanes(a, ty)?.step, self.lanes(b, ty)?.step))
+        let (x, y) = (self.lanes(a, ty)?, self.lanes(b, ty)?);
+        if ty != Type::Bool {
+            return Ok((x, y));
+        }
+        let lane = self.lane(x).min(self.lane(y));
+        Ok((self.resized(x, lane), self.resized(y, lane)))
     }
 
-    pub(super) fn unary_on_lanes(&mut self, op: UnOp, a: Value, ty: Type) -> Result<Value> {
-        if !op.accepts(self.vector(ty)?) {
-            return Err(SLOW);
+    pub(super) fn unary_on_lanes(&mut self, op: UnOp, a: Value, ty: Type) -> Result<StepId> {
+        let a = self.lanes(a, ty)?;
+        let lane = self.lane(a);
+        lane.vector().filter(|&vector| op.accepts(vector)).ok_or(MISSING)?;
+        self.plan.scalar_cost += if op == UnOp::SquareRoot { cost::DIVISION } else { 1 };
+        let whole = self.step(Work::Unary(op, a), lane);
+        if op != UnOp::Neg || !ty.is_integer() {
+            return Ok(whole);
         }
-        self.require(Operation::Unary(op), self.vector(ty)?)?;
-        let a = self.lanes(a, ty)?.step;
-        self.varying(Work::Unary(op, a), ty, None)
+        let Interval { low, high } = self.range(a);
+        Ok(self.in_fewest_bits(whole, Some(Interval { low: -high, high: -low }), self.narrowest))
     }
 
     pub(super) fn binary_on_lanes(
@@ -130,28 +96,14 @@ impl Walker<'_, '_> {
         a: Value,
         b: Value,
         ty: Type,
-    ) -> Result<Value> {
-        let vector = self.vector(ty)?;
-        if op.shifts() {
-            return self.shift(op, a, b, ty);
-        } else if op.divides() && ty.is_integer() {
-            return Err("it divides integers".into());
-        }
-        self.require(Operation::Binary(op), vector)?;
-        let divisor = self.as_constant(b).filter(|_| op == BinOp::Div);
-        let (op, b) = match divisor.and_then(Scalar::exact_reciprocal) {
-            Some(factor) => (BinOp::Mul, Value::Linear(Linear::invariant(self.constant(factor)))),
-            None => (op, b),
-        };
-        let never_carries = match op {
-            BinOp::Add => self.starts_wide_sum(a) || self.starts_wide_sum(b),
-            _ => matches!(op, BinOp::And | BinOp::Or | BinOp::Xor),
-        };
-        let extension = self.common_extension(&[a, b]).filter(|_| never_carries);
+    ) -> Result<StepId> {
+        let (a, b) = self.pair(a, b, ty)?;
+        let (op, b) = if op.divides() { self.division(op, a, b)? } else { (op, b) };
+        self.plan.scalar_cost += if op == BinOp::Div { cost::DIVISION } else { 1 };
         // If an instruction overwrites its left operand, an invariant there would have to be copied first.
         let commutes = op.is_commutative() && self.editor.context.target.is_two_address();
-        let (a, b) = match a {
-            Value::Linear(Linear { first, stride: 0 }) if commutes => {
+        let (a, b) = match self.plan.steps[a].work {
+            Work::Spread(Linear { first, stride: 0 }) if commutes => {
                 if ty.is_float() && !self.plan.commuted.contains(&first) {
                     self.plan.commuted.push(first);
                 }
@@ -159,29 +111,32 @@ impl Walker<'_, '_> {
             }
             _ => (a, b),
         };
-        let (a, b) = self.pair(a, b, ty)?;
-        self.varying(Work::Binary(op, a, b), ty, extension)
+        let whole = self.step(Work::Binary(op, a, b), self.lane(a));
+        Ok(if ty.is_integer() {
+            self.in_fewest_bits(whole, self.range_of(op, a, b), self.narrowest)
+        } else {
+            whole
+        })
     }
 
-    fn shift(&mut self, mut op: BinOp, a: Value, count: Value, ty: Type) -> Result<Value> {
-        let mut extension = None;
-        if self.is_wide(ty) {
-            let fits = |count: Scalar| count.word() < self.integer().bits().into();
-            self.as_constant(count).filter(|&count| fits(count)).ok_or(MIXED)?;
-            extension = self.common_extension(&[a]).filter(|_| op != BinOp::Shl);
-            op = match (op, extension) {
-                (BinOp::Shl, _) | (BinOp::Shr, Some(Conversion::Signed)) => op,
-                (_, Some(Conversion::Unsigned)) => BinOp::ShrUnsigned,
-                _ => return Err(MIXED),
-            };
+    /// The operator and the right operand that do what `a op b` does. Of integers, vectors can only
+    /// divide natural numbers by a power of two.
+    fn division(&mut self, op: BinOp, a: StepId, b: StepId) -> Result<(BinOp, StepId)> {
+        let (ty, divisor) = (self.lane(a), self.uniform(b));
+        if ty.is_float() {
+            let factor = divisor.and_then(Scalar::exact_reciprocal);
+            return Ok(factor.map_or((op, b), |factor| (BinOp::Mul, self.everywhere(factor))));
         }
-        let is_invariant = matches!(count, Value::Linear(Linear { stride: 0, .. }));
-        self.require(
-            if is_invariant { Operation::Binary(op) } else { Operation::ShiftByLane },
-            self.vector(ty)?,
-        )?;
-        let (a, count) = self.pair(a, count, ty)?;
-        self.varying(Work::Binary(op, a, count), ty, extension)
+        let is_natural = op.is_unsigned() || self.range(a).low >= 0;
+        let power = divisor
+            .map(Scalar::signed)
+            .filter(|&divisor| is_natural && divisor > 0 && divisor.count_ones() == 1);
+        let power = power.ok_or("it divides integers")?;
+        let (op, operand) = match op {
+            BinOp::Div | BinOp::DivUnsigned => (BinOp::ShrUnsigned, power.ilog2().into()),
+            _ => (BinOp::And, power - 1),
+        };
+        Ok((op, self.everywhere(Scalar::int(ty, operand))))
     }
 
     pub(super) fn compare_lanes(
@@ -190,52 +145,50 @@ impl Walker<'_, '_> {
         a: Value,
         b: Value,
         ty: Type,
-    ) -> Result<Value> {
-        if self.is_wide(ty) && self.common_extension(&[a, b]).ok_or(MIXED)? == Conversion::Unsigned
+    ) -> Result<StepId> {
+        let (mut a, mut b) = self.pair(a, b, ty)?;
+        // A sign extension keeps both orders, and after a zero extension they are the same.
+        if ty.is_integer()
+            && let Some((lane, how)) =
+                self.fitting(self.range(a).hull(self.range(b)), self.narrowest..ty.size())
         {
-            test = test.unsigned();
+            test = if how == Conversion::Unsigned { test.unsigned() } else { test };
+            (a, b) = (self.low_bits(a, lane), self.low_bits(b, lane));
         }
-        self.require(Operation::Compare, self.vector(ty)?)?;
-        let (a, b) = self.pair(a, b, ty)?;
-        self.varying(Work::Compare(test, a, b), Type::Bool, None)
+        self.plan.scalar_cost += 1;
+        Ok(self.step(Work::Compare(test, a, b), integer(self.lane(a).size())))
     }
 
-    pub(super) fn convert_lanes(
-        &mut self,
-        how: Conversion,
-        value: Value,
-        from: Type,
-        to: Type,
-    ) -> Result<Value> {
-        let (Lanes { step, extension }, vector) = (self.lanes(value, from)?, self.vector(to)?);
-        if let Some(&place) = self.wide_sums.get(&step) {
-            return Err(Refusal::Recurrence(place));
+    pub(super) fn select(&mut self, test: Value, a: Value, b: Value, ty: Type) -> Result<StepId> {
+        let (mask, (a, b)) = (self.lanes(test, Type::Bool)?, self.pair(a, b, ty)?);
+        if !ty.is_integer() {
+            return Ok(self.blend(mask, a, b));
         }
-        if from == Type::Bool && to.is_integer() {
-            return self.varying(Work::Unary(UnOp::Neg, step), to, Some(Conversion::Unsigned));
+        // `p ? s + x : s` is `s + (p ? x : 0)`, where the choice may be made in narrower lanes.
+        if let Work::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Or | BinOp::Xor), base, term) =
+            self.plan.steps[a].work
+            && base == b
+        {
+            let zero = self.everywhere(Scalar::zero(ty));
+            let term = self.select_integers(mask, term, zero);
+            return Ok(self.step(Work::Binary(op, base, term), ty));
         }
-        if from.is_integer() && to.is_integer() {
-            // Zeros above a negative number are not an extension of its lane.
-            let kept =
-                extension.filter(|&earlier| earlier == Conversion::Unsigned || earlier == how);
-            let extension = if self.is_wide(from) { kept } else { Some(how) };
-            let extension = extension.filter(|_| self.is_wide(to));
-            return Ok(Value::Varying(Lanes { step, extension }));
-        }
-        if from.size() != to.size() {
-            return Err(MIXED);
-        }
-        if !how.accepts(self.plan.steps[step].ty, vector) {
-            return Err(SLOW);
-        }
-        self.require(Operation::Convert(how), vector)?;
-        self.varying(Work::Convert(how, step), to, None)
+        Ok(self.select_integers(mask, a, b))
     }
 
-    pub(super) fn select(&mut self, test: Value, a: Value, b: Value, ty: Type) -> Result<Value> {
-        let (mask, extension) =
-            (self.lanes(test, Type::Bool)?.step, self.common_extension(&[a, b]));
-        let (a, b) = self.pair(a, b, ty)?;
-        self.varying(Work::Select(mask, a, b), ty, extension)
+    fn select_integers(&mut self, mask: StepId, a: StepId, b: StepId) -> StepId {
+        let (whole, range) = (self.blend(mask, a, b), self.range(a).hull(self.range(b)));
+        self.in_fewest_bits(whole, Some(range), self.lane(mask).size())
+    }
+
+    /// `a` in the lanes of `mask`, and `b` in the others.
+    pub(super) fn blend(&mut self, mask: StepId, a: StepId, b: StepId) -> StepId {
+        let lane = self.lane(a);
+        let mask = self.resized(mask, lane);
+        let is_zero = lane.is_integer() && self.uniform(b) == Some(Scalar::zero(lane));
+        self.step(
+            if is_zero { Work::Binary(BinOp::And, mask, a) } else { Work::Select(mask, a, b) },
+            lane,
+        )
     }
 }

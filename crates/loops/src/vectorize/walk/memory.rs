@@ -1,109 +1,57 @@
-//! Places, and the reads and writes of them.
+//! Reads and writes.
+//!
+//! The vector loop makes no access that could trap where the scalar loop does not. An element that
+//! only some iterations read is read in all lanes if it is known to exist, and else in just theirs.
 
-use altitude_base::{BinOp, Conversion, recurse};
+use altitude_base::BinOp;
 use altitude_hir::{Expr, ExprId, Node};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::places::Place;
 use super::{Result, Value, Walker};
 use crate::analysis::{Dependence, Kind};
-use crate::vectorize::plan::{Linear, Pattern, Step, StepId, Stream, Work};
+use crate::vectorize::plan::{AfterExit, Elements, Linear, Pattern, Step, StepId, Stream, Work};
 use crate::vectorize::remarks::Refusal;
-
-const SCATTERED: &str = "is not accessed one element after another";
 
 #[derive(Default)]
 pub(super) struct State {
+    /// The stream of each hoisted place that has one.
     streams: FxHashMap<ExprId, Stream>,
-    stores: usize,
+    /// The loads since the last store, each with the lanes that need it.
+    loads: Vec<(Elements, Option<StepId>, StepId)>,
     /// The invariant places that the loop assigns.
     totals: FxHashSet<ExprId>,
-    /// The reads and divisions that some iteration makes, each with its place as written.
+    /// The invariant reads and divisions that some iteration makes, each with its place as written.
     may_trap: Vec<(ExprId, Option<ExprId>)>,
     /// The hoisted expressions that a store earlier in the first iteration may change. They are
     /// right only once the test before the vector loop has ruled that out.
     pub(super) unconfirmed: FxHashSet<ExprId>,
+    /// Whether the iteration has passed a way out of the loop.
+    pub(super) may_have_left: bool,
 }
 
 impl Walker<'_, '_> {
-    /// The place `id`, with its stride in bytes.
-    pub(super) fn place(&mut self, id: ExprId) -> Result<Linear> {
-        let scattered = Refusal::Access(id, SCATTERED);
-        let (expr, stride) = match self.function().expr(id).clone() {
-            Expr::Var(variable) => return Ok(Linear::invariant(self.variable(variable))),
-            global @ Expr::Global(_) => (global, 0),
-            Expr::Deref(pointer) => {
-                let pointer = self.address_part(pointer, id)?;
-                (Expr::Deref(pointer.first), pointer.stride)
-            }
-            Expr::Field { record, field } => {
-                let record = self.address_part(record, id)?;
-                (Expr::Field { record: record.first, field }, record.stride)
-            }
-            Expr::Index { base, mut subscripts } => {
-                let ty = self.function().ty(base);
-                let Linear { first: mut base, mut stride } = self.address_part(base, id)?;
-                // A variable may hold a pointer of another type, and the type gives the strides.
-                if self.function().ty(base) != ty {
-                    base = self.hoist(Expr::Convert(Conversion::Bits, base), ty);
-                }
-                let dimensions = self.types.strides(ty).expect("verified");
-                for (subscript, dimension) in subscripts.iter_mut().zip(&dimensions) {
-                    let (index, width) = (self.address_part(*subscript, id)?, dimension.width());
-                    let varies = |extent| index.stride != 0 || self.assigned.contains(extent);
-                    let bytes = i64::try_from(width.bytes()).ok();
-                    stride = (bytes.filter(|_| !width.factors().iter().any(varies)))
-                        .and_then(|bytes| bytes.checked_mul(index.stride)?.checked_add(stride))
-                        .ok_or(scattered)?;
-                    self.keep_from_wrapping(index, true);
-                    *subscript = index.first;
-                }
-                (Expr::Index { base, subscripts }, stride)
-            }
-            _ => return Err("it has a value that is not a scalar".into()),
-        };
-        Ok(Linear { first: self.hoist(expr, self.function().ty(id)), stride })
-    }
-
-    /// The aggregate, pointer or subscript `id`, which locates the place `whole`.
-    fn address_part(&mut self, id: ExprId, whole: ExprId) -> Result<Linear> {
-        let found = if self.types.is_aggregate(self.function().ty(id)) {
-            recurse(|| self.place(id)).map(Value::Linear)
-        } else {
-            self.value(id)
-        };
-        match found {
-            Ok(Value::Linear(linear)) => Ok(linear),
-            _ => Err(Refusal::Access(whole, SCATTERED)),
-        }
-    }
-
     /// The place `target`, which is about to be assigned.
-    pub(super) fn assigned_place(&mut self, target: ExprId) -> Result<Linear> {
+    pub(super) fn assigned_place(&mut self, target: ExprId) -> Result<Place> {
         let place = self.place(target)?;
-        if place.stride == 0 && !self.is_register(place.first) {
-            self.memory.totals.insert(place.first);
+        if let Place::Linear(Linear { first, stride: 0 }) = place
+            && !self.is_register(first)
+        {
+            self.memory.totals.insert(first);
         }
         Ok(place)
     }
 
-    fn is_register(&self, place: ExprId) -> bool {
+    pub(super) fn is_register(&self, place: ExprId) -> bool {
         matches!(*self.function().expr(place), Expr::Var(variable)
             if !self.function().variable(variable).is_in_memory(self.types))
     }
 
     /// What `place` holds, which is written as `node`.
-    pub(super) fn read(&mut self, node: ExprId, place: Linear) -> Result<Value> {
-        let first = place.first;
-        if place.stride != 0 {
-            let stream = self.stream(node, place)?;
-            let ty = self.plan.vector(self.repr(first)).expect("a stream is of numbers");
-            let step = self.step(Work::Load(stream, self.memory.stores), ty);
-            self.plan.refer(node, false, Pattern::Stream(stream, step));
-            self.memory.may_trap.push((first, Some(node)));
-            self.path.proven.insert(first);
-            return Ok(Value::Varying(step.into()));
-        }
-
+    pub(super) fn read(&mut self, node: ExprId, place: Place) -> Result<Value> {
+        let Place::Linear(invariant @ Linear { first, stride: 0 }) = place else {
+            return self.load(node, place).map(Value::Varying);
+        };
         let is_assigned = match *self.function().expr(first) {
             Expr::Var(variable) if self.is_register(first) => self.assigned.contains(&variable),
             _ if self.memory.totals.contains(&first) => {
@@ -124,82 +72,69 @@ impl Walker<'_, '_> {
         match self.path.values.get(&first) {
             Some(&value) => Ok(value),
             None if is_assigned => self.carried(first),
-            None => Ok(Value::Linear(place)),
+            None => Ok(Value::Linear(invariant)),
         }
     }
 
+    fn load(&mut self, node: ExprId, place: Place) -> Result<StepId> {
+        let (from, lane, needed) = (self.access(node, place)?, self.repr(node), self.path.mask);
+        let serves = |&&(other, mask, _): &&(Elements, Option<StepId>, _)| {
+            other == from
+                && mask.is_none_or(|mask| needed.is_some_and(|needed| self.implies(needed, mask)))
+        };
+        let step =
+            self.memory.loads.iter().find(serves).map(|&(.., step)| step).unwrap_or_else(|| {
+                let work = Work::Load { from, mask: needed.map(|mask| self.resized(mask, lane)) };
+                let step = self.plan.steps.push(Step { work, lane, span: self.span });
+                self.memory.loads.push((from, needed, step));
+                self.plan.scalar_cost += 1;
+                step
+            });
+        self.plan.refer(node, false, Pattern::Moving(from, step));
+        Ok(step)
+    }
+
+    /// Whether each lane of the mask `narrow` is seen to be one of `wide`.
+    fn implies(&self, narrow: StepId, wide: StepId) -> bool {
+        let narrow = self.plan.original_mask(narrow);
+        narrow == self.plan.original_mask(wide)
+            || matches!(self.plan.steps[narrow].work, Work::Binary(BinOp::And, a, b) if self.implies(a, wide) || self.implies(b, wide))
+    }
+
     /// Assigns `value` to `place`, which is written as `node`.
-    pub(super) fn write(&mut self, node: ExprId, place: Linear, value: Value) -> Result<()> {
-        let (first, span) = (place.first, self.function().span(node));
-        let pattern = if place.stride != 0 {
-            let stream = self.stream(node, place)?;
-            let value = self.lanes(value, self.repr(first))?.step;
-            let (work, ty) =
-                (Work::Store { stream, value, mask: self.path.mask }, self.plan.steps[value].ty);
-            self.memory.stores += 1;
-            self.path.proven.insert(first);
-            Pattern::Stream(stream, self.plan.steps.push(Step { work, ty, span }))
-        } else {
+    pub(super) fn write(&mut self, node: ExprId, place: Place, value: Value) -> Result<()> {
+        let pattern = if let Place::Linear(Linear { first, stride: 0 }) = place {
             self.path.values.insert(first, value);
             if self.is_register(first) {
                 return Ok(());
-            } else if self.path.mask.is_some() {
+            } else if self.path.mask.is_some() || self.exit.is_some() {
                 return Err(Refusal::Access(node, "is assigned in only some of the iterations"));
             }
             Pattern::Total(first)
+        } else {
+            let (to, lane, span) =
+                (self.access(node, place)?, self.repr(node), self.function().span(node));
+            let (value, mask) =
+                (self.lanes(value, lane)?, self.path.mask.map(|mask| self.resized(mask, lane)));
+            self.memory.loads.clear();
+            self.plan.scalar_cost += 1;
+            Pattern::Moving(
+                to,
+                self.plan.steps.push(Step { work: Work::Store { to, value, mask }, lane, span }),
+            )
         };
         self.plan.refer(node, true, pattern);
         Ok(())
     }
 
-    /// The elements from `place` on, which is written as `node`.
-    fn stream(&mut self, node: ExprId, place: Linear) -> Result<Stream> {
-        if let Some(&known) = self.memory.streams.get(&place.first) {
-            return Ok(known);
+    /// The elements of `place`, which this path is about to access.
+    fn access(&mut self, node: ExprId, place: Place) -> Result<Elements> {
+        let elements = self.elements(node, place)?;
+        if let Elements::Stream(stream) = elements {
+            self.memory.streams.insert(place.first(), stream);
+            self.path.proven.insert(place.first());
         }
-        let (ty, descends) = (self.function().ty(node), place.stride < 0);
-        let element = self.types.repr(ty).filter(|repr| repr.vector().is_some());
-        let size = element.ok_or(Refusal::Access(node, "is not an array of numbers"))?.size();
-        if place.stride.unsigned_abs() != size.into() {
-            return Err(Refusal::Access(node, SCATTERED));
-        } else if size != self.plan.width {
-            return Err(Refusal::Access(node, "differs in width from another array"));
-        } else if !self.memory.streams.is_empty() && descends != self.plan.descends {
-            return Err(Refusal::Access(node, "runs the opposite way to another array"));
-        }
-        self.plan.descends = descends;
-        let stream =
-            self.anchored(place.first).unwrap_or(Stream { anchor: place.first, offset: 0 });
-        self.memory.streams.insert(place.first, stream);
-        Ok(stream)
-    }
-
-    /// `a[i + c]` as `c` elements after `a[i]`, if the sum does not overflow.
-    fn anchored(&mut self, place: ExprId) -> Option<Stream> {
-        let Expr::Index { base, mut subscripts } = self.function().expr(place).clone() else {
-            return None;
-        };
-        let dimensions = self.types.strides(self.function().ty(base))?;
-        let (last, dimension) = subscripts.iter_mut().zip(&dimensions).next_back()?;
-        let Expr::Binary(op, _, left, right) = *self.function().expr(*last) else { return None };
-        let small = |id| {
-            let constant = self.as_constant(Value::Linear(Linear::invariant(id)))?;
-            i16::try_from(constant.signed()).ok().map(i64::from)
-        };
-        let (rest, offset) = match (op, small(left), small(right)) {
-            (BinOp::Add, _, Some(term)) => (left, term),
-            (BinOp::Add, Some(term), _) => (right, term),
-            (BinOp::Sub, _, Some(term)) => (left, -term),
-            _ => return None,
-        };
-        let width = dimension.width();
-        let is_unit = width.bytes() == self.plan.width.into() && width.factors().is_empty();
-        if !is_unit || !(self.promised.contains(last) || self.repr(rest).bits() == 64) {
-            return None;
-        }
-        *last = rest;
-        let anchor = self.hoist(Expr::Index { base, subscripts }, self.function().ty(place));
-        Some(Stream { anchor, offset })
+        Ok(elements)
     }
 
     /// Notes that the invariant `id` may trap. It is a division, or the place written as `node`.
@@ -210,15 +145,16 @@ impl Walker<'_, '_> {
             );
         }
         self.memory.may_trap.push((id, node));
-        self.path.proven.insert(id);
+        if !self.memory.may_have_left {
+            self.path.proven.insert(id);
+        }
         Ok(())
     }
 
     pub(super) fn has_unconfirmed_operand(&self, id: ExprId) -> bool {
         let mut found = false;
         self.function().for_each_child(id, |child| {
-            found |=
-                matches!(child, Node::Expr(operand) if self.memory.unconfirmed.contains(&operand));
+            found |= matches!(child, Node::Expr(operand) if self.memory.unconfirmed.contains(&operand));
         });
         found
     }
@@ -232,23 +168,50 @@ impl Walker<'_, '_> {
             && self.graph.dependences_in(self.id).any(flows_to_node)
     }
 
-    /// Checks, at the end of the iteration, that nothing traps for being done in every lane.
-    pub(super) fn check_accesses(&self) -> Result<()> {
+    /// Checks, at the end of the iteration, that nothing traps for being done before the loop. Takes
+    /// the mask from each load that cannot trap in any lane.
+    pub(super) fn check_accesses(&mut self) -> Result<()> {
         match self.memory.may_trap.iter().find(|(id, _)| !self.path.proven.contains(id)) {
-            Some(&(_, Some(node))) => Err(Refusal::Access(
-                node,
-                "is read only under a condition, and may not exist otherwise",
-            )),
-            Some(_) => Err("it divides only under a condition".into()),
-            None if self.memory.streams.is_empty() => Err(Refusal::NO_ARRAY),
-            None => Ok(()),
+            Some(&(_, Some(node))) => {
+                return Err(Refusal::Access(
+                    node,
+                    "is read only under a condition, and may not exist otherwise",
+                ));
+            }
+            Some(_) => return Err("it divides only under a condition".into()),
+            None if self.memory.streams.is_empty() => return Err(Refusal::NO_ARRAY),
+            None => {}
         }
+        let streams =
+            self.memory.streams.iter().filter(|(place, _)| self.path.proven.contains(place));
+        let certain: FxHashSet<_> = streams.map(|(_, &stream)| stream).collect();
+        let may_end = self.plan.after_exit == AfterExit::Leaves;
+        for id in self.plan.steps.ids() {
+            let Work::Load { from: from @ Elements::Stream(stream), .. } = self.plan.steps[id].work
+            else {
+                continue;
+            };
+            let enclosure =
+                self.enclosure(stream.anchor).filter(|_| may_end || !certain.contains(&stream));
+            if certain.contains(&stream) || enclosure.is_some() {
+                self.plan.steps[id].work = Work::Load { from, mask: None };
+            }
+            let new = enclosure
+                .map(|object| (stream, object))
+                .filter(|new| !self.plan.enclosures.contains(new));
+            self.plan.enclosures.extend(new);
+        }
+        if !may_end {
+            self.plan.certain = certain;
+        }
+        Ok(())
     }
 
     /// The latest access to memory, if it is a store to just the lanes of `mask`.
     pub(super) fn last_store_under(&self, mask: StepId) -> Option<StepId> {
-        let Pattern::Stream(_, step) = self.plan.references.last()?.pattern else { return None };
-        matches!(self.plan.steps[step].work, Work::Store { mask: Some(own), .. } if own == mask)
+        let Pattern::Moving(_, step) = self.plan.references.last()?.pattern else { return None };
+        let is_under = |own| self.plan.original_mask(own) == self.plan.original_mask(mask);
+        matches!(self.plan.steps[step].work, Work::Store { mask: Some(own), .. } if is_under(own))
             .then_some(step)
     }
 
@@ -260,26 +223,18 @@ impl Walker<'_, '_> {
         second: StepId,
         mask: Option<StepId>,
     ) {
-        let (Work::Store { stream, value: a, .. }, Work::Store { stream: other, value: b, .. }) =
-            (self.plan.steps[first].work, self.plan.steps[second].work)
-        else {
-            return;
-        };
-        let Step { ty, span, .. } = self.plan.steps[first];
-        if stream != other {
-            return;
-        }
-        let value = self.step(Work::Select(test, a, b), ty);
-        let merged =
-            self.plan.steps.push(Step { work: Work::Store { stream, value, mask }, ty, span });
-        for old in [first, second] {
-            self.plan.steps[old].work = Work::Nothing;
-            let references = self.plan.references.iter_mut();
-            for reference in
-                references.filter(|reference| reference.pattern == Pattern::Stream(stream, old))
-            {
-                reference.pattern = Pattern::Stream(stream, merged);
-            }
+        if let Work::Store { to: to @ Elements::Stream(_), value: a, .. } =
+            self.plan.steps[first].work
+            && let Work::Store { to: other, value: b, .. } = self.plan.steps[second].work
+            && to == other
+        {
+            let model = self.plan.steps[first];
+            let (value, mask) =
+                (self.blend(test, a, b), mask.map(|mask| self.resized(mask, model.lane)));
+            let merged =
+                self.plan.steps.push(Step { work: Work::Store { to, value, mask }, ..model });
+            self.plan.supersede(first, merged);
+            self.plan.supersede(second, merged);
         }
     }
 }

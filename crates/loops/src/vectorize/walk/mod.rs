@@ -1,12 +1,14 @@
 //! From a loop to its [`Plan`], by executing one iteration symbolically.
 //!
-//! A value is either [`Linear`], and then stays a scalar for as long as it can, or it is a vector.
+//! A value is either [`Linear`], and then stays a scalar for as long as it can, or it is in lanes.
 //! Both arms of a branch are executed, and where they meet, each variable that they disagree on is
 //! selected by the mask of the test.
 
 mod lanes;
 mod memory;
+mod places;
 mod values;
+mod widths;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -14,11 +16,12 @@ use altitude_base::{BinOp, Comparison, Span, Type, UnOp, recurse};
 use altitude_hir::{Expr, ExprId, Function, Node, Stmt, StmtId, TypeId, Types, VarId};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::lanes::Lanes;
-use super::Parts;
-use super::plan::{Bound, Linear, Plan, Recurrence, StepId, Work};
+use self::places::Place;
+use super::plan::{AfterExit, Bound, Linear, Plan, Recurrence, StepId, Work};
 use super::remarks::Refusal;
-use crate::analysis::{AccessId, Graph, LoopId};
+use super::restate::Exit;
+use super::{Parts, cost};
+use crate::analysis::{AccessId, Graph, Interval, LoopId};
 use crate::nests::{Editor, Nest};
 use crate::syntax::Syntax;
 
@@ -27,7 +30,7 @@ type Result<T> = std::result::Result<T, Refusal>;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Value {
     Linear(Linear),
-    Varying(Lanes),
+    Varying(StepId),
 }
 
 /// What depends on the path taken through the iteration.
@@ -48,6 +51,9 @@ struct Walker<'a, 'e> {
     id: LoopId,
     /// The variables that the loop assigns or declares.
     assigned: &'a [VarId],
+    /// The size of the narrowest element that it accesses. Narrower lanes would gain nothing.
+    narrowest: u32,
+    exit: Option<Exit>,
     plan: Plan,
     path: Path,
     /// Where the node being walked comes from.
@@ -59,40 +65,48 @@ struct Walker<'a, 'e> {
     exact: FxHashSet<(ExprId, bool)>,
     /// The hoisted operations that every iteration promises not to overflow.
     promised: FxHashSet<ExprId>,
-    /// The steps that depend on a carried place that is wider than a lane, and that place.
-    wide_sums: FxHashMap<StepId, ExprId>,
+    /// What is known of the integers that some steps give.
+    ranges: FxHashMap<StepId, Interval>,
+    /// The low bits of a step, in a narrower type.
+    narrowed: FxHashMap<(StepId, Type), StepId>,
     declared: Vec<VarId>,
     /// The target of the assignment being walked, as written and as hoisted.
-    target: Option<(ExprId, Linear)>,
+    target: Option<(ExprId, Place)>,
     memory: memory::State,
 }
 
-/// The plan for the regular loop `id`, on vectors of so many `bits`. It adds the hoisted
+/// The plan for the regular loop `id`. It adds the hoisted
 /// expressions to the function, but nothing refers to them yet.
 pub(super) fn plan(
     editor: &mut Editor<'_>,
     nest: &Nest,
     id: LoopId,
     parts: Parts,
-    bits: u32,
+    exit: Option<Exit>,
 ) -> Result<Plan> {
     let (graph, assigned) = (&nest.graph, nest.assigned(id));
-    // The first array that the loop runs through sets the type of the vectors.
-    let vector_for = |access: AccessId| match graph[access].node() {
+    let element = |access: AccessId| match graph[access].node() {
         Node::Expr(place) if editor.function().mentions(place, assigned) => {
-            editor.types().repr(editor.ty(place))?.vector()
+            editor.types().repr(editor.ty(place)).filter(|ty| ty.vector().is_some())
         }
         _ => None,
     };
-    let vector = nest.memory_accesses(id).find_map(vector_for).ok_or(Refusal::NO_ARRAY)?;
-    let vector = vector.lane().vector_of(bits).ok_or("the target's vectors are too narrow")?;
-    let plan = Plan { width: vector.lane().size(), size: vector.size(), ..Plan::default() };
+    let narrowest = nest
+        .memory_accesses(id)
+        .filter_map(element)
+        .map(Type::size)
+        .min()
+        .ok_or(Refusal::NO_ARRAY)?;
+    let plan =
+        Plan { after_exit: exit.map_or(AfterExit::NoExit, |exit| exit.then), ..Plan::default() };
     let walker = Walker {
         types: editor.types(),
         editor,
         graph,
         id,
         assigned,
+        narrowest,
+        exit,
         plan,
         path: Path::default(),
         span: graph[id].span(),
@@ -100,7 +114,8 @@ pub(super) fn plan(
         planned: FxHashMap::default(),
         exact: FxHashSet::default(),
         promised: FxHashSet::default(),
-        wide_sums: FxHashMap::default(),
+        ranges: FxHashMap::default(),
+        narrowed: FxHashMap::default(),
         declared: Vec::new(),
         target: None,
         memory: memory::State::default(),
@@ -127,11 +142,15 @@ impl Walker<'_, '_> {
         for (place, value) in std::mem::take(&mut self.path.values) {
             if !inductions.contains(&place) && !self.is_private(place) {
                 let ty = self.repr(place);
-                let lanes = self.lanes(value, ty).ok();
-                let whole = lanes.filter(|lanes| lanes.extension.is_some() || !self.is_wide(ty));
-                let Lanes { step: last, extension } = whole.ok_or(Refusal::Recurrence(place))?;
-                self.plan.recurrences.push(Recurrence { place, last, extension });
+                let last = self.lanes(value, ty).ok().filter(|_| ty != Type::Bool);
+                self.plan
+                    .recurrences
+                    .push(Recurrence { place, last: last.ok_or(Refusal::Recurrence(place))? });
             }
+        }
+        // The scalar loop is left to give such a variable its last value, and might end before it does.
+        if self.plan.after_exit == AfterExit::Leaves && self.graph[self.id].leaves_private_value() {
+            return Err("it may end before it assigns a variable that is read later".into());
         }
         Ok(self.plan)
     }
@@ -163,6 +182,12 @@ impl Walker<'_, '_> {
         recurse(|| match self.function().stmt(id).clone() {
             Stmt::Expr(expr) => self.effect(expr),
             Stmt::Block(all) => all.into_iter().try_for_each(|id| self.statement(id)),
+            Stmt::Declare(variable, _) if self.exit.is_some_and(|exit| exit.marker == variable) => {
+                let mask = self.path.mask.ok_or("it ends in its first iteration")?;
+                self.step(Work::Exit(mask), self.plan.steps[mask].lane);
+                self.memory.may_have_left |= self.plan.after_exit == AfterExit::Leaves;
+                Ok(())
+            }
             Stmt::Declare(variable, value) => {
                 self.declared.push(variable);
                 if let Some(value) = value {
@@ -198,8 +223,8 @@ impl Walker<'_, '_> {
 
     fn assign(&mut self, target: ExprId, value: ExprId) -> Result<Value> {
         let place = self.assigned_place(target)?;
-        self.target = Some((target, place));
-        // Any other assignment inside an expression could come between two reads of one statement,
+        let outer = self.target.replace((target, place));
+        // Any other store inside an expression could come between two reads of one statement,
         // and the graph has no dependence within a statement.
         let value = match *self.function().expr(value) {
             Expr::Assign { target, value, postfix: false } => {
@@ -207,6 +232,7 @@ impl Walker<'_, '_> {
             }
             _ => self.value(value)?,
         };
+        self.target = outer;
         self.write(target, place, value)?;
         Ok(value)
     }
@@ -218,10 +244,13 @@ impl Walker<'_, '_> {
         mut arm: impl FnMut(&mut Self, bool) -> Result<R>,
     ) -> Result<(R, R)> {
         let (span, before) = (self.span, self.path.clone());
-        let holds = self.lanes(test, Type::Bool)?.step;
-        let fails = self.step(Work::Unary(UnOp::Not, holds), self.plan.steps[holds].ty);
-        let [then_mask, otherwise_mask] = [holds, fails].map(|own| match before.mask {
-            Some(outer) => self.step(Work::Binary(BinOp::And, outer, own), self.plan.steps[own].ty),
+        self.plan.scalar_cost += cost::BRANCH;
+        let holds = self.lanes(test, Type::Bool)?;
+        let lane = self.plan.steps[holds].lane;
+        let fails = self.step(Work::Unary(UnOp::Not, holds), lane);
+        let outer = before.mask.map(|outer| self.resized(outer, lane));
+        let [then_mask, otherwise_mask] = [holds, fails].map(|own| match outer {
+            Some(outer) => self.step(Work::Binary(BinOp::And, outer, own), lane),
             None => own,
         });
 
@@ -262,12 +291,8 @@ impl Walker<'_, '_> {
             return Err("it may read a variable that has no value".into());
         }
         let ty = self.repr(place);
-        let vector = self.vector(ty).ok().filter(|_| ty != Type::Bool);
-        let step = self.step(Work::Carried(place), vector.ok_or(Refusal::Recurrence(place))?);
-        if self.is_wide(ty) {
-            self.wide_sums.insert(step, place);
-        }
-        Ok(Value::Varying(step.into()))
+        ty.vector().ok_or(Refusal::Recurrence(place))?;
+        Ok(Value::Varying(self.step(Work::Carried(place), ty)))
     }
 
     /// Whether `place` is a variable that takes no value from one iteration to the next.

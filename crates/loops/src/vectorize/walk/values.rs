@@ -3,7 +3,9 @@
 use altitude_base::{BinOp, Conversion, Mode, Scalar, Type, UnOp, recurse};
 use altitude_hir::{Expr, ExprId, TypeId};
 
+use super::places::Place;
 use super::{Result, Value, Walker};
+use crate::syntax::Syntax;
 use crate::vectorize::plan::{Bound, Linear};
 
 impl Walker<'_, '_> {
@@ -29,14 +31,16 @@ impl Walker<'_, '_> {
                 self.read(node, place)
             }
             Expr::AddressOf(place) => {
-                let Linear { first, stride } = self.place(place)?;
+                let Place::Linear(Linear { first, stride }) = self.place(place)? else {
+                    return Err("it computes pointers that do not move by a constant".into());
+                };
                 Ok(self.linear(Expr::AddressOf(first), ty, stride))
             }
             Expr::Unary(op, operand) => match self.value(operand)? {
                 Value::Linear(a) if a.stride == 0 || op == UnOp::Neg => {
                     Ok(self.linear(Expr::Unary(op, a.first), ty, a.stride.wrapping_neg()))
                 }
-                a => self.unary_on_lanes(op, a, repr),
+                a => self.unary_on_lanes(op, a, repr).map(Value::Varying),
             },
             Expr::Binary(op, mode, left, right) => {
                 let (a, b) = (self.value(left)?, self.value(right)?);
@@ -46,7 +50,7 @@ impl Walker<'_, '_> {
                 (Value::Linear(a), Value::Linear(b)) if a.stride == 0 && b.stride == 0 => {
                     Ok(self.linear(Expr::Compare(test, a.first, b.first), ty, 0))
                 }
-                (a, b) => self.compare_lanes(test, a, b, self.repr(left)),
+                (a, b) => self.compare_lanes(test, a, b, self.repr(left)).map(Value::Varying),
             },
             Expr::Convert(how, operand) => {
                 let value = self.value(operand)?;
@@ -60,8 +64,23 @@ impl Walker<'_, '_> {
                 let (a, b) = self.branch(test, arm)?;
                 self.choose(test, a, b, ty)
             }
-            _ => Err("it has an assignment inside an expression".into()),
+            Expr::Assign { target, value, postfix } if self.stores_nothing(id) => {
+                let before = postfix.then(|| self.value(target)).transpose()?;
+                let after = self.assign(target, value)?;
+                Ok(before.unwrap_or(after))
+            }
+            Expr::Sequence(first, Some(last)) if self.stores_nothing(id) => {
+                self.statement(first)?;
+                self.value(last)
+            }
+            _ => Err("it has a store inside an expression".into()),
         }
+    }
+
+    /// Whether each assignment in `root` is to a variable without an address.
+    fn stores_nothing(&self, root: ExprId) -> bool {
+        let stores = |(_, expr): (_, &Expr)| matches!(*expr, Expr::Assign { target, .. } if !self.is_register(target));
+        !self.function().exprs(root).any(stores)
     }
 
     fn linear(&mut self, expr: Expr, ty: TypeId, stride: i64) -> Value {
@@ -73,14 +92,14 @@ impl Walker<'_, '_> {
     }
 
     pub(super) fn as_constant(&self, value: Value) -> Option<Scalar> {
-        let Value::Linear(Linear { first, .. }) = value else { return None };
+        let Value::Linear(Linear { first, stride: 0 }) = value else { return None };
         if let Expr::Const(constant) = *self.function().expr(first) { Some(constant) } else { None }
     }
 
     fn binary(&mut self, op: BinOp, mode: Mode, a: Value, b: Value, ty: TypeId) -> Result<Value> {
         let repr = self.types.repr(ty).expect("verified");
         let (Value::Linear(x), Value::Linear(y)) = (a, b) else {
-            return self.binary_on_lanes(op, a, b, repr);
+            return self.binary_on_lanes(op, a, b, repr).map(Value::Varying);
         };
         let [left, right] = [a, b].map(|side| self.as_constant(side).map(Scalar::signed));
         let stride = match (op, left, right) {
@@ -89,9 +108,12 @@ impl Walker<'_, '_> {
             (BinOp::Sub, ..) => x.stride.checked_sub(y.stride),
             (BinOp::Mul, Some(factor), _) => y.stride.checked_mul(factor),
             (BinOp::Mul, _, Some(factor)) => x.stride.checked_mul(factor),
+            (BinOp::Shl, _, Some(count @ 0..8)) => x.stride.checked_mul(1 << count),
             _ => None,
         };
-        let Some(stride) = stride else { return self.binary_on_lanes(op, a, b, repr) };
+        let Some(stride) = stride else {
+            return self.binary_on_lanes(op, a, b, repr).map(Value::Varying);
+        };
 
         // A hoisted operation runs whatever the branches around it say, so it promises nothing.
         let hoisted_mode = if mode == Mode::NoOverflow { Mode::Plain } else { mode };
@@ -122,7 +144,7 @@ impl Walker<'_, '_> {
                 }
                 Ok(Value::Linear(Linear { first, ..a }))
             }
-            _ => self.convert_lanes(how, value, from, to),
+            _ => self.convert_lanes(how, value, from, to).map(Value::Varying),
         }
     }
 
@@ -160,7 +182,9 @@ impl Walker<'_, '_> {
                     Expr::Conditional { test: test.first, then: a.first, otherwise: b.first };
                 Ok(self.linear(choice, ty, a.stride))
             }
-            _ => self.select(test, a, b, self.types.repr(ty).expect("verified")),
+            _ => {
+                self.select(test, a, b, self.types.repr(ty).expect("verified")).map(Value::Varying)
+            }
         }
     }
 }

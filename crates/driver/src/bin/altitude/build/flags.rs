@@ -33,6 +33,8 @@ pub(super) enum Meaning {
     Toolchain,
     /// Goes to the preprocessor, where the front end sees it too.
     Preprocessor,
+    /// The liberties with floats that Altitude takes, and the headers are told of no others.
+    FastMath,
     /// Shapes the text that `-E` prints, which the front end must not be given.
     Listing,
     /// Goes to the assembler, which sees only the inputs that are assembly.
@@ -139,7 +141,11 @@ const TABLE: &[(&str, Meaning)] = &[
          -fstack-protector-all -fstack-protector-explicit -fno-stack-protector",
         Meaning::Preprocessor,
     ),
-    ("-fmath-errno -fno-math-errno", Meaning::Preprocessor),
+    (
+        "-fmath-errno -fno-math-errno -funsafe-math-optimizations -fno-unsafe-math-optimizations -fno-fast-math",
+        Meaning::Preprocessor,
+    ),
+    ("-ffast-math", Meaning::FastMath),
     ("-P -C -CC -dM -dD -dN -dI -dU -H", Meaning::Listing),
     ("-Wa,* -Xassembler@", Meaning::Assembler),
     ("-l@ -Wl,* -Xlinker@", Meaning::LinkerInput),
@@ -168,8 +174,8 @@ const TABLE: &[(&str, Meaning)] = &[
     (
         "-m64 -mcmodel=small -mfpmath=sse -mieee-fp -mno-omit-leaf-frame-pointer -mno-avx512* \
          -fno-strict-aliasing -fno-short-enums -fno-short-wchar -fsigned-bitfields \
-         -fno-ms-extensions -fexec-charset=UTF-8 -fno-fast-math -fno-finite-math-only \
-         -fno-unsafe-math-optimizations -fno-associative-math -fno-rounding-math -fsigned-zeros \
+         -fno-ms-extensions -fexec-charset=UTF-8 -fno-finite-math-only \
+         -fno-associative-math -fno-rounding-math -fsigned-zeros \
          -ffloat-store -ffp-contract=* -fexcess-precision=* -fno-trapv -fno-openmp \
          -fno-sanitize* -fno-profile-* -fstack-clash-protection -fcf-protection=none \
          -ftrivial-auto-var-init=uninitialized -funwind-tables -fasynchronous-unwind-tables",
@@ -178,8 +184,8 @@ const TABLE: &[(&str, Meaning)] = &[
     // Liberties that need not be taken.
     (
         "-fstrict-aliasing -fstrict-overflow -fno-wrapv -fstrict-flex-arrays* \
-         -fdelete-null-pointer-checks -ffast-math -fno-trapping-math \
-         -ffinite-math-only -funsafe-math-optimizations -fassociative-math -freciprocal-math \
+         -fdelete-null-pointer-checks -fno-trapping-math \
+         -ffinite-math-only -fassociative-math -freciprocal-math \
          -fno-signed-zeros -fno-semantic-interposition -fno-plt -ftls-model=* \
          -fvisibility-inlines-hidden -fno-unwind-tables -fno-asynchronous-unwind-tables \
          -fno-stack-clash-protection -fno-stack-check -fmerge-* -momit-leaf-frame-pointer \

@@ -147,6 +147,9 @@ impl Request {
             Meaning::Help => self.wants_help = true,
             Meaning::Version => self.wants_version = true,
             Meaning::Preprocessor => self.c_flags.extend(spelling),
+            Meaning::FastMath => self
+                .c_flags
+                .extend(["-fno-math-errno", "-funsafe-math-optimizations"].map(Into::into)),
             Meaning::Listing => self.listing_flags.extend(spelling),
             Meaning::Assembler => self.assembler_flags.extend(spelling),
             Meaning::Linker => self.pass_to_linker(spelling),
