@@ -16,6 +16,6 @@ pub use analysis::{
 pub use analysis::equations;
 pub use nests::{
     Context, carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile,
-    unroll_and_jam,
+    unroll_and_jam, unroll_short_loops,
 };
 pub use vectorize::vectorize;

@@ -3,16 +3,20 @@
 mod support;
 
 use altitude_base::target::TargetDescription;
-use altitude_loops::{distribute, interchange, replace_scalars, unroll_and_jam};
+use altitude_loops::{carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile, unroll_and_jam, unroll_short_loops, vectorize};
 use expect_test::{Expect, expect};
 
 use crate::support::{Pass, Program};
 
 const PASSES: &[(&str, Pass)] = &[
+    ("unroll-short", unroll_short_loops),
     ("distribute", distribute),
     ("interchange", interchange),
     ("unroll-and-jam", unroll_and_jam),
     ("replace-scalars", replace_scalars),
+    ("fission", split_recurrences),
+    ("carry-elements", carry_elements),
+    ("vectorize", vectorize),
 ];
 const ALL: &str = "distribute,interchange,unroll-and-jam,replace-scalars";
 
@@ -222,4 +226,56 @@ fn a_target_with_fewer_registers_gets_fewer_copies() {
     assert_eq!(remarks(8), "unrolled 4 times, and jammed into `j`");
     assert_eq!(remarks(4), "unrolled 2 times, and jammed into `j`");
     assert_eq!(remarks(3), "");
+}
+
+const ROWS: &[&str] = &["unsigned *a", "unsigned *b", "unsigned *c"];
+
+#[test]
+fn what_the_next_iteration_loads_is_passed_on() {
+    let body = "
+for (int i = 1; i < n; i++) a[i] = a[i - 1] * 3 + b[i];
+for (int i = n; i > 0; i--) { a[i] = b[i + 1] ^ c[i]; b[i] = c[i] * 5; }
+for (int i = 2; i < n; i++) a[i] = a[i - 2] + 1;
+for (int i = 1; i < n; i++) if (b[i] & 1) a[i] = a[i - 1] + 1;
+for (int i = 1; i < n; i++) g[n - 9][i] = g[size - 9][i - 1] + 1;";
+    check("carry-elements,vectorize", ROWS, body, expect![[r#""#]]);
+}
+
+#[test]
+fn a_recurrence_is_parted_from_much_other_work() {
+    let body = "
+for (int i = 1; i < n; i++) { b[i] = b[i - 1] * 3 + c[i]; a[i] = b[i] * c[i] + c[i + 1] * c[i + 2] - c[i + 3] * c[i + 4]; }
+for (int i = 1; i < n; i++) { b[i] = a[i - 1] * 3 + c[i]; a[i] = b[i] * c[i] + c[i + 1] * c[i + 2] - c[i + 3] * c[i + 4]; }";
+    check("fission,vectorize", ROWS, body, expect![[r#""#]]);
+}
+
+#[test]
+fn a_filter_runs_on_vectors_once_its_window_is_unrolled() {
+    let body = "int dx = 7;
+for (int x = 1; x < 3 * n; x++) {
+  unsigned sum = 0;
+  for (int dy = 0; dy < 3; dy++) for (dx = -1; dx <= 1; dx++) sum += b[dy * n + x + dx];
+  a[x] = sum;
+}
+c[0] = dx;";
+    check("unroll-short,vectorize", ROWS, body, expect![[r#""#]]);
+}
+
+#[test]
+fn a_nest_is_tiled_if_its_outer_loop_comes_back_to_the_same_memory() {
+    let text = "unsigned long a[2][70], b[70][520], c[2][520], d[70][70], e[70][70]; int printf(const char *, ...);
+        void f(int n, int m) {
+            for (int i = 0; i < 2; i++) for (int k = 0; k < n; k++) for (int j = 0; j < m; j++) c[i][j] = c[i][j] * 3 + a[i][k] * b[k][j];
+            for (int i = 0; i < n; i++) for (int j = 1; j < n; j++) d[i][j] = e[j][i];
+            for (int i = 1; i < n; i++) for (int j = 1; j < n; j++) d[i][j - 1] = d[i - 1][j] + e[j][i];
+            for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) d[i][j] += e[i][j];
+        }
+        void fill(unsigned long *all, int n) { while (n--) all[n] = n; }
+        unsigned long hash(unsigned long *all, int n) { unsigned long h = 0; while (n--) h = h * 31 + all[n]; return h; }
+        int main(void) { fill(*a, 140), fill(*b, 36400), fill(*e, 4900), f(70, 520); printf(\"%lu %lu\", hash(*c, 1040), hash(*d, 4900)); }";
+    let mut program = Program::new(text);
+    let (output, remarks) = (program.run(), program.transform(tile, TargetDescription::X86_64));
+    assert_eq!(program.run(), output);
+    let remarks = remarks.iter().map(|(line, _, text)| format!("{line}: {text}\n"));
+    expect![[r#""#]].assert_eq(&remarks.collect::<String>());
 }

@@ -19,6 +19,7 @@ const CONSTRAINTS: &[(Constraint, &str)] = &[
     (Prepares("distribute", "interchange"), "only a perfect nest can be interchanged"),
     (Prepares("interchange", "unroll-and-jam"), "it decides which loops are the outer ones"),
     (Prepares("unroll-and-jam", "replace-scalars"), "the jammed copies share elements"),
+    (Prepares("unroll-short", "interchange"), "it decides which loop is innermost"),
     (Prepares("interchange", "tile"), "it decides which loops are the inner ones"),
     (Prepares("tile", "unroll-and-jam"), "a jammed nest is no longer perfect"),
     (

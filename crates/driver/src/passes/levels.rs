@@ -10,7 +10,7 @@ const CHEAP: &[&[&str]] = &[&["sroa", "gvn", "forward-loads", "dce", "clean-cfg"
 
 const EVERYTHING: &[&[&str]] = &[
     // Only the tree still has the loops and subscripts that these need.
-    &["distribute", "interchange", "tile", "unroll-and-jam", "replace-scalars"],
+    &["unroll-short", "distribute", "interchange", "tile", "unroll-and-jam", "replace-scalars"],
     &["fission", "carry-elements", "vectorize"],
     &["simplify", "sroa", "sccp", "gvn", "dce", "clean-cfg"],
     &["tail-recursion", "switch-tables", "purity"],
@@ -61,7 +61,7 @@ fn pays(name: &str, target: &TargetDescription) -> bool {
     match name {
         "distribute" | "interchange" | "tile" | "unroll-and-jam" => target.has_cache(),
         "replace-scalars" | "carry-elements" => target.has_cache(),
-        "fission" | "vectorize" | "slp" => target.vector_bits() > 0,
+        "unroll-short" | "fission" | "vectorize" | "slp" => target.vector_bits() > 0,
         // A stack machine has no address modes to gain by, and no tuned `memmove`.
         "unroll-partially" | "loop-idioms" => target.has_cache(),
         // Only a processor has registers to pass aggregates in.

@@ -34,6 +34,7 @@ pub(crate) fn built_in() -> Vec<Pass> {
     #[rustfmt::skip]
     let table = [
         (Pass::on_hir("share", share), "compute each node of a block's DAG once"),
+        (on_loops("unroll-short", loops::unroll_short_loops), "unroll the short loops inside others"),
         (on_loops("distribute", loops::distribute), "split loops, so that nests can be interchanged"),
         (on_loops("interchange", loops::interchange), "put the loop with the shortest strides innermost"),
         (on_loops("tile", loops::tile), "work through large arrays in pieces that fit in the cache"),

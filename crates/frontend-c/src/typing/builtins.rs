@@ -65,8 +65,11 @@ impl Translator<'_> {
             .iter()
             .find_map(|stem| variant(name, stem))
             .filter(|_| self.flags.is_builtin(name));
+        let integer = numeric_builtins::absolute(name).filter(|_| self.flags.is_builtin(name));
         // No library has `alloca`.
-        name == "alloca" || real.is_some_and(|real| result.is_none_or(|result| result.is(real)))
+        name == "alloca"
+            || real.is_some_and(|real| result.is_none_or(|result| result.is(real)))
+            || integer.is_some_and(|int| result.is_some_and(|result| result.is(int)))
     }
 
     fn gnu_builtin(&mut self, name: &str, args: &[ExprId], span: Span) -> Checked<Option<Value>> {

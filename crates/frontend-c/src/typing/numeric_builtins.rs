@@ -27,6 +27,16 @@ pub(super) fn names() -> impl Iterator<Item = String> {
     counts.chain(checks).chain([16, 32, 64, 128].map(|bits| format!("bswap{bits}")))
 }
 
+/// The type whose absolute value the function `name` takes, if it is `abs` or one of its kin.
+pub(super) fn absolute(name: &str) -> Option<Int> {
+    match name {
+        "abs" => Some(Int::Int),
+        "labs" | "imaxabs" => Some(Int::Long),
+        "llabs" => Some(Int::LongLong),
+        _ => None,
+    }
+}
+
 impl Translator<'_> {
     /// The call of `__builtin_` and `name`, if that is one of them.
     pub(super) fn numeric_builtin(
@@ -49,12 +59,7 @@ impl Translator<'_> {
             .and_then(|bits| Int::sized(bits.parse::<u64>().ok()? / 8, false))
             .map(|int| ("bswap", int));
         // GCC never calls the library for these, so a library may define them by the builtin.
-        let absolute = match name {
-            "abs" => Some(("abs", Int::Int)),
-            "labs" | "imaxabs" => Some(("abs", Int::Long)),
-            "llabs" => Some(("abs", Int::LongLong)),
-            _ => None,
-        };
+        let absolute = absolute(name).map(|int| ("abs", int));
         if let Some((stem, int)) = count.or(swap).or(absolute) {
             let operand = self.coerced(exactly::<1>(args, span)?[0], int.into())?;
             return self

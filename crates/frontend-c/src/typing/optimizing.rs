@@ -64,7 +64,7 @@ impl Translator<'_> {
         let (Some((entity, ty)), &[argument]) = (self.entity_named(callee), args) else {
             return Ok(None);
         };
-        if !self.flags.optimizes || self.evaluation() != Evaluation::RunTime {
+        if self.evaluation() != Evaluation::RunTime {
             return Ok(None);
         }
         let spelling = self.spelling(self.entities.name(entity).ident);
@@ -86,7 +86,8 @@ impl Translator<'_> {
         }
         match op {
             UnOp::SquareRoot => self.square_root(name, argument, span).map(Some),
-            _ => self.rounding(op, argument, span).map(Some),
+            _ if self.flags.optimizes => self.rounding(op, argument, span).map(Some),
+            _ => Ok(None),
         }
     }
 

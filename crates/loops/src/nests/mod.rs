@@ -30,7 +30,7 @@ pub(crate) use self::nest::Nest;
 pub(crate) use self::overlap::Extent;
 pub use self::passes::{
     carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile,
-    unroll_and_jam,
+    unroll_and_jam, unroll_short_loops,
 };
 use self::screen::{Flaw, screen};
 pub(crate) use self::screen::{innermost_loops, is_arithmetic};

@@ -181,6 +181,14 @@ impl Selector<'_> {
             _ if factor > 0 && factor.count_ones() == 1 => {
                 self.arithmetic(Opcode::Shl, size, value, i64::from(factor.ilog2()))
             }
+            // Next to a power of two, a shift and a sum are done before `imul` would be.
+            7.. if let Some((opcode, power)) = [(Opcode::Sub, factor.wrapping_add(1)), (Opcode::Add, factor - 1)]
+                .into_iter()
+                .find(|&(_, power)| power > 0 && power.count_ones() == 1) =>
+            {
+                let multiple = self.times(size, value, power);
+                self.arithmetic(opcode, size, multiple, value)
+            }
             _ if i32::try_from(factor).is_ok() => {
                 let product = self.temporary(Kind::Integer);
                 self.emit(Opcode::ImulConstant, size, (product, value, factor));

@@ -7,6 +7,7 @@ mod interchange;
 mod jam;
 mod locality;
 mod scalars;
+mod short_loops;
 mod tile;
 mod triangle;
 
@@ -17,3 +18,4 @@ pub use interchange::interchange;
 pub use jam::unroll_and_jam;
 pub use scalars::replace_scalars;
 pub use tile::tile;
+pub use short_loops::unroll_short_loops;
