@@ -81,10 +81,13 @@ fn candidates(function: &Function, target: &TargetDescription) -> Vec<Candidate>
             function.insts(join).iter().filter(|&&inst| is_worth_a_phi(function, target, inst))
         {
             let translate = |&from: &Block| {
-                Some((
-                    from,
-                    translated(function, (&homes, &dominators), op(function, inst), (from, join))?,
-                ))
+                let mut is_available = true;
+                let translation = op(function, inst).map(|operand| {
+                    let new = translated(function, (&homes, &dominators), operand, (from, join));
+                    is_available &= new.is_some();
+                    new.unwrap_or(operand)
+                });
+                is_available.then_some((from, translation))
             };
             let translations: Option<_> = sources.iter().map(translate).collect();
             candidates.extend(translations.map(|translations| Candidate {

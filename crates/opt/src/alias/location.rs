@@ -30,18 +30,41 @@ pub enum Touch {
 impl Location {
     /// The `size` bytes at `at`. Without a size, it may be any part of the object.
     pub fn of(function: &Function, at: Address<Value>, size: Option<u64>) -> Self {
-        let mut location =
-            Self { object: at.base(), base: at.base(), indices: [None; 2], offset: 0, size };
+        Self { object: at.base(), base: at.base(), indices: [None; 2], offset: 0, size }
+            .counted_from(function, at)
+    }
+
+    /// These indices and this offset, added to `at` in the place of the base.
+    fn counted_from(mut self, function: &Function, at: Address<Value>) -> Self {
         let mut is_open = true;
         for at in chain(function, at).take(LONGEST_CHAIN + 1) {
-            is_open = is_open
-                && at.index().is_none_or(|(index, width)| location.add(function, index, width));
-            location.object = at.base();
+            is_open =
+                is_open && at.index().is_none_or(|(index, width)| self.add(function, index, width));
+            self.object = at.base();
             if is_open {
-                location.base = at.base();
+                self.base = at.base();
             }
         }
-        location
+        self
+    }
+
+    /// The values that it is computed from.
+    pub(crate) fn operands(&self) -> impl Iterator<Item = Value> {
+        self.indices.into_iter().flatten().map(|(index, _)| index).chain([self.base])
+    }
+
+    /// The same with what `new` gives for each of its [operands](Self::operands).
+    pub(crate) fn translated(
+        &self,
+        function: &Function,
+        new: impl Fn(Value) -> Option<Value>,
+    ) -> Option<Self> {
+        let mut location = Self { indices: [None; 2], ..*self };
+        for (index, width) in self.indices.into_iter().flatten() {
+            let fits = location.add(function, new(index)?, width);
+            debug_assert!(fits, "each index had room before");
+        }
+        Some(location.counted_from(function, Address::at(new(self.base)?)))
     }
 
     /// The pointer that all the arithmetic starts from.

@@ -5,9 +5,11 @@
 
 use std::cell::OnceCell;
 
-use altitude_ssa::{Block, Function, Op, Replacements, Value};
+use altitude_base::IdVec;
+use altitude_base::graph::Dominators;
+use altitude_ssa::{Block, Function, Replacements, Value};
 
-use super::{Load, Loads};
+use super::{Content, Load, Loads};
 use crate::Context;
 use crate::alias::{Aliases, plain_access};
 use crate::support::memory_ssa::{Definition, MemorySsa};
@@ -33,57 +35,63 @@ pub(super) fn merge(
         if graph.predecessors(join).len() > MOST_PREDECESSORS {
             continue;
         }
-        let homes = homes.get_or_init(|| function.definitions());
+        let places = (homes.get_or_init(|| function.definitions()), &*dominators);
+        let (location, ty) = plain_access(function, op(function, inst)).expect("it is a load");
         let (mut operands, mut lacking) = (Vec::new(), None);
         for &from in graph.predecessors(join) {
-            let edge = (from, join);
-            let Some(load) = translated(function, (homes, &dominators), op(function, inst), edge)
-            else {
-                continue 'loads;
-            };
-            match at_end(function, aliases, memory, loads, &load, from) {
+            let across = |value| translated(function, places, value, (from, join));
+            let Some(there) = location.translated(function, across) else { continue 'loads };
+            let source = memory.clobber(function, aliases, &there, memory.at_end(from));
+            // To carry an element round a loop takes a register and a copy. That pays if it saves
+            // waiting for a store, and not if it only saves a load.
+            let is_carried = graph.retreats(from, join) && there != location;
+            let known = memory.stored(function, source, &there, ty).or_else(|| {
+                loads.available(&(there, ty, source), from, &dominators).filter(|_| !is_carried)
+            });
+            match known.filter(|&value| function.ty(value) == Some(ty)) {
                 Some(value) => operands.push((from, value)),
                 None if lacking.is_none()
                     && !graph.retreats(from, join)
                     && Merges::has_room_after(function, from)
                     && is_anticipated(function, inst, join) =>
                 {
-                    lacking = Some((from, load));
+                    lacking = Some(from);
                 }
                 None => continue 'loads,
             }
         }
-        if let Some((from, load)) = lacking {
-            context.remark(
-                function.span(inst),
-                "moved this load to the one way that lacks its result",
-            );
-            operands.push((from, merges.insert(function, inst, load, (from, join))));
+        if let Some(from) = lacking {
+            let remark = "moved this load to the one way that lacks its result";
+            context.remark(function.span(inst), remark);
+            operands.push((from, copy_onto_edge(function, &mut merges, places, inst, (from, join))));
         }
         replacements.insert(inst, Merges::phi(function, inst, join, operands));
     }
     merges.finish(function);
 }
 
-/// The value that has what `load` would give at the end of `block`.
-fn at_end(
+/// Copies the load `inst` to `edge`, with the additions of its address that are not available there.
+/// Its location has been translated, so those are few, and lead to values that are.
+fn copy_onto_edge(
     function: &mut Function,
-    aliases: &Aliases<'_>,
-    memory: &mut MemorySsa,
-    loads: &Loads,
-    load: &Op<Value>,
-    block: Block,
-) -> Option<Value> {
-    let (location, ty) = plain_access(function, load)?;
-    let source = memory.clobber(function, aliases, &location, memory.at_end(block));
-    let value = memory.stored(function, source, &location, ty).or_else(|| {
-        let last = loads.last.get(&(location, ty, source)).map(|&last| loads.all[last]);
-        let twins = std::iter::successors(last, |load| Some(loads.all[load.twin?]));
-        let dominators = function.dominators();
-        twins
-            .take(MOST_TWINS)
-            .find(|twin| dominators.dominates(twin.block, block))
-            .map(|twin| twin.inst)
+    merges: &mut Merges,
+    places: (&IdVec<Value, Option<Block>>, &Dominators<Block>),
+    inst: Value,
+    edge: (Block, Block),
+) -> Value {
+    let copy = op(function, inst).clone().map(|operand| {
+        translated(function, places, operand, edge)
+            .unwrap_or_else(|| copy_onto_edge(function, merges, places, operand, edge))
     });
-    value.filter(|&value| function.ty(value) == Some(ty))
+    merges.insert(function, inst, copy, edge)
+}
+
+impl Loads {
+    /// A load of `content` that has run by the end of `block`.
+    fn available(&self, content: &Content, block: Block, dominators: &Dominators<Block>) -> Option<Value> {
+        let last = self.last.get(content).map(|&last| self.all[last]);
+        let twins = std::iter::successors(last, |load| Some(self.all[load.twin?]));
+        let twin = twins.take(MOST_TWINS).find(|twin| dominators.dominates(twin.block, block));
+        twin.map(|twin| twin.inst)
+    }
 }

@@ -8,7 +8,7 @@
 
 use altitude_base::graph::{Dominators, FlowGraph};
 use altitude_base::{IdVec, Intrinsic, Scalar, Type, define_id};
-use altitude_ssa::{Block, Function, Op, Value};
+use altitude_ssa::{Block, Def, Function, Op, Value};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 
@@ -20,6 +20,8 @@ use crate::alias::{Aliases, Location, Touch, plain_access, writes};
 const MOST_STEPS: usize = 400;
 /// The result of a longer walk than this is kept, so that the next for its location can end there.
 const WORTH_KEEPING: usize = 24;
+/// How far along the phis of a join one is looked for.
+const MOST_PHIS: usize = 32;
 
 define_id! {
     /// A state of all memory.
@@ -123,6 +125,9 @@ impl MemorySsa {
         if aliases.is_constant(function, location) {
             return self.starts[function.entry()];
         }
+        let is_phi_of = |value, join| {
+            matches!(function.def(value), Def::Phi(_)) && function.phis(join).iter().take(MOST_PHIS).any(|&phi| phi == value)
+        };
         let shortcut = self.shortcuts.get(location).copied();
         let (mut version, mut budget) = (start, MOST_STEPS);
         self.queries += 1;
@@ -134,6 +139,8 @@ impl MemorySsa {
             let before = match self.definitions[version] {
                 Definition::Entry => break,
                 Definition::Write(_, before) => before,
+                // Above that join, the address has no meaning until it is translated.
+                Definition::Phi(join) if location.operands().any(|operand| is_phi_of(operand, join)) => break,
                 Definition::Phi(join) => {
                     self.ends[self.dominators.immediate(join).expect("the entry is no join")]
                 }

@@ -66,26 +66,19 @@ impl Merges {
     }
 }
 
-/// *Phi translation*: what `op`, at the start of `join`, is at the end of its predecessor `from`. Each
-/// operand must be a phi of `join`, or be defined above it. `homes` has the block of each value.
+/// *Phi translation*: what `value`, at the start of `join`, is at the end of its predecessor `from`. It
+/// must be a phi of `join`, or be defined above that. `homes` has the block of each value.
 pub(crate) fn translated(
     function: &Function,
     (homes, dominators): (&IdVec<Value, Option<Block>>, &Dominators<Block>),
-    op: &Op<Value>,
+    value: Value,
     (from, join): (Block, Block),
-) -> Option<Op<Value>> {
-    let mut is_available = true;
-    let translation = op.map(|operand| {
-        match homes.get(operand).copied().flatten() {
-            Some(home) if home != join => is_available &= dominators.dominates(home, join),
-            Some(_) if function.op(operand).is_none() => {
-                return function.operand_from(operand, from);
-            }
-            _ => is_available &= function.as_constant(operand).is_some(),
-        }
-        operand
-    });
-    is_available.then_some(translation)
+) -> Option<Value> {
+    match homes.get(value).copied().flatten() {
+        Some(home) if home != join => dominators.dominates(home, join).then_some(value),
+        Some(_) if function.op(value).is_none() => Some(function.operand_from(value, from)),
+        _ => function.as_constant(value).map(|_| value),
+    }
 }
 
 /// Whether `inst` is *anticipated* at `join`: it runs once that is entered, with no output, call or
