@@ -310,7 +310,6 @@ impl Function {
         if replacements.is_empty() {
             return;
         }
-        self.sweep(|value| !replacements.contains(value));
         self.change_bindings(|this, binding| match binding.source {
             Source::Value(old) if replacements.contains(old) => {
                 Binding { source: Source::of(this, replacements.resolve(old)), ..binding }
@@ -318,6 +317,9 @@ impl Function {
             _ => binding,
         });
         for block in self.blocks() {
+            let BasicBlock { phis, insts, .. } = &mut self.blocks[block];
+            phis.retain(|&phi| !replacements.contains(phi));
+            insts.retain(|&inst| !replacements.contains(inst));
             self.replace_operands_in(block, |value| replacements.resolve(value));
         }
     }
@@ -354,7 +356,11 @@ impl Function {
                 Def::Param | Def::Const(_) => {}
             }
         }
-        block.terminator = block.terminator.map(replace, |target| target);
+        match &mut block.terminator {
+            Terminator::Jump(_) | Terminator::Trap(_) => {}
+            Terminator::Switch(value, _) => *value = replace(*value),
+            other => *other = other.map(replace, |target| target),
+        }
     }
 
     /// Removes unreachable blocks, which renumbers the rest, and the phi operands of edges that

@@ -215,6 +215,8 @@ opcodes! {
     Popcnt: "popcnt%", Write, Writes, wide!(RegAny, Popcnt_r32_rm32, Popcnt_r64_rm64);
     Lzcnt: "lzcnt%", Write, Writes, wide!(RegAny, Lzcnt_r32_rm32, Lzcnt_r64_rm64);
     Tzcnt: "tzcnt%", Write, Writes, wide!(RegAny, Tzcnt_r32_rm32, Tzcnt_r64_rm64);
+    /// It is `tzcnt` where there is one, and else `bsf`, which leaves its first operand alone for a zero.
+    RepBsf: "rep bsf%", Modify, Writes, wide!(RegAny, Tzcnt_r32_rm32, Tzcnt_r64_rm64);
     /// It complements its second operand.
     Andn: "andn%", Write, Writes, wide!(RegRegAny, VEX_Andn_r32_r32_rm32, VEX_Andn_r64_r64_rm64);
     Shlx: "shlx%", Write, Kept, wide!(RegAnyReg, VEX_Shlx_r32_rm32_r32, VEX_Shlx_r64_rm64_r64);

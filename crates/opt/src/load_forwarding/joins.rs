@@ -63,7 +63,8 @@ pub(super) fn merge(
         if let Some(from) = lacking {
             let remark = "moved this load to the one way that lacks its result";
             context.remark(function.span(inst), remark);
-            operands.push((from, copy_onto_edge(function, &mut merges, places, inst, (from, join))));
+            operands
+                .push((from, copy_onto_edge(function, &mut merges, places, inst, (from, join))));
         }
         replacements.insert(inst, Merges::phi(function, inst, join, operands));
     }
@@ -88,7 +89,12 @@ fn copy_onto_edge(
 
 impl Loads {
     /// A load of `content` that has run by the end of `block`.
-    fn available(&self, content: &Content, block: Block, dominators: &Dominators<Block>) -> Option<Value> {
+    fn available(
+        &self,
+        content: &Content,
+        block: Block,
+        dominators: &Dominators<Block>,
+    ) -> Option<Value> {
         let last = self.last.get(content).map(|&last| self.all[last]);
         let twins = std::iter::successors(last, |load| Some(self.all[load.twin?]));
         let twin = twins.take(MOST_TWINS).find(|twin| dominators.dominates(twin.block, block));

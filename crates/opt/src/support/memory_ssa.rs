@@ -126,7 +126,8 @@ impl MemorySsa {
             return self.starts[function.entry()];
         }
         let is_phi_of = |value, join| {
-            matches!(function.def(value), Def::Phi(_)) && function.phis(join).iter().take(MOST_PHIS).any(|&phi| phi == value)
+            matches!(function.def(value), Def::Phi(_))
+                && function.phis(join).iter().take(MOST_PHIS).any(|&phi| phi == value)
         };
         let shortcut = self.shortcuts.get(location).copied();
         let (mut version, mut budget) = (start, MOST_STEPS);
@@ -140,7 +141,11 @@ impl MemorySsa {
                 Definition::Entry => break,
                 Definition::Write(_, before) => before,
                 // Above that join, the address has no meaning until it is translated.
-                Definition::Phi(join) if location.operands().any(|operand| is_phi_of(operand, join)) => break,
+                Definition::Phi(join)
+                    if location.operands().any(|operand| is_phi_of(operand, join)) =>
+                {
+                    break;
+                }
                 Definition::Phi(join) => {
                     self.ends[self.dominators.immediate(join).expect("the entry is no join")]
                 }

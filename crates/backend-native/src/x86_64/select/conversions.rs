@@ -1,6 +1,6 @@
 //! Conversions between scalars. None of them branches.
 
-use altitude_base::{BinOp, Conversion, Diagnostic, Scalar, Type};
+use altitude_base::{BinOp, BitSet, Conversion, Diagnostic, Scalar, Type};
 use altitude_rtl::Virtual;
 use altitude_ssa::tools::KnownBits;
 use altitude_ssa::{Op, Value};
@@ -9,6 +9,9 @@ use super::Selector;
 use super::emit::Kind;
 use crate::x86_64::instruction::{Memory, Operand};
 use crate::x86_64::opcodes::{Condition, Opcode, Size};
+
+/// Each round settles the phis of one more level of loops.
+const MOST_ROUNDS: usize = 6;
 
 impl Selector<'_> {
     pub(super) fn convert(
@@ -91,12 +94,47 @@ impl Selector<'_> {
         self.compute(Kind::Integer, opcode, size, source)
     }
 
+    /// Finds the narrow phis whose operands all come extended with zeros. It is optimistic about what
+    /// comes round a loop, until a round shows otherwise.
+    pub(super) fn find_zero_extended_phis(&mut self) {
+        let (body, graph) = (self.body, self.body.graph());
+        let phis = graph.reverse_postorder().iter().flat_map(|&block| body.phis(block));
+        let is_narrow =
+            |&phi: &Value| Kind::of(self.ty(phi)) == Kind::Integer && self.ty(phi).size() < 8;
+        let phis: Vec<_> = phis.copied().filter(is_narrow).collect();
+        phis.iter().for_each(|&phi| _ = self.zero_extended_phis.insert(phi));
+        for _ in 0..MOST_ROUNDS {
+            let mut is_settled = true;
+            for &phi in &phis {
+                let is_extended = |&(_, operand): &(_, Value)| match body.as_scalar(operand) {
+                    Some(constant) => constant.signed() >= 0,
+                    None => self.comes_extended_with_zeros(operand),
+                };
+                if self.zero_extended_phis.contains(phi)
+                    && !body.incoming(phi).iter().all(is_extended)
+                {
+                    self.zero_extended_phis.remove(phi);
+                    is_settled = false;
+                }
+            }
+            if is_settled {
+                return;
+            }
+        }
+        self.zero_extended_phis = BitSet::new(body.value_count());
+    }
+
     /// Whether the instructions that are selected for `value` leave zeros in all the bits above it.
     pub(super) fn comes_extended_with_zeros(&self, value: Value) -> bool {
         let is_long = self.ty(value) == Type::I32;
         match self.body.op(value) {
             _ if Kind::of(self.ty(value)) != Kind::Integer => false,
+            None => self.zero_extended_phis.contains(value),
             Some(Op::Load(..) | Op::Compare(..)) => true,
+            Some(Op::Select(..)) => is_long,
+            Some(&Op::Binary(BinOp::Mul, _, a, b)) => {
+                is_long && [a, b].iter().all(|&factor| self.integer_constant(factor) != Some(1))
+            }
             Some(Op::Binary(BinOp::Add | BinOp::Sub | BinOp::And | BinOp::Or | BinOp::Xor, ..)) => {
                 is_long
             }

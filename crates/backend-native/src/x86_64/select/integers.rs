@@ -300,6 +300,9 @@ impl Selector<'_> {
         if self.features >= FeatureLevel::V3 && size >= Size::Long {
             let opcode = if op == UnOp::LeadingZeros { Opcode::Lzcnt } else { Opcode::Tzcnt };
             return self.compute(Kind::Integer, opcode, size, value);
+        } else if op == UnOp::TrailingZeros && size >= Size::Long {
+            let for_zero = self.integer(bits);
+            return self.arithmetic(Opcode::RepBsf, size, for_zero, value);
         }
         let (scan, for_zero) = if op == UnOp::LeadingZeros {
             (Opcode::Bsr, 2 * bits - 1)

@@ -19,6 +19,9 @@ const LARGEST_DISPLACEMENT: i64 = 1 << 24;
 /// How many additions are followed back from an address.
 const LONGEST_CHAIN: usize = 6;
 
+const WORD_BYTES: u32 = 8;
+const VECTOR_BYTES: u32 = 16;
+
 impl Selector<'_> {
     /// The memory that `pointer` points to.
     pub(super) fn pointee(&mut self, pointer: Value) -> Memory {
@@ -209,7 +212,7 @@ impl Selector<'_> {
             return self.load(if size >= 8 { ty } else { Type::F32 }, from);
         }
         let mut word = None;
-        for (offset, chunk) in chunks(size) {
+        for (offset, chunk) in chunks(size, WORD_BYTES) {
             let bits = self.load(chunk, from.plus(offset));
             word = Some(word.map_or(bits, |low| {
                 let high = self.arithmetic(Opcode::Shl, Size::Quad, bits, i64::from(offset * 8));
@@ -232,7 +235,7 @@ impl Selector<'_> {
         if ty.is_float() {
             value = self.compute(Kind::Integer, Opcode::MovFromVector, Size::Quad, value);
         }
-        for (offset, chunk) in chunks(size) {
+        for (offset, chunk) in chunks(size, WORD_BYTES) {
             let bits = if offset == 0 {
                 value
             } else {
@@ -262,7 +265,12 @@ impl Selector<'_> {
         }
         // The two may overlap, so all is read before anything is written.
         let load = |(offset, chunk)| (offset, chunk, self.load(chunk, from.plus(offset)));
-        for (offset, chunk, bits) in Vec::from_iter(chunks(size as u32).map(load)) {
+        let widest = if to.base.is_in_frame() || from.base.is_in_frame() {
+            widest_in_frame(size)
+        } else {
+            VECTOR_BYTES
+        };
+        for (offset, chunk, bits) in Vec::from_iter(chunks(size as u32, widest).map(load)) {
             self.store(chunk, to.plus(offset), bits);
         }
     }
@@ -274,7 +282,7 @@ impl Selector<'_> {
             return self.call_library("memset", args);
         };
         let (to, mut zeros) = (self.pointee(to), None);
-        for (offset, chunk) in chunks(known as u32) {
+        for (offset, chunk) in chunks(known as u32, widest_in_frame(known)) {
             if chunk.is_vector() {
                 let zeros = *zeros.get_or_insert_with(|| self.zeros(chunk));
                 self.store(chunk, to.plus(offset), zeros);
@@ -293,13 +301,18 @@ fn move_of(kind: Kind) -> Opcode {
     }
 }
 
-/// The offsets and types of accesses that cover exactly `size` bytes, the widest first.
+/// The widest access to an aggregate of `size` bytes in the frame. A small one travels in registers,
+/// and so has often just been written by words.
+fn widest_in_frame(size: u64) -> u32 {
+    if size <= VECTOR_BYTES.into() { WORD_BYTES } else { VECTOR_BYTES }
+}
+
+/// The offsets and types of accesses that cover exactly `size` bytes, from the `widest` down.
 ///
-/// None overlaps another, so a later load of the same shape can take its value from one store. Up to
-/// 16 bytes go by words: such an aggregate travels in registers, and so is often written by words.
-fn chunks(size: u32) -> impl Iterator<Item = (i32, Type)> {
+/// None overlaps another, so a later load of the same shape can take its value from one store.
+fn chunks(size: u32, widest: u32) -> impl Iterator<Item = (i32, Type)> {
     const BY_WIDTH: [Type; 5] = [Type::I8, Type::I16, Type::I32, Type::I64, Type::I64x2];
-    let (mut done, widest) = (0, if size <= 16 { 3 } else { 4 });
+    let (mut done, widest) = (0, widest.ilog2());
     std::iter::from_fn(move || {
         let chunk = BY_WIDTH[(size - done).checked_ilog2()?.min(widest) as usize];
         done += chunk.size();

@@ -27,7 +27,9 @@ mod transit;
 mod vectors;
 
 use altitude_base::target::FeatureLevel;
-use altitude_base::{BinOp, Diagnostic, FuncId, IdVec, Intrinsic, Mode, Prototype, Span, Type};
+use altitude_base::{
+    BinOp, BitSet, Diagnostic, FuncId, IdVec, Intrinsic, Mode, Prototype, Span, Type,
+};
 use altitude_rtl::{self as rtl, Register, RegisterSet, Role, SlotId, Strategy, Virtual};
 use altitude_ssa::tools::Likelihood;
 use altitude_ssa::{self as ssa, Op, User, Value};
@@ -62,6 +64,8 @@ struct Selector<'a> {
     slots: IdVec<ssa::SlotId, SlotId>,
     /// The register of each value that has been asked for.
     registers: IdVec<Value, Option<Virtual>>,
+    /// The phis of narrow integers whose registers have zeros above them.
+    zero_extended_phis: BitSet<Value>,
     /// What the parameters that stand for aggregates point to.
     homes: FxHashMap<Value, Memory>,
     /// The slots that aggregates pass through, and which hold no variable.
@@ -119,6 +123,7 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         has_wide_vectors: false,
         dispatch: None,
         registers: IdVec::filled(None, body.value_count()),
+        zero_extended_phis: BitSet::new(body.value_count()),
         homes: FxHashMap::default(),
         in_transit: Vec::new(),
         save_area: None,
@@ -133,6 +138,9 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
     };
     selector.house_parameters()?;
     selector.find_dispatch(id);
+    if is_optimizing {
+        selector.find_zero_extended_phis();
+    }
     for &block in body.graph().reverse_postorder().iter().rev() {
         selector.block(block)?;
     }
