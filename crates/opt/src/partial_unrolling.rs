@@ -7,11 +7,12 @@
 //! do  body  while the test holds
 //! ```
 //!
-//! The original loop does the rest, which is at least one iteration, so it keeps its shape.
+//! The original loop does the rest, which is at least one iteration, so it keeps its shape. If the
+//! trip count is a constant, the odd iterations are peeled off instead, and the original goes.
 
 use altitude_base::{BinOp, Comparison, Id, Type};
-use altitude_ssa::tools::{Duplicator, Loops};
-use altitude_ssa::{Function, Replacements, Terminator, Value};
+use altitude_ssa::tools::{Duplicator, Loops, split_edges};
+use altitude_ssa::{Block, Function, Replacements, Terminator, Value};
 
 use crate::induction::{Counter, ExitTest, Expander, Induction, Sum};
 use crate::strength::separate_offsets;
@@ -50,7 +51,8 @@ pub fn unroll_partially(function: &mut Function, context: &Context<'_>) {
         if grown > MOST_GROWTH || body.is_vectorized(function, &loops, counter.phi) {
             continue;
         }
-        if unroll(function, context, &mut duplicator, &body, &test, counter, factor) {
+        let mut unroller = Unroller { function, duplicator: &mut duplicator, body: &body, factor };
+        if unroller.unroll(context, &test, counter) {
             growth = grown;
             context.remarks.note(function.terminator_span(body.latch), || {
                 format!("unrolled a loop by a factor of {factor}")
@@ -63,57 +65,101 @@ pub fn unroll_partially(function: &mut Function, context: &Context<'_>) {
     }
 }
 
-/// Says whether it did, which it does not if the loop is known to be short.
-fn unroll(
-    function: &mut Function,
-    context: &Context<'_>,
-    duplicator: &mut Duplicator,
-    body: &Body,
-    test: &ExitTest,
-    counter: &Counter,
+struct Unroller<'a> {
+    function: &'a mut Function,
+    duplicator: &'a mut Duplicator,
+    body: &'a Body,
     factor: i64,
-) -> bool {
-    let mut expander = Expander::new(function, context, body.preheader);
-    let count = test.back_edges(&mut expander);
-    if count.as_constant().is_some_and(|count| count < 2 * factor) {
-        return false;
-    }
-    let count = expander.expand(&count, Type::I64);
-    let rounded = expander.with_constant(BinOp::And, count, -factor);
-    let Some(limit) = counter.after(&Sum::of(expander.function, rounded)) else { return false };
+}
 
-    let (top, span) = (function.add_block(), function.terminator_span(body.latch));
-    let (entry, ty) = (function.add_block(), function.type_of(counter.phi));
-    let limit = Expander::new(function, context, entry).expand(&limit, ty);
-    let (zero, otherwise) = (function.constant(0_i64), body.header);
-    let unless_equal = |left, right, then| Terminator::Branch {
-        test: Comparison::Ne,
-        left,
-        right,
-        then,
-        otherwise,
-    };
-    function.replace_terminator(body.preheader, unless_equal(rounded, zero, entry));
-    function.set_terminator(entry, Terminator::Jump(top), span);
-    function.set_terminator(top, Terminator::Jump(body.header), span);
-    let phis = function.phis(body.header).to_vec();
-    for &phi in &phis {
-        let twin = function.add_phi(top, function.type_of(phi), function.span(phi));
-        function.set_name(twin, function.name(phi).cloned());
-        function.add_incoming(twin, entry, function.operand_from(phi, body.preheader));
-        function.add_incoming(phi, top, twin);
+impl Unroller<'_> {
+    /// Says whether it did, which it does not if the loop is known to be short.
+    fn unroll(&mut self, context: &Context<'_>, test: &ExitTest, counter: &Counter) -> bool {
+        let count =
+            test.back_edges(&mut Expander::new(self.function, context, self.body.preheader));
+        match count.as_constant() {
+            Some(count) if count < 2 * self.factor => return false,
+            // A formula that overflows gives at most 1, so this count is exact.
+            Some(count) => self.without_remainder((count % self.factor + 1) % self.factor),
+            None => self.with_remainder(context, &count, counter),
+        }
+        true
     }
 
-    let mut bottom = top;
-    for _ in 0..factor {
-        bottom = body.peel(function, duplicator, bottom, Some(body.header)).block(body.latch);
+    fn without_remainder(&mut self, odd_iterations: i64) {
+        let entry = self.peel(self.body.preheader, odd_iterations);
+        let top = self.join(&[entry]);
+        let last = self.peel(top, self.factor - 1);
+        let copies = self.body.peel(self.function, self.duplicator, last, None);
+        self.close(top, copies.block(self.body.latch));
     }
-    for (phi, twin) in phis.into_iter().zip(function.phis(top).to_vec()) {
-        function.add_incoming(twin, bottom, function.operand_from(phi, bottom));
+
+    fn with_remainder(&mut self, context: &Context<'_>, back_edges: &Sum, counter: &Counter) {
+        let Body { preheader, header, .. } = *self.body;
+        let mut expander = Expander::new(self.function, context, preheader);
+        let count = expander.expand(back_edges, Type::I64);
+        let rounded = expander.with_constant(BinOp::And, count, -self.factor);
+        let limit = counter.after(&Sum::of(expander.function, rounded));
+        let ty = expander.function.type_of(counter.phi);
+
+        let entry = split_edges(self.function, &[preheader], header);
+        let limit = limit.expect("neither the step nor the count has a product");
+        let limit = Expander::new(self.function, context, entry).expand(&limit, ty);
+        let top = self.join(&[entry]);
+        let bottom = self.peel(top, self.factor);
+        let next = self.function.operand_from(counter.phi, bottom);
+        self.close(top, bottom);
+
+        for phi in self.function.phis(header).to_vec() {
+            let start = self.function.operand_from(phi, entry);
+            self.function.add_incoming(phi, preheader, start);
+        }
+        let zero = self.function.constant(0_i64);
+        for (block, left, right, then) in
+            [(preheader, rounded, zero, entry), (bottom, next, limit, top)]
+        {
+            let (test, otherwise) = (Comparison::Ne, header);
+            let branch = Terminator::Branch { test, left, right, then, otherwise };
+            self.function.replace_terminator(block, branch);
+        }
+        self.join(&[preheader, bottom]);
     }
-    let next = function.operand_from(counter.phi, bottom);
-    function.replace_terminator(bottom, unless_equal(next, limit, top));
-    true
+
+    /// Puts `count` iterations on the edge from `from` to the header, and gives their last block.
+    fn peel(&mut self, from: Block, count: i64) -> Block {
+        let Self { function, duplicator, body, .. } = self;
+        (0..count).fold(from, |from, _| {
+            body.peel(function, duplicator, from, Some(body.header)).block(body.latch)
+        })
+    }
+
+    /// Has `sources` come to the header through a new block, with a twin for each of its phis.
+    fn join(&mut self, sources: &[Block]) -> Block {
+        let (join, header) = (self.function.add_block(), self.body.header);
+        let span = self.function.terminator_span(self.body.latch);
+        self.function.set_terminator(join, Terminator::Jump(header), span);
+        for phi in self.function.phis(header).to_vec() {
+            let twin =
+                self.function.add_phi(join, self.function.type_of(phi), self.function.span(phi));
+            self.function.set_name(twin, self.function.name(phi).cloned());
+            self.function.add_incoming(phi, join, twin);
+        }
+        sources.iter().for_each(|&source| self.close(join, source));
+        join
+    }
+
+    /// Makes the edge from `source` to the header lead to `join` instead, with its phi operands.
+    fn close(&mut self, join: Block, source: Block) {
+        let (function, header) = (&mut *self.function, self.body.header);
+        for (phi, twin) in
+            function.phis(header).to_vec().into_iter().zip(function.phis(join).to_vec())
+        {
+            function.add_incoming(twin, source, function.operand_from(phi, source));
+        }
+        let onward =
+            function.terminator(source).retarget(|to| if to == header { join } else { to });
+        function.replace_terminator(source, onward);
+    }
 }
 
 /// Has the copies count from the top of their loop, so that `a[(i + 1) + 1]` is a constant offset

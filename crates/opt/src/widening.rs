@@ -156,7 +156,7 @@ impl Widener<'_> {
         if self.loops.is_invariant(id, value) {
             return true;
         }
-        let mut holds = depth > 0 && function.op(value).is_some_and(|op| !op.has_effect());
+        let mut holds = depth > 0 && !function.op(value).is_some_and(Op::has_effect);
         function.for_each_operand(value, |operand| {
             holds = holds && self.may_be_hoisted(function, id, operand, depth - 1)
         });

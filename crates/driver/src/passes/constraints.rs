@@ -75,6 +75,7 @@ const CONSTRAINTS: &[(Constraint, &str)] = &[
     (Prepares("strength", "unroll-partially"), "the copies are to share their counters"),
     (Follows("slp", "forward-loads"), "a scalar load cannot take its value from a vector store"),
     (Prepares("slp", "unroll-partially"), "a body on vectors is not unrolled"),
+    (Follows("licm", "if-convert"), "a select can be hoisted, and a branch cannot"),
     (Follows("dce", "slp"), "it leaves the scalars that it has packed"),
     (Follows("dce", "strength"), "it leaves the counters that it has replaced"),
     (Follows("dce", "unroll-partially"), "it leaves the steps between the copies"),

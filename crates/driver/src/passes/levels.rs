@@ -22,7 +22,7 @@ const EVERYTHING: &[&[&str]] = &[
     &["widen", "reassociate", "licm", "unswitch", "promote-scalars", "loop-idioms"],
     &["forward-loads", "gvn", "pre", "dead-stores", "dce", "clean-cfg"],
     &["merge-bytes", "narrow", "thread-states", "range-tests", "merge-tails", "clean-cfg"],
-    &["if-convert", "clean-cfg", "slp", "strength", "dce", "unroll-partially"],
+    &["if-convert", "clean-cfg", "licm", "slp", "strength", "dce", "unroll-partially"],
     &["simplify", "dce", "clean-cfg", "share-slots", "layout"],
 ];
 

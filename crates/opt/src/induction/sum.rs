@@ -50,6 +50,15 @@ impl Sum {
             let Some((rest, addend)) = step else { break };
             (value, constant) = (rest, constant.wrapping_add(addend));
         }
+        // Rows `a[i]` and `a[i + 1]` are to be seen as a constant apart.
+        if let Some(&Op::Address(at)) = function.op(value)
+            && let Some((index, width)) = at.index()
+            && let index = Self::of(function, index)
+            && index.constant != 0
+        {
+            return Self { terms: vec![((at.base(), None), 1)], constant }
+                .plus(&index, width.into());
+        }
         match integer(value).filter(|_| function.type_of(value) != Type::Ptr) {
             Some(known) => known.wrapping_add(constant).into(),
             None => Self { terms: vec![((value, None), 1)], constant },

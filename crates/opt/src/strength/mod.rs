@@ -53,8 +53,8 @@ pub fn reduce_strength(function: &mut Function, context: &Context<'_>) {
             reducer.run();
         }
     }
-    for block in function.blocks().filter(|&block| loops.forest().innermost(block).is_some()) {
-        separate_offsets(function, block);
+    for id in loops.forest().loops().filter(|&id| loops.is_innermost(id)) {
+        loops.forest().own_nodes(id).iter().for_each(|&block| separate_offsets(function, block));
     }
     function.replace(replacements);
 }

@@ -119,8 +119,8 @@ fn a_load_is_hoisted_unless_a_store_may_change_it() {
             B2:  # from B1
                 return
             }
-            `square: i32 = n * n`: hoisted out of a loop
-            `apart: i32 = *r`: hoisted out of a loop
+            `square: i32 = n * n`: hoisted `square`, a `*`, out of the loop over `i`, at depth 1
+            `apart: i32 = *r`: hoisted `apart`, a load, out of the loop over `i`, at depth 1
             `shared: i32 = *q`: not hoisted: a store in the loop may change it
         "#]],
     );
@@ -285,20 +285,20 @@ fn a_product_of_the_counter_becomes_a_counter() {
         expect![[r#"
             function f(n: i64, p: ptr) {  # 3 blocks, 3 edges
             B0:  # entry
-                t1: i64 = 1i64 * n
-                t2: i64 = 0i64 * n
+                t1: i64 = n * 4i64
                 goto B1
             B1:  # from B0, B1
                 i: i64 = phi(B0: 0i64, B1: next)
-                t3: i64 = phi(B0: t2, B1: t4)
-                p[t3 * 4] = 0
+                t2: ptr = phi(B0: p, B1: t3)
+                row: i64 = i * n
+                *t2 = 0
                 next: i64 = i + 1i64
-                t4: i64 = t3 + t1
+                t3: ptr = t2 + t1
                 if next < n goto B1 else B2
             B2:  # from B1
                 return
             }
-            `row: i64 = i * n`: replaced a multiplication by an addition in each iteration
+            `p[row * 4] = 0`: replaced a subscript by a pointer that each iteration advances
         "#]],
     );
 }

@@ -6,11 +6,14 @@ mod arithmetic;
 mod branches;
 mod calls;
 mod choices;
+mod induction;
 mod interprocedural;
+mod loop_copies;
 mod loops;
 mod memory;
 mod redundancy;
 mod scheduling;
+mod slp;
 mod values;
 
 use altitude_base::Remarks;
@@ -24,6 +27,15 @@ type FunctionPass = fn(&mut Function, &Context<'_>);
 #[track_caller]
 fn check(pass: FunctionPass, text: &str, expected: Expect) {
     check_module(|module, remarks| on_each(pass, module, remarks), text, expected);
+}
+
+/// Checks that `pass` leaves the functions of `text` as they are.
+#[track_caller]
+fn check_unchanged(pass: FunctionPass, text: &str) {
+    let mut module = altitude_ssa::parse(text).unwrap();
+    let before = altitude_ssa::print(&module).to_string();
+    on_each(pass, &mut module, &Remarks::new(false));
+    assert_eq!(altitude_ssa::print(&module).to_string(), before);
 }
 
 #[track_caller]
