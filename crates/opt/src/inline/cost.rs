@@ -161,7 +161,8 @@ impl Caller<'_> {
 
         let (mut chosen, mut grown) = (FxHashMap::default(), self.weight);
         for site in sites {
-            let limit = if is_free(&site) {
+            // Where only the instructions that run are counted, growth costs nothing.
+            let limit = if is_free(&site) || self.context.target().counts_instructions() {
                 usize::MAX
             } else {
                 self.limit(&site, frequencies[site.block])
