@@ -6,8 +6,8 @@
 
 use std::cell::OnceCell;
 
-use altitude_base::{BinOp, Conversion, IdVec, Scalar, Type, UnOp};
-use altitude_ssa::{Function, Op, Replacements, Value};
+use altitude_base::{BinOp, Comparison, Conversion, IdVec, Scalar, Type, UnOp};
+use altitude_ssa::{Function, Op, Replacements, Terminator, User, Value};
 
 use crate::Context;
 use crate::support::emitter::{Emitter, insert_before};
@@ -16,7 +16,8 @@ use crate::support::{op, set_op, use_counts};
 /// How many operations deep an expression is narrowed.
 const DEEPEST: u32 = 4;
 
-/// Narrows the expressions in which that saves conversions, and drops the masks of shift counts.
+/// Narrows the expressions in which that saves conversions. Drops the masks of shift counts too, and the
+/// shifts of bit fields that are only tested.
 pub fn narrow_arithmetic(function: &mut Function, context: &Context<'_>) {
     let (mut replacements, counts) = (Replacements::new(), OnceCell::new());
     for block in function.blocks() {
@@ -45,12 +46,49 @@ pub fn narrow_arithmetic(function: &mut Function, context: &Context<'_>) {
                     added.push((position, emitter.insts));
                     set_op(function, inst, Op::Binary(operator, mode, value, count));
                 }
+                Op::Compare(test, left, right) => {
+                    if let Some(field) = tested_field(function, &counts, test, left, right) {
+                        let mut emitter = Emitter::new(function, inst);
+                        let left = emitter.emit(field);
+                        added.push((position, emitter.insts));
+                        set_op(function, inst, Op::Compare(test, left, right));
+                    }
+                }
                 _ => {}
             }
+        }
+        if let Terminator::Branch { test, left, right, then, otherwise } = *function.terminator(block)
+            && let Some(field) = tested_field(function, &counts, test, left, right)
+        {
+            let left = function.append(block, field, function.terminator_span(block));
+            function.copy_point(User::Terminator(block), User::Value(left));
+            function.replace_terminator(block, Terminator::Branch { test, left, right, then, otherwise });
         }
         insert_before(function, block, added);
     }
     function.replace(replacements);
+}
+
+/// If `left` is a bit field that is only tested for zero, the same bits where they lie, with no shift.
+fn tested_field(
+    function: &mut Function,
+    counts: &OnceCell<IdVec<Value, u8>>,
+    test: Comparison,
+    left: Value,
+    right: Value,
+) -> Option<Op<Value>> {
+    let &Op::Binary(BinOp::And, _, shifted, mask) = function.op(left)? else { return None };
+    let &Op::Binary(BinOp::ShrUnsigned | BinOp::Shr, _, word, count) = function.op(shifted)? else {
+        return None;
+    };
+    let (mask, count) = (function.as_scalar(mask)?, function.as_scalar(count)?.word());
+    let moved = u64::from(u32::try_from(mask.word()).ok()?).checked_shl(count.try_into().ok()?)?;
+    // Then it has no copies of the sign bit, and fits in an instruction.
+    let is_low = count < 32 && moved >> (mask.ty().bits().min(32) - 1) == 0;
+    let is_tested = matches!(test, Comparison::Eq | Comparison::Ne)
+        && function.as_scalar(right)?.word() == 0
+        && counts.get_or_init(|| use_counts(function)).get(left) == Some(&1);
+    (is_low && is_tested).then(|| Op::binary(BinOp::And, word, function.constant(Scalar::from_bits(mask.ty(), moved))))
 }
 
 /// What `count` is without a mask that keeps all the bits that a shift looks at.

@@ -39,7 +39,7 @@ const FEWEST_INSTRUCTIONS: &[&[&str]] = {
         TIDY,
         &["thread-jumps"],
         TIDY,
-        &["forward-loads"],
+        &["forward-loads", "reassociate"],
         TIDY,
         LOOPS,
         TIDY,
@@ -51,6 +51,7 @@ const FEWEST_INSTRUCTIONS: &[&[&str]] = {
         LOOPS,
         TIDY,
         MEMORY,
+        &["pre"],
         TIDY,
         &["split-branches", "licm", "sink", "dce", "clean-cfg"],
     ]

@@ -101,6 +101,12 @@ impl Rules<'_> {
         Some(match (op, self.0.op(a), self.0.op(b)) {
             (Shl | Shr | ShrUnsigned, ..) if self.int(a) == Some(0) => Op::Copy(a),
             (Shr, ..) if self.int(a) == Some(-1) => Op::Copy(a),
+            (Sub, ..) if self.int(a) == Some(0) && mode == Mode::Plain => Op::Unary(UnOp::Neg, b),
+            (Sub, _, Some(&Op::Binary(Add, Mode::Plain, x, addend)))
+                if let (Some(minuend), Some(addend)) = (self.int(a), self.int(addend)) =>
+            {
+                Op::binary(Sub, self.constant(ty, minuend.wrapping_sub(addend)), x)
+            }
             (Sub | Xor, ..) if a == b => Op::Copy(self.constant(ty, 0)),
             (And | Or, ..) if a == b => Op::Copy(a),
             (Sub, Some(&Op::Binary(Add, _, x, y)), _) if y == b => Op::Copy(x),
@@ -151,6 +157,13 @@ impl Rules<'_> {
                 Op::binary(And, a, self.constant(ty, c.wrapping_sub(1)))
             }
             _ if mode == Mode::Checked && c != 0 => Op::binary(op, a, self.constant(ty, c)),
+            (Mul, _)
+                if let Some(&Op::Binary(Shl, _, x, count)) = self.0.op(a)
+                    && let Some(count) = self.int(count) =>
+            {
+                let factor = eval::binary(Shl, ty, c as u64, count as u64)?;
+                Op::binary(Mul, x, self.constant(ty, factor as i64))
+            }
             (Shl | Shr | ShrUnsigned, _) => return self.shift(op, a, c),
             (Div, _)
                 if let Some(&Op::Binary(Mul, Mode::NoOverflow, x, factor)) = self.0.op(a)

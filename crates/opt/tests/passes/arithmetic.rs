@@ -342,3 +342,25 @@ fn short_calls_of_the_library_are_expanded() {
         "#]],
     );
 }
+
+#[test]
+fn a_bit_field_is_tested_where_it_lies() {
+    check(
+        swept!(narrow_arithmetic),
+        "function f(word: i32) -> bool {
+         B0:
+             shifted: i32 = word >> 4 unsigned
+             field: i32 = shifted & 3
+             is_set: bool = field != 0
+             return is_set
+         }",
+        expect![[r#"
+            function f(word: i32) -> bool {  # 1 block, 0 edges
+            B0:  # entry
+                t1: i32 = word & 48
+                is_set: bool = t1 != 0
+                return is_set
+            }
+        "#]],
+    );
+}
