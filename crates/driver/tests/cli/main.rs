@@ -23,6 +23,7 @@ mod explore;
 mod flags;
 mod formats;
 mod limits;
+mod loop_passes;
 mod miden;
 #[cfg(feature = "native")]
 mod native;

@@ -328,3 +328,23 @@ fn a_copy_that_may_read_its_own_stores_stays_a_loop() {
         "#]],
     );
 }
+
+#[test]
+fn a_product_that_is_stored_becomes_a_counter() {
+    check(
+        reduce_and_sweep,
+        "function f(p: ptr, n: i64) {
+         B0:
+             goto B1
+         B1:
+             i: i64 = phi(B0: 0i64, B1: next)
+             product: i64 = i * n
+             p[i * 8] = product
+             next: i64 = i + 1i64
+             if next < n goto B1 else B2
+         B2:
+             return
+         }",
+        expect![[r#""#]],
+    );
+}
