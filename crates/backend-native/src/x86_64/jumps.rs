@@ -38,6 +38,12 @@ pub(super) fn jumps(function: &Function<Instruction>, block: Block) -> Vec<Jump>
     let (mut jumps, otherwise) = match last.opcode {
         Opcode::Jump => (Vec::new(), target(0)),
         Opcode::Branch if target(0) == next => (vec![when(last.condition.negated(), 1)], next),
+        // Neither falls through, so the likelier way is spared the second jump.
+        Opcode::Branch
+            if target(1) != next && own.edges()[1].weight() > own.edges()[0].weight() =>
+        {
+            (vec![when(last.condition.negated(), 1)], target(0))
+        }
         Opcode::Branch => (vec![when(last.condition, 0)], target(1)),
         Opcode::BranchUnlessEqualFloats if target(0) == next => {
             (vec![when(Condition::Unordered, 0), when(Condition::Equal, 1)], next)

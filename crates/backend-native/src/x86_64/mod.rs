@@ -5,7 +5,7 @@
 //! | select instructions on virtual registers, and follow the calling convention | [`select`] |
 //! | allocate registers | `altitude_rtl` |
 //! | leave by a jump to the last callee, and set up the frame late | [`sibling_calls`], [`shrink_wrap`] |
-//! | lay out the blocks | `altitude_rtl` |
+//! | lay out the blocks, and copy short ones over the jumps to them | `altitude_rtl`, [`tails`] |
 //! | improve neighbouring instructions | [`peephole`] |
 //! | keep the upper halves of vector registers where they are needed, and only there | [`avx`] |
 //! | add the prologue and the epilogues | [`frame`] |
@@ -27,6 +27,7 @@ mod registers;
 mod select;
 mod shrink_wrap;
 mod sibling_calls;
+mod tails;
 mod template;
 
 use altitude_base::target::FeatureLevel;
@@ -109,6 +110,7 @@ impl Routine {
             let general = file.registers(registers::GENERAL);
             shrink_wrap::shrink_wrap(&mut routine, general, observer.as_deref_mut());
             rtl::lay_out_blocks(&mut routine.function);
+            tails::duplicate(&mut routine.function);
         }
         peephole::improve(&mut routine.function, routine.features, observer.as_deref_mut());
         if routine.has_wide_vectors {
