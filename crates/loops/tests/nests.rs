@@ -3,7 +3,10 @@
 mod support;
 
 use altitude_base::target::TargetDescription;
-use altitude_loops::{carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile, unroll_and_jam, unroll_short_loops, vectorize};
+use altitude_loops::{
+    carry_elements, distribute, interchange, replace_scalars, split_recurrences, tile,
+    unroll_and_jam, unroll_short_loops, vectorize,
+};
 use expect_test::{Expect, expect};
 
 use crate::support::{Pass, Program};

@@ -57,12 +57,16 @@ pub fn narrow_arithmetic(function: &mut Function, context: &Context<'_>) {
                 _ => {}
             }
         }
-        if let Terminator::Branch { test, left, right, then, otherwise } = *function.terminator(block)
+        if let Terminator::Branch { test, left, right, then, otherwise } =
+            *function.terminator(block)
             && let Some(field) = tested_field(function, &counts, test, left, right)
         {
             let left = function.append(block, field, function.terminator_span(block));
             function.copy_point(User::Terminator(block), User::Value(left));
-            function.replace_terminator(block, Terminator::Branch { test, left, right, then, otherwise });
+            function.replace_terminator(
+                block,
+                Terminator::Branch { test, left, right, then, otherwise },
+            );
         }
         insert_before(function, block, added);
     }
@@ -88,7 +92,9 @@ fn tested_field(
     let is_tested = matches!(test, Comparison::Eq | Comparison::Ne)
         && function.as_scalar(right)?.word() == 0
         && counts.get_or_init(|| use_counts(function)).get(left) == Some(&1);
-    (is_low && is_tested).then(|| Op::binary(BinOp::And, word, function.constant(Scalar::from_bits(mask.ty(), moved))))
+    (is_low && is_tested).then(|| {
+        Op::binary(BinOp::And, word, function.constant(Scalar::from_bits(mask.ty(), moved)))
+    })
 }
 
 /// What `count` is without a mask that keeps all the bits that a shift looks at.

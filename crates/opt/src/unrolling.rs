@@ -27,7 +27,10 @@ pub fn unroll_loops(function: &mut Function, context: &Context<'_>) {
         let Some(loops) = Loops::prepare(function) else { return };
         let (mut duplicator, mut may_have_freed_outer_loop) = (Duplicator::default(), false);
         for body in Body::all(function, &loops, LARGEST_RESULT) {
-            let Some((trip_count, exit)) = simulate(function, &body, scale * MOST_ITERATIONS) else { continue };
+            let Some((trip_count, exit)) = simulate(function, &body, scale * MOST_ITERATIONS)
+            else {
+                continue;
+            };
             let largest =
                 if body.blocks.len() == 1 { LARGEST_RESULT } else { LARGEST_BRANCHING_RESULT };
             // The test at the bottom is not copied.

@@ -11,10 +11,13 @@ type Pass = fn(&mut Function, &Context<'_>);
 
 /// Each pass, and the least percentage of kernels that it must change.
 const PASSES: &[(&str, Pass, usize)] = &[
+    ("unroll-short", loops::unroll_short_loops, 1),
     ("distribute", loops::distribute, 5),
     ("interchange", loops::interchange, 10),
     ("unroll-and-jam", loops::unroll_and_jam, 10),
     ("replace-scalars", loops::replace_scalars, 25),
+    ("fission", loops::split_recurrences, 1),
+    ("carry-elements", loops::carry_elements, 1),
     ("vectorize", loops::vectorize, 10),
 ];
 

@@ -89,7 +89,7 @@ const CONSTRAINTS: &[(Constraint, &str)] = &[
     (Follows("merge-bytes", "forward-loads"), "a byte is not forwarded from a store of a word"),
     (Follows("narrow", "merge-bytes"), "bytes are traced through the wide expression"),
     (Follows("dce", "narrow"), "it leaves the wide expression"),
-    (Follows("thread-states", "licm"), "a loop with several entries has no preheader"),
+    (Prepares("licm", "thread-states"), "a loop with several entries has no preheader"),
     (
         Follows("range-tests", "ranges"),
         "two plain tests tell more of a value than one of a difference",

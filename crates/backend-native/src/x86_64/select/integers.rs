@@ -182,9 +182,10 @@ impl Selector<'_> {
                 self.arithmetic(Opcode::Shl, size, value, i64::from(factor.ilog2()))
             }
             // Next to a power of two, a shift and a sum are done before `imul` would be.
-            7.. if let Some((opcode, power)) = [(Opcode::Sub, factor.wrapping_add(1)), (Opcode::Add, factor - 1)]
-                .into_iter()
-                .find(|&(_, power)| power > 0 && power.count_ones() == 1) =>
+            7.. if let Some((opcode, power)) =
+                [(Opcode::Sub, factor.wrapping_add(1)), (Opcode::Add, factor - 1)]
+                    .into_iter()
+                    .find(|&(_, power)| power > 0 && power.count_ones() == 1) =>
             {
                 let multiple = self.times(size, value, power);
                 self.arithmetic(opcode, size, multiple, value)

@@ -17,5 +17,5 @@ pub use fission::split_recurrences;
 pub use interchange::interchange;
 pub use jam::unroll_and_jam;
 pub use scalars::replace_scalars;
-pub use tile::tile;
 pub use short_loops::unroll_short_loops;
+pub use tile::tile;

@@ -105,6 +105,8 @@ fn rewrite(editor: &mut Editor<'_>, chain: &[&Counted], strips: &[u64]) {
     let tile = vec![chain[0].around(editor, tile)];
     let statements = cuts.iter().rfold(tile, |body, cut| vec![cut.around(editor, body)]);
     // No bound is evaluated that the nest would not have got to.
-    let statements = chain[..chain.len() - 1].iter().rfold(statements, |inside, outer| outer.if_entered(editor, inside));
+    let statements = chain[..chain.len() - 1]
+        .iter()
+        .rfold(statements, |inside, outer| outer.if_entered(editor, inside));
     chain[0].replace(editor, statements);
 }
