@@ -152,6 +152,7 @@ impl Writer {
                 (pick(&mut self.random, &self.open).into(), if is_last { -gap } else { gap })
             }
             (2, true) if !self.is_shifted => (String::new(), pick(&mut self.random, &[3, 9, 18])),
+            (4, true) if !self.is_shifted && !self.open.is_empty() => (String::new(), 3),
             (choice, true) => {
                 let size = if choice == 3 { "global" } else { ["n", "m"][usize::from(choice % 2)] };
                 (if self.is_shifted { format!("base + {size}") } else { size.into() }, 0)

@@ -101,6 +101,10 @@ impl Pass {
         Self { name: name.into(), summary, action, prerequisites, target, is_built_in: false }
     }
 
+    pub(crate) fn into_built_in(self) -> Self {
+        Self { is_built_in: true, ..self }
+    }
+
     /// The passes that it runs inside itself, named as `inline/gvn` is.
     pub(crate) fn clean_up(&self) -> Vec<Self> {
         let parts = if let Action::Inline = self.action { Inliner::CLEAN_UP } else { &[] };

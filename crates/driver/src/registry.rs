@@ -36,13 +36,15 @@ pub struct Pipeline {
 impl Registry {
     /// Altitude's own passes.
     pub fn new() -> Self {
-        let mut passes = passes::built_in();
-        passes.iter_mut().for_each(|pass| pass.is_built_in = true);
-        Self { passes }
+        Self { passes: passes::built_in() }
     }
 
-    /// Adds `pass`, whose name must be new.
+    /// Adds `pass`, whose name must be new, or else that of one of Altitude's which the first release
+    /// did not have. The name then means `pass`, except in the presets.
     pub fn register(&mut self, pass: Pass) -> Result<(), Error> {
+        if !passes::RESERVED.contains(&pass.name()) {
+            self.passes.retain(|own| !own.is_built_in || own.name() != pass.name());
+        }
         // A pass may share its name with a lowering towards machine code.
         let lowerings = Stage::Tree
             .way_to(Stage::Stack)
@@ -83,7 +85,7 @@ impl Registry {
 
     /// The same for any machine that can be described.
     pub fn preset_on(&self, level: Level, target: TargetDescription) -> Pipeline {
-        let pipeline = self
+        let pipeline = Self::new()
             .pipeline(passes::order(level, &target))
             .expect("the presets are in a possible order");
         Pipeline { is_preset: true, ..pipeline.with_target(target) }

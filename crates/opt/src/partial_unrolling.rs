@@ -12,12 +12,13 @@
 
 use altitude_base::{BinOp, Comparison, Id, Type};
 use altitude_ssa::tools::{Duplicator, Loops, split_edges};
-use altitude_ssa::{Block, Function, Replacements, Terminator, Value};
+use altitude_ssa::{Block, Function, Op, Replacements, Terminator, Value};
+use rustc_hash::FxHashMap;
 
 use crate::induction::{Counter, ExitTest, Expander, Induction, Sum};
 use crate::strength::separate_offsets;
 use crate::support::loop_body::Body;
-use crate::support::refresh;
+use crate::support::{op, refresh};
 use crate::{Context, simplify};
 
 /// The factor for bodies up to each size. In a larger one, the counter and its test hardly show.
@@ -34,6 +35,7 @@ pub fn unroll_partially(function: &mut Function, context: &Context<'_>) {
         body.blocks.len() <= MOST_BLOCKS
             && body.is_plain(function)
             && body.is_duplicable(function, context)
+            && !waits_for_a_product(function, body)
     });
     // The deepest loops have the first claim on the budget.
     bodies.sort_by_key(|body| std::cmp::Reverse(loops.forest().depth(body.id)));
@@ -63,6 +65,25 @@ pub fn unroll_partially(function: &mut Function, context: &Context<'_>) {
         duplicator.finish(function);
         fold_steps(function, context, |value| value.index() >= first_new);
     }
+}
+
+/// Whether each iteration multiplies or divides an integer that the last has left, as a hash does.
+/// The counter and its test then run while that is under way, and cost nothing.
+fn waits_for_a_product(function: &Function, body: &Body) -> bool {
+    function.phis(body.header).iter().any(|&phi| {
+        // For each value that depends on the phi, whether it does so through a product.
+        let mut dependent = FxHashMap::from_iter([(phi, false)]);
+        for (_, inst) in body.insts(function) {
+            let is_product = matches!(*op(function, inst), Op::Binary(operator, _, a, _)
+                if (operator == BinOp::Mul || operator.divides()) && function.type_of(a).is_integer());
+            function.for_each_operand(inst, |operand| {
+                if let Some(&is_late) = dependent.get(&operand) {
+                    *dependent.entry(inst).or_default() |= is_late || is_product;
+                }
+            });
+        }
+        dependent.get(&function.operand_from(phi, body.latch)) == Some(&true)
+    })
 }
 
 struct Unroller<'a> {

@@ -49,7 +49,10 @@ pub fn widen_counters(function: &mut Function, _: &Context<'_>) {
         let span = function.span(counter.phi());
         let start = widener.wide(function, counter.start(), preheader, span);
         function.add_incoming(twin, preheader, start);
-        function.add_incoming(twin, loops.forest().latches(id)[0], widener.twins[&counter.next()]);
+        let next = widener.twins[&counter.next()];
+        function.add_incoming(twin, loops.forest().latches(id)[0], next);
+        // A narrow step would be a second counter, and keep the old value alive beside the new one.
+        set_op(function, counter.next(), Op::Convert(Conversion::Signed, Type::I32, next));
         let narrow = function.add_inst(Op::Convert(Conversion::Signed, Type::I32, twin), span);
         function.insts_mut(header).insert(0, narrow);
         widener.replacements.insert(counter.phi(), narrow);

@@ -13,6 +13,16 @@ use altitude_ssa as ssa;
 pub(crate) use self::levels::order;
 use crate::Pass;
 
+/// The names that no other pass may have. The list is closed: a program may have given any other name
+/// to a pass of its own before Altitude did.
+#[rustfmt::skip]
+pub(crate) const RESERVED: &[&str] = &[
+    "share", "distribute", "interchange", "unroll-and-jam", "replace-scalars", "vectorize", "dce",
+    "clean-cfg", "simplify", "sroa", "sccp", "gvn", "forward-loads", "dead-stores", "tail-recursion",
+    "purity", "inline", "dead-symbols", "thread-jumps", "rotate", "unroll", "widen", "licm",
+    "promote-scalars", "strength", "if-convert", "split-branches", "sink", "layout",
+];
+
 pub(crate) fn built_in() -> Vec<Pass> {
     let on_loops = |name, run: fn(&mut hir::Function, &loops::Context<'_>)| {
         Pass::on_hir(name, move |function, types, context| {
@@ -86,5 +96,5 @@ pub(crate) fn built_in() -> Vec<Pass> {
         (Pass::on_ssa("share-slots", opt::share_slots), "merge slots that are never live at once"),
         (Pass::on_ssa("layout", opt::lay_out_blocks), "order blocks so that control falls through"),
     ];
-    table.into_iter().map(|(pass, summary)| pass.with_summary(summary)).collect()
+    table.into_iter().map(|(pass, summary)| pass.with_summary(summary).into_built_in()).collect()
 }

@@ -11,14 +11,21 @@ const IDIOMS: &str =
 
 #[test]
 fn remarks_follow_the_function_that_is_asked_for() {
-    check(IDIOMS, CLEAR, expect![[r#""#]]);
-    check(&format!("{IDIOMS} --function wipe"), CLEAR, expect![[r#""#]]);
+    check(IDIOMS, CLEAR, expect![[r#"
+        a.c:1:37: remark: replaced a loop by `memset` [loop-idioms]
+        a.c:2:36: remark: replaced a loop by `memset` [loop-idioms]
+    "#]]);
+    check(&format!("{IDIOMS} --function wipe"), CLEAR, expect![[r#"
+        a.c:2:36: remark: replaced a loop by `memset` [loop-idioms]
+    "#]]);
     check(
         "pipeline a.c --passes inline --remarks --emit none --function second",
         "static int one(void) { return 1; }
          int first(void) { return one(); }
          int second(void) { return one(); }",
-        expect![[r#""#]],
+        expect![[r#"
+            a.c:3:36: remark: inlined `one` [inline]
+        "#]],
     );
 }
 
@@ -43,6 +50,11 @@ fn a_call_is_no_obstacle_to_what_its_callee_does_not_touch() {
                  total += step + calls;
              }
          }",
-        expect![[r#""#]],
+        expect![[r#"
+            a.c:6:18: remark: not hoisted: a store in the loop may change it [licm]
+            a.c:6:27: remark: hoisted a load out of the loop over `i`, at depth 1 [licm]
+            a.c:6:34: remark: not hoisted: a call in the loop may change it [licm]
+            a.c:6:18: remark: kept in a register during the loop [promote-scalars]
+        "#]],
     );
 }

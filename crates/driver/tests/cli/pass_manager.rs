@@ -59,6 +59,18 @@ fn impossible_orders_are_refused() {
 }
 
 #[test]
+fn a_pass_may_have_the_name_of_a_later_built_in_one() {
+    let mut registry = Registry::new();
+    registry.register(Pass::on_lir("peel", |_, _| {})).unwrap();
+    let altitude_in = |pipeline: altitude_driver::Pipeline| {
+        pipeline.passes().iter().find(|pass| pass.name() == "peel").unwrap().altitude().to_string()
+    };
+    assert_eq!(altitude_in(registry.pipeline(["peel"]).unwrap()), "lir");
+    assert_eq!(altitude_in(registry.preset(altitude_driver::Level::O2)), "ssa");
+    assert!(registry.register(Pass::on_lir("peel", |_, _| {})).is_err());
+}
+
+#[test]
 fn a_pass_that_breaks_the_program_is_named() {
     let careless =
         Pass::on_ssa("careless", |function, _| function.insts_mut(function.entry()).reverse());

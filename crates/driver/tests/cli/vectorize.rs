@@ -11,7 +11,7 @@ use crate::outcome;
 fn run(kernels: &str) {
     let level = if cfg!(feature = "native") { "native" } else { "ssa" };
     for processor in ["x86-64", "native"] {
-        let line = format!("run a.c --verify-each --at {level} -O2 --march {processor}");
+        let line = format!("run a.c -w --verify-each --at {level} -O2 --march {processor}");
         let said = outcome(&line, kernel_program(kernels));
         assert!(said.is_empty(), "{line}\n{said}\n{kernels}");
     }

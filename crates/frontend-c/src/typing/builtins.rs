@@ -69,7 +69,7 @@ impl Translator<'_> {
         // No library has `alloca`.
         name == "alloca"
             || real.is_some_and(|real| result.is_none_or(|result| result.is(real)))
-            || integer.is_some_and(|int| result.is_some_and(|result| result.is(int)))
+            || integer.is_some_and(|int| result.is_none_or(|result| result.is(int)))
     }
 
     fn gnu_builtin(&mut self, name: &str, args: &[ExprId], span: Span) -> Checked<Option<Value>> {

@@ -11,6 +11,8 @@ use super::shape::{Demands, Method, Shape, is_replicated};
 pub(super) const DIVISION: u32 = 8;
 /// A branch of the scalar loop, with its share of the mispredictions.
 pub(super) const BRANCH: u32 = 4;
+/// One whose arms only compute integers, and so becomes a conditional move.
+pub(super) const CHOICE: u32 = 2;
 /// Moving one lane out of a vector, or into one.
 const LANE: u32 = 1;
 /// Each lane of an operation that the target has no instruction for.
@@ -81,8 +83,8 @@ impl Model<'_> {
     fn access(&self, work: Work, lane: Type, is_masked: bool) -> u32 {
         let lanes = self.shape.vector(lane).lanes();
         match self.shape.method(self.plan, work) {
-            // Often all lanes agree, and one test does for them.
-            Method::Contiguous if is_masked => 3 + 2 * lanes,
+            // One test does if all lanes agree. Otherwise each chooses its address, and is moved alone.
+            Method::Contiguous if is_masked => 3 + 4 * lanes,
             Method::Contiguous => 1,
             Method::Reversed => 1 + self.shuffle(lane) * (4 / lane.size()).max(1),
             Method::Interleaved { leader } => leader.stride as u32 / 2 * (1 + self.narrowing(lane)),

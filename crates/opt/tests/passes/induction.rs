@@ -41,7 +41,7 @@ fn an_invariant_part_of_a_subscript_moves_into_the_base() {
         expect![[r#"
             function f(p: ptr, n: i64, w: i64) {  # 3 blocks, 3 edges
             B0:  # entry
-                t1: i64 = 0i64 - w
+                t1: i64 = -w
                 t2: ptr = p + t1 * 8
                 goto B1
             B1:  # from B0, B1
@@ -345,6 +345,21 @@ fn a_product_that_is_stored_becomes_a_counter() {
          B2:
              return
          }",
-        expect![[r#""#]],
+        expect![[r#"
+            function f(p: ptr, n: i64) {  # 3 blocks, 3 edges
+            B0:  # entry
+                goto B1
+            B1:  # from B0, B1
+                i: i64 = phi(B0: 0i64, B1: next)
+                t1: i64 = phi(B0: 0i64, B1: t2)
+                p[i * 8] = t1
+                next: i64 = i + 1i64
+                t2: i64 = t1 + n
+                if next < n goto B1 else B2
+            B2:  # from B1
+                return
+            }
+            `product: i64 = i * n`: replaced a multiplication by an addition in each iteration
+        "#]],
     );
 }

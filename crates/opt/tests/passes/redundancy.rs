@@ -98,10 +98,11 @@ fn what_one_iteration_stores_the_next_need_not_load() {
         expect![[r#"
             function f(a: ptr, n: i64) {  # 3 blocks, 3 edges
             B0:  # entry
+                t1: i32 = a[0i64 * 4]
                 goto B1
             B1:  # from B0, B1
                 i: i64 = phi(B0: 0i64, B1: next)
-                last: i32 = a[i * 4]
+                last: i32 = phi(B1: new, B0: t1)
                 next: i64 = i + 1i64
                 new: i32 = last * 3
                 a[next * 4] = new
@@ -109,6 +110,7 @@ fn what_one_iteration_stores_the_next_need_not_load() {
             B2:  # from B1
                 return
             }
+            `last: i32 = a[i * 4]`: moved this load to the one way that lacks its result
         "#]],
     );
 }

@@ -38,7 +38,7 @@ pub fn lay_out_blocks<I: Instruction>(function: &mut Function<I>) {
     order.extend(chains::order(function, &nest, |block| !warm.contains(block)));
 
     // The copies join every handler to every other, so the order is taken from the graph before.
-    if dispatch::duplicate(function, &nest, &warm) {
+    if dispatch::duplicate(function, &nest, &warm, &mut order) {
         let reached = reachable(function);
         order.retain(|&block| reached.contains(block));
     }

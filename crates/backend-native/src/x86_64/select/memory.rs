@@ -47,7 +47,8 @@ impl Selector<'_> {
             let base = self.original(at.base());
             match self.body.op(base) {
                 Some(&Op::Address(inner))
-                    if take_in(self, inner, self.is_worth_indexing(base, inner)) =>
+                    if !self.is_step(base, inner.base())
+                        && take_in(self, inner, self.is_worth_indexing(base, inner)) =>
                 {
                     at = inner
                 }
@@ -70,6 +71,12 @@ impl Selector<'_> {
             memory = memory.indexed(index, scale);
         }
         memory.plus(displacement as i32)
+    }
+
+    /// Whether `next` is what the phi `pointer` becomes in the next iteration. The two can share a
+    /// register only if nothing reads the phi once `next` is there.
+    fn is_step(&self, next: Value, pointer: Value) -> bool {
+        matches!(self.body.incoming(pointer), [first, second] if first.1 == next || second.1 == next)
     }
 
     /// Whether an access should take in the variable index of `pointer`, which is the address `at`.

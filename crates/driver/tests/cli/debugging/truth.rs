@@ -120,7 +120,9 @@ fn optimized_code_shows_true_values_or_none() {
         }
     }
 
-    for flags in ["-O1", "-O2", "-O2 -march=x86-64-v2 -fno-omit-frame-pointer"] {
+    // A sibling call takes its caller off the stack, so the oracle would have no such stack.
+    let frameless = "-O2 -fno-optimize-sibling-calls";
+    for flags in ["-O1", frameless, "-O2 -march=x86-64-v2 -fno-omit-frame-pointer"] {
         let (mut shown, mut hidden) = (0, 0);
         for mut stack in walk(flags) {
             stack.iter_mut().for_each(Frame::forget_uninitialized);

@@ -102,7 +102,19 @@ fn the_front_end_knows_more_when_it_optimizes() {
             $ for level in -O0 -O2; do altitude build $level constant.c; ./a.out; echo $?; done | xargs
             0 1
             $ altitude build -O2 -c floor.c shim.c; nm -u floor.o shim.o | xargs
-            floor.o: U floorf shim.o: U floor
+            floor.o: shim.o: U floor
+        "#]],
+    );
+}
+
+#[test]
+fn an_absolute_value_takes_no_call() {
+    check(
+        &[("a.c", "#include <stdlib.h>\nlong f(int a, long b) { return abs(a) + labs(b); }")],
+        expect![[r#"
+            $ for flag in -O2 -fno-builtin; do altitude build $flag -c a.c; nm -u a.o | xargs; done
+
+            U abs U labs
         "#]],
     );
 }

@@ -21,7 +21,7 @@ fn the_level_chooses_instructions_and_never_fuses() {
             $ sh special -march=x86-64-v2
             popcnt
             $ sh special -march=x86-64-v3
-            popcnt andn shlx vsubsd
+            popcnt andn shlx vsubsd vmulsd vaddsd
             $ sh special '-march=x86-64-v3 -march=pentium4'
 
             $ altitude pipeline a.c --emit asm --march x86-64-v2 | grep -c popcnt
@@ -96,7 +96,7 @@ fn unlikely_paths_come_after_the_return() {
     check(
         &[("a.c", UNLIKELY)],
         expect![[r#"
-            $ altitude build -O2 -S -o - a.c | grep -oE '\w+@PLT|ret$|ud2' | xargs
+            $ altitude build -O2 -fno-optimize-sibling-calls -S -o - a.c | grep -oE '\w+@PLT|ret$|ud2' | xargs
             usual@PLT ret first@PLT seldom@PLT second@PLT fail@PLT ud2
         "#]],
     );

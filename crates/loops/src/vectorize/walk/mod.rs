@@ -17,7 +17,7 @@ use altitude_hir::{Expr, ExprId, Function, Node, Stmt, StmtId, TypeId, Types, Va
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::places::Place;
-use super::plan::{AfterExit, Bound, Linear, Plan, Recurrence, StepId, Work};
+use super::plan::{AfterExit, Bound, Linear, Plan, Recurrence, Step, StepId, Work};
 use super::remarks::Refusal;
 use super::restate::Exit;
 use super::{Parts, cost};
@@ -244,7 +244,6 @@ impl Walker<'_, '_> {
         mut arm: impl FnMut(&mut Self, bool) -> Result<R>,
     ) -> Result<(R, R)> {
         let (span, before) = (self.span, self.path.clone());
-        self.plan.scalar_cost += cost::BRANCH;
         let holds = self.lanes(test, Type::Bool)?;
         let lane = self.plan.steps[holds].lane;
         let fails = self.step(Work::Unary(UnOp::Not, holds), lane);
@@ -254,6 +253,7 @@ impl Walker<'_, '_> {
             None => own,
         });
 
+        let start = self.plan.steps.len();
         self.path.mask = Some(then_mask);
         let first = arm(self, true)?;
         let then = std::mem::replace(&mut self.path, Path { mask: Some(otherwise_mask), ..before });
@@ -265,6 +265,11 @@ impl Walker<'_, '_> {
         }
         self.path.mask = before.mask;
         self.join(test, then)?;
+        let needs_branch = |step: &Step| {
+            step.lane.is_float() || matches!(step.work, Work::Store { .. } | Work::Exit(_))
+        };
+        let is_branch = self.plan.steps.values().skip(start).any(needs_branch);
+        self.plan.scalar_cost += if is_branch { cost::BRANCH } else { cost::CHOICE };
         Ok((first, second))
     }
 
