@@ -225,7 +225,7 @@ fn a_counter_that_cannot_overflow_is_widened() {
                 t1: i32 = (i32) i
                 p[i * 4] = 0
                 t2: i64 = i + 1i64 nowrap
-                next: i32 = t1 + 1 nowrap
+                next: i32 = (i32) t2
                 t3: i64 = (i64) n
                 if t2 < t3 goto B1 else B2
             B2:  # from B1
