@@ -113,6 +113,7 @@ impl Translator<'_> {
         let ((ty, word), span) = (self.atomic_type(pointer), pointer.span);
         if let Some((word, addend)) = word.zip(addend) {
             let addend = self.convert(addend, ty)?;
+            let addend = self.keep(addend, steps);
             let old = self.atomic_operation(Intrinsic::AtomicAdd(word), pointer, &[addend]);
             let old = self.save(old, steps);
             // Atomic arithmetic wraps, so the sum is worked out again without a sign.
