@@ -28,16 +28,24 @@ const CRATES: &[(&str, &[&str])] = &[
     ("backend-native", &["lir", "ssa", "abi", "rtl"]),
     ("backend-wasm", &["lir", "ssa", "abi", "expand", "stack"]),
     ("render", &[]),
+    ("passes", &["hir", "loops", "lir", "ssa", "opt"]),
+    (
+        "jit",
+        &["hir", "loops", "lir", "ssa", "opt", "passes", "abi", "expand", "rtl", "backend-native"],
+    ),
 ];
 
-/// The large libraries of others, each with the start of the names of the crates that may use it.
-const LIBRARIES: &[(&str, &str)] = &[
-    ("ariadne", "driver"),
-    ("clap", "driver"),
-    ("chumsky", "frontend"),
-    ("iced-x86", "backend-native"),
-    ("miden-processor", "driver"),
-    ("wasmi", "driver"),
+/// The most packages that the light way in may bring, with those that only build scripts need.
+const MOST_FOR_THE_JIT: usize = 45;
+
+/// The large libraries of others, each with the starts of the names of the crates that may bring it.
+const LIBRARIES: &[(&str, &[&str])] = &[
+    ("ariadne", &["driver"]),
+    ("clap", &["driver"]),
+    ("chumsky", &["frontend"]),
+    ("iced-x86", &["backend-native", "jit"]),
+    ("miden-processor", &["driver"]),
+    ("wasmi", &["driver"]),
 ];
 
 pub(crate) fn run() -> Result<()> {
@@ -48,6 +56,9 @@ pub(crate) fn run() -> Result<()> {
         let tree = project.dependencies()?;
         if let Some(stranger) = tree.iter().find(|package| !may_bring(name, companions, package)) {
             return Err(format!("altitude-{name} brings in {stranger}").into());
+        }
+        if name == "jit" && tree.len() > MOST_FOR_THE_JIT {
+            return Err(format!("altitude-jit brings in {} packages: {tree:?}", tree.len()).into());
         }
         printed(&mut project.cargo("run")?)?;
         println!("altitude-{name}: runs alone, with {} crates in all", tree.len());
@@ -62,9 +73,9 @@ pub(crate) fn run() -> Result<()> {
 fn may_bring(name: &str, companions: &[&str], dependency: &str) -> bool {
     match dependency.strip_prefix("altitude-") {
         Some(own) => [name, "base", "machine"].contains(&own) || companions.contains(&own),
-        None => {
-            LIBRARIES.iter().all(|&(library, user)| library != dependency || name.starts_with(user))
-        }
+        None => LIBRARIES.iter().all(|&(library, users)| {
+            library != dependency || users.iter().any(|user| name.starts_with(user))
+        }),
     }
 }
 
@@ -98,12 +109,14 @@ profile.dev = {{ debug = false, incremental = false }}
     /// The name of each package that it is built from.
     fn dependencies(&self) -> Result<Vec<String>> {
         let mut tree = self.cargo("tree")?;
-        let tree = String::from_utf8(printed(tree.args(["--edges=normal", "--prefix=none"]))?)?;
-        let names = tree.lines().skip(1).filter_map(|line| line.split(' ').next());
-        let mut names: Vec<_> = names.map(String::from).collect();
-        names.sort();
-        names.dedup();
-        Ok(names)
+        let tree =
+            String::from_utf8(printed(tree.args(["--edges=normal,build", "--prefix=none"]))?)?;
+        // Two versions of one library are two packages.
+        let mut packages =
+            Vec::from_iter(tree.lines().skip(1).map(|line| line.trim_end_matches(" (*)")));
+        packages.sort();
+        packages.dedup();
+        Ok(packages.iter().filter_map(|line| line.split(' ').next()).map(String::from).collect())
     }
 }
 

@@ -47,11 +47,10 @@ impl Writer<'_> {
         format!("{ty} {record}")
     }
 
-    /// Writes `call`, which is the instruction `inst`.
-    pub(crate) fn call(&mut self, inst: Value, call: &Call<Value>) {
-        let interface = Interface::of(call.signature());
+    /// The arguments that LLVM sees for `values`.
+    pub(crate) fn arguments(&mut self, interface: &Interface<'_>, values: &[Value]) -> Vec<String> {
         let mut args = Vec::new();
-        for (position, (route, &arg)) in interface.routes.iter().zip(call.args()).enumerate() {
+        for (position, (route, &arg)) in interface.routes.iter().zip(values).enumerate() {
             let mut arg = self.operand(arg);
             match route {
                 Route::Pieces(_, pieces) => {
@@ -63,7 +62,13 @@ impl Writer<'_> {
             }
             args.extend(route.params().iter().map(|ty| format!("{ty} {arg}")));
         }
+        args
+    }
 
+    /// Writes `call`, which is the instruction `inst`.
+    pub(crate) fn call(&mut self, inst: Value, call: &Call<Value>) {
+        let interface = Interface::of(call.signature());
+        let args = self.arguments(&interface, call.args());
         let text = interface.call(&self.operand(call.callee()), &args);
         let (ty, pieces) = (interface.result_type(), interface.returned());
         if pieces.is_empty() {

@@ -11,6 +11,7 @@ pub(crate) struct Interface<'s> {
     signature: &'s Signature,
     /// One for each parameter of the signature.
     pub(crate) routes: Vec<Route<'s>>,
+    is_of_twin: bool,
 }
 
 /// What becomes of one parameter.
@@ -43,7 +44,21 @@ impl<'s> Interface<'s> {
             _ => Route::Direct(param),
         };
         let routes = signature.params().iter().zip(convention.places()).map(route).collect();
-        Self { signature, routes }
+        Self { signature, routes, is_of_twin: false }
+    }
+
+    /// That of a [twin](crate::tail_calls), which takes every aggregate in pieces. It gives its result
+    /// as the function itself does.
+    pub(crate) fn of_twin(signature: &'s Signature) -> Self {
+        let mut routes = Self::of(signature).routes;
+        for route in &mut routes {
+            if let Route::Stack(aggregate) = *route {
+                let size = aggregate.size() as u32;
+                let word = |offset: u32| (offset, format!("i{}", 8 * (size - offset).min(8)));
+                *route = Route::Pieces(aggregate, (0..size).step_by(8).map(word).collect());
+            }
+        }
+        Self { signature, routes, is_of_twin: true }
     }
 
     /// The pieces of the result, if it is an aggregate in registers.
@@ -63,11 +78,12 @@ impl<'s> Interface<'s> {
         }
     }
 
-    /// The type of the result, after its attribute.
+    /// The type of the result, after the convention and its attribute.
     fn result(&self) -> String {
+        let convention = if self.is_of_twin { "tailcc " } else { "" };
         match self.signature.result().and_then(extension) {
-            Some(attribute) => format!("{attribute} {}", self.result_type()),
-            None => self.result_type(),
+            Some(attribute) => format!("{convention}{attribute} {}", self.result_type()),
+            None => format!("{convention}{}", self.result_type()),
         }
     }
 

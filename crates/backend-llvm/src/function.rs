@@ -17,7 +17,7 @@ pub(crate) struct Writer<'a> {
     pub(crate) symbols: &'a Symbols<'a>,
     /// The declarations of the LLVM intrinsics that the module uses.
     intrinsics: &'a mut BTreeSet<String>,
-    id: FuncId,
+    pub(crate) id: FuncId,
     pub(crate) function: &'a Function,
     pub(crate) names: Namespace,
     /// The identifier of each parameter, phi and instruction with a result.
@@ -61,7 +61,10 @@ impl<'a> Writer<'a> {
         let (function, graph) = (self.function, self.function.graph());
         let blocks: Vec<_> = function.blocks().filter(|&block| graph.is_reachable(block)).collect();
         self.name_everything(&blocks);
-        let interface = Interface::of(self.symbols.declarations.function(self.id).signature());
+        let (signature, twin) =
+            (self.symbols.declarations.function(self.id).signature(), self.symbols.twin(self.id));
+        let interface =
+            if twin.is_some() { Interface::of_twin(signature) } else { Interface::of(signature) };
         let params = self.receive(&interface);
 
         // LLVM wants a phi operand for each edge, and two blocks may have several between them.
@@ -83,12 +86,24 @@ impl<'a> Writer<'a> {
                 self.instruction(inst)?;
                 attribute(&self.code, function.span(inst));
             }
-            self.terminator(block, &interface)?;
+            if function.tail_call(block).is_none() {
+                self.terminator(block, &interface)?;
+            }
             attribute(&self.code, function.terminator_span(block));
         }
 
-        let linkage = self.symbols.linkage(Symbol::Function(self.id));
-        let header = interface.header(self.symbols.function(self.id), params);
+        let (linkage, name) = match twin {
+            Some(twin) => ("internal ".into(), twin),
+            None => {
+                (self.symbols.linkage(Symbol::Function(self.id)), self.symbols.function(self.id))
+            }
+        };
+        let header = self.placed(interface.header(name, params));
+        Ok(self.definition(&(linkage + &header)))
+    }
+
+    /// `header`, and what follows it: the guard, the section and the alignment.
+    pub(crate) fn placed(&self, header: String) -> String {
         let prototype = self.symbols.declarations.function(self.id);
         let guard = match prototype.stack_guard() {
             StackGuard::Never => None,
@@ -98,9 +113,27 @@ impl<'a> Writer<'a> {
         let section = self.symbols.section(Symbol::Function(self.id));
         let align = (prototype.align() > 1).then(|| format!("align {}", prototype.align()));
         let words = [guard, section, align].into_iter().flatten();
-        let header = words.fold(header, |header, word| format!("{header} {word}"));
-        let Self { frame, code, .. } = self;
-        Ok(format!("define {linkage}{header} {{\n{}:\n{frame}{code}}}\n", function.entry()))
+        words.fold(header, |header, word| format!("{header} {word}"))
+    }
+
+    /// All that has been written, as a function with `header`.
+    pub(crate) fn definition(self, header: &str) -> String {
+        let Self { frame, code, function, .. } = self;
+        format!("define {header} {{\n{}:\n{frame}{code}}}\n", function.entry())
+    }
+
+    pub(crate) fn name_params(&mut self) {
+        self.names.local(&self.function.entry().to_string());
+        self.function.params().iter().for_each(|&param| self.name_value(param));
+    }
+
+    fn name_value(&mut self, value: Value) {
+        self.locals[value] = self.names.local(self.function.name(value).map_or("t", |name| name));
+    }
+
+    /// Starts the block with the local identifier `name`.
+    pub(crate) fn label(&mut self, name: &str) {
+        self.code.extend([name.trim_start_matches('%'), ":\n"]);
     }
 
     fn name_everything(&mut self, blocks: &[Block]) {
@@ -110,8 +143,7 @@ impl<'a> Writer<'a> {
         let values = blocks.iter().flat_map(|&block| function.values(block));
         for value in function.params().iter().copied().chain(values) {
             if function.ty(value).is_some() {
-                self.locals[value] =
-                    self.names.local(function.name(value).map_or("t", |name| name));
+                self.name_value(value);
             }
         }
         for slot in function.slots().values() {

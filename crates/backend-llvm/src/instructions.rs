@@ -30,6 +30,10 @@ impl Writer<'_> {
             Op::Load(ty, access, at) => self.load(ty, access, at),
             Op::Store(access, at, value) => self.store(access, at, value),
             Op::Intrinsic(ref what, ref operands) => self.intrinsic(what, operands),
+            Op::Call(ref call) if call.signature().is_tail_call() => {
+                self.tail_call(inst, call);
+                return Ok(());
+            }
             Op::Call(ref call) => {
                 self.call(inst, call);
                 return Ok(());
@@ -81,6 +85,8 @@ impl Writer<'_> {
         use Mode::{NoOverflow, Plain};
         if op.shuffles() {
             return Some(self.shuffle(op, a, b));
+        } else if BinOp::EXCESSES.contains(&op) {
+            return Some(self.excess(op, a, b));
         }
         let opcode = match (op, mode, self.ty(a).lane().is_float()) {
             (Add, _, true) => "fadd",
@@ -111,6 +117,31 @@ impl Writer<'_> {
             _ => self.operand(b),
         };
         Some(format!("{opcode} {}, {right}", self.typed(a)))
+    }
+
+    /// An overflow flag, or the high half of a product.
+    fn excess(&mut self, op: BinOp, a: Value, b: Value) -> String {
+        let (bits, [a, b]) = (self.ty(a).bits(), [a, b].map(|operand| self.typed(operand)));
+        let (sign, extension) = if op.is_unsigned() { ('u', "zext") } else { ('s', "sext") };
+        let arithmetic = match op.flagged() {
+            Some(BinOp::Add) => "add",
+            Some(BinOp::Sub) => "sub",
+            Some(_) => "mul",
+            None => {
+                let wide = format!("i{}", 2 * bits);
+                let [a, b] =
+                    [a, b].map(|factor| self.temporary(format!("{extension} {factor} to {wide}")));
+                let product = self.temporary(format!("mul {wide} {a}, {b}"));
+                let high = self.temporary(format!("lshr {wide} {product}, {bits}"));
+                return format!("trunc {wide} {high} to i{bits}");
+            }
+        };
+        let (pair, name) =
+            (format!("{{ i{bits}, i1 }}"), format!("{sign}{arithmetic}.with.overflow.i{bits}"));
+        let both = self.llvm_intrinsic(&pair, &name, &[&a, &b]);
+        let both = self.temporary(both);
+        let flag = self.temporary(format!("extractvalue {pair} {both}, 1"));
+        format!("zext i1 {flag} to i{bits}")
     }
 
     fn shift_count(&mut self, count: Value) -> String {

@@ -9,6 +9,7 @@ mod globals;
 mod instructions;
 mod names;
 mod syntax;
+mod tail_calls;
 mod vectors;
 
 pub use {altitude_base as base, altitude_ssa as ssa};
@@ -35,7 +36,7 @@ const ATTRIBUTES: &str = "attributes #0 = { nobuiltin \"no-builtins\" }\n";
 /// If the module is not expanded, or has a symbol that LLVM cannot express.
 pub fn print(module: &Module) -> Result<String, Diagnostic> {
     let declarations = module.declarations();
-    let symbols = Symbols::new(declarations)?;
+    let symbols = Symbols::new(module)?;
     let mut intrinsics = BTreeSet::new();
     let globals = declarations.globals().map(|(id, _)| globals::print(&symbols, id));
     let mut sections = vec![
@@ -46,7 +47,12 @@ pub fn print(module: &Module) -> Result<String, Diagnostic> {
     let mut imports = String::new();
     for (id, _) in declarations.functions() {
         match module.body(id) {
-            Some(body) => sections.push(Writer::new(&symbols, &mut intrinsics, id, body).write()?),
+            Some(body) => {
+                sections.push(Writer::new(&symbols, &mut intrinsics, id, body).write()?);
+                let entrance =
+                    |twin| Writer::new(&symbols, &mut intrinsics, id, body).write_entrance(twin);
+                sections.extend(symbols.twin(id).map(entrance));
+            }
             None => imports += &symbols.import(id),
         }
     }
@@ -58,7 +64,7 @@ pub fn print(module: &Module) -> Result<String, Diagnostic> {
 
 /// The function `id` alone, as it stands in what [`print`](fn@print) gives. The errors are the same.
 pub fn print_function(module: &Module, id: FuncId) -> Result<String, Diagnostic> {
-    let symbols = Symbols::new(module.declarations())?;
+    let symbols = Symbols::new(module)?;
     match module.body(id) {
         Some(body) => Writer::new(&symbols, &mut BTreeSet::new(), id, body).write(),
         None => Ok(symbols.import(id)),
@@ -68,7 +74,7 @@ pub fn print_function(module: &Module, id: FuncId) -> Result<String, Diagnostic>
 /// The lines of [`print_function`], each with the source that it comes from. An import has none.
 pub fn function_lines(module: &Module, id: FuncId) -> Result<Vec<(String, Span)>, Diagnostic> {
     let Some(body) = module.body(id) else { return Ok(Vec::new()) };
-    let (symbols, mut spans) = (Symbols::new(module.declarations())?, Vec::new());
+    let (symbols, mut spans) = (Symbols::new(module)?, Vec::new());
     let text = Writer::new(&symbols, &mut BTreeSet::new(), id, body)
         .write_located(|piece, span| spans.extend(piece.lines().map(|_| span)))?;
     let above = std::iter::repeat_n(Span::NONE, text.lines().count() - spans.len() - 1);

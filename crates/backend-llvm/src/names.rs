@@ -1,10 +1,12 @@
 //! The program's names, made fit for LLVM.
 
 use altitude_base::{Declarations, Diagnostic, FuncId, Linkage, Symbol, UniqueNames, Visibility};
+use altitude_ssa::Module;
 use rustc_hash::FxHashMap;
 
 use crate::convention::Interface;
 use crate::syntax::{identifier, quoted};
+use crate::tail_calls;
 
 /// LLVM refuses a local name of more than 1024 bytes.
 const LONGEST_NAME: usize = 200;
@@ -29,11 +31,12 @@ impl Namespace {
 pub(crate) struct Symbols<'m> {
     pub(crate) declarations: &'m Declarations,
     identifiers: FxHashMap<Symbol, String>,
+    twins: FxHashMap<FuncId, String>,
 }
 
 impl<'m> Symbols<'m> {
-    pub(crate) fn new(declarations: &'m Declarations) -> Result<Self, Diagnostic> {
-        let mut names = Namespace::default();
+    pub(crate) fn new(module: &'m Module) -> Result<Self, Diagnostic> {
+        let (declarations, mut names) = (module.declarations(), Namespace::default());
         for symbol in declarations.symbols() {
             names.0.take(declarations.name(symbol));
         }
@@ -50,7 +53,17 @@ impl<'m> Symbols<'m> {
             };
             identifiers.insert(symbol, spelling);
         }
-        Ok(Self { declarations, identifiers })
+        let twinned = tail_calls::twinned(module)?;
+        let twins = declarations
+            .functions()
+            .filter(|(id, _)| twinned.contains(id))
+            .map(|(id, own)| (id, identifier('@', &names.unique(&format!("tail.{}", own.name())))));
+        Ok(Self { declarations, identifiers, twins: twins.collect() })
+    }
+
+    /// The identifier of the [twin](tail_calls) of the function `id`, if it has one.
+    pub(crate) fn twin(&self, id: FuncId) -> Option<&str> {
+        self.twins.get(&id).map(String::as_str)
     }
 
     pub(crate) fn get(&self, symbol: Symbol) -> &str {

@@ -91,6 +91,9 @@ impl stack::Selector for Selector<'_, '_> {
     ) -> Result<Cells, Diagnostic> {
         match operator {
             Operator::Op(op) => self.op(b, op, operands),
+            Operator::Call(_, signature) if signature.is_tail_call() => {
+                Err(refusal(b.span(), "a tail call"))
+            }
             Operator::Call(id, signature) => {
                 let args = self.arguments(b, *id, signature, operands)?;
                 let result = signature.result_type().map(|ty| self.parts(ty, b.span()));

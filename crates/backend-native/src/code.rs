@@ -16,6 +16,9 @@ pub(crate) struct Code {
     /// Offsets in the code, in increasing order, with how the way to the caller's frame changes
     /// there. At the start, only the return address has been pushed.
     pub(crate) frame: Vec<(u32, CallFrameInstruction)>,
+    /// The offsets that its calls return to, and the frame as it is at all of them.
+    pub(crate) returns: Vec<u32>,
+    pub(crate) standing: StandingFrame,
     /// Offsets in the code, in increasing order, with the position in the sources that each is from.
     pub(crate) positions: Vec<(u32, usize)>,
     /// The [labels](altitude_base::Global::label) that lie in the code, with their offsets.
@@ -36,6 +39,15 @@ impl Code {
         let Some(inner) = (mark as usize).checked_sub(1) else { return 0 };
         self.marks.get(inner).copied().unwrap_or(self.bytes.len() as u32)
     }
+}
+
+/// A frame between its prologue and its epilogue.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct StandingFrame {
+    /// How far below the canonical frame address the stack pointer is, unless there is a frame pointer.
+    pub(crate) depth: Option<u32>,
+    /// The registers that have been pushed after the return address, in order.
+    pub(crate) saved: Vec<gimli::Register>,
 }
 
 /// A field of 32 bits in [`Code`] that waits for an address.

@@ -1,9 +1,8 @@
 //! Compiles functions, each on its own, and keeps what linking needs.
 
 use altitude_base::target::FeatureLevel;
-use altitude_base::{Declarations, Diagnostic, FuncId, Span, Symbol};
+use altitude_base::{Declarations, Diagnostic, FuncId, Span, Symbol, map_in_parallel};
 use altitude_ssa::Module;
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::Options;
@@ -66,11 +65,12 @@ impl<'a> Compiler<'a> {
     /// Compiles the functions that are needed, in parallel. Of several errors, it gives the first.
     pub(crate) fn compile_module(&self) -> Result<Compiled, Diagnostic> {
         let mut symbols = symbols::needed(self.module)?;
-        let compile = |symbol: &Symbol| {
-            let &Symbol::Function(id) = symbol else { return None };
-            Some(self.compile(id).map(|(code, assembly)| ((id, code), assembly)))
-        };
-        let results: Vec<_> = symbols.par_iter().filter_map(compile).collect();
+        let ids = symbols.iter().filter_map(|&symbol| match symbol {
+            Symbol::Function(id) => Some(id),
+            Symbol::Global(_) => None,
+        });
+        let compile = |id| self.compile(id).map(|(code, assembly)| ((id, code), assembly));
+        let results = map_in_parallel(ids, compile);
         let (functions, in_functions): (Vec<_>, Vec<_>) =
             results.into_iter().collect::<Result<_, _>>()?;
         let outside = self.declarations().assembly().first().map(|&(_, span)| span);

@@ -19,6 +19,9 @@ pub use allocation::{AllocatedBlock, AllocatedValue, Allocation, Home};
 pub use assembly::assembly;
 pub use elf::object;
 pub use jit::Jit;
+// For the crate `altitude-jit` only, and so free to change.
+#[doc(hidden)]
+pub use jit::{Image, StackLimit, Stub};
 pub use machine_code::MachineCode;
 pub use options::Options;
 

@@ -19,6 +19,10 @@ pub struct Options {
     pub(crate) function_sections: bool,
     pub(crate) data_sections: bool,
     features: Option<FeatureLevel>,
+    pub(crate) tells_debugger: bool,
+    pub(crate) tells_profiler: bool,
+    /// The address of the function that stack exhaustion leads to, if it is looked for.
+    pub(crate) on_exhaustion: Option<usize>,
 }
 
 impl Options {
@@ -105,6 +109,19 @@ impl Options {
     /// Sets whether [`MachineCode`](crate::MachineCode) is for this process, and not for an object.
     pub fn with_jit(self, jit: bool) -> Self {
         Self { jit, ..self }
+    }
+
+    /// Sets whether the JIT names its functions to gdb, and whether to perf. The second writes to the
+    /// file in which perf looks, `/tmp/perf-PID.map`.
+    pub fn with_jit_names(self, for_gdb: bool, for_perf: bool) -> Self {
+        Self { tells_debugger: for_gdb, tells_profiler: for_perf, ..self }
+    }
+
+    /// Has code for the JIT hold its frames to the [`StackLimit`](crate::StackLimit). A function whose
+    /// frame does not fit calls `handler` with the bits of its span.
+    #[doc(hidden)]
+    pub fn with_stack_checks(self, handler: extern "C-unwind" fn(u64) -> !) -> Self {
+        Self { on_exhaustion: Some(handler as usize), ..self }
     }
 
     /// Sets whether an object may go into a shared library, where another definition can take the

@@ -39,6 +39,11 @@ pub(crate) struct Outgoing {
 impl Extent {
     const EMPTY: Self = Self { size: 0, align: 16 };
 
+    /// What has room for either.
+    pub(crate) fn max(self, other: Self) -> Self {
+        Self { size: self.size.max(other.size), align: self.align.max(other.align) }
+    }
+
     fn take(&mut self, size: u64, align: u32) -> u32 {
         let capped = |number: u64| number.min(STACK_TOP.into()) as u32;
         let start = capped(u64::from(self.size).next_multiple_of(align.max(1).into()));
@@ -48,13 +53,21 @@ impl Extent {
     }
 }
 
+/// What the copies of the aggregates take that a call with `signature` passes.
+pub(crate) fn size_of_copies(signature: &Signature) -> Extent {
+    let mut extent = Extent::EMPTY;
+    for param in signature.params() {
+        if let Passing::ByValue(aggregate) = param.passing() {
+            extent.take(aggregate.size().max(1), aggregate.align());
+        }
+    }
+    extent
+}
+
 impl Frame {
     pub(crate) fn new(declarations: &Declarations, graph: &Graph) -> Self {
         let calls = graph.operations().filter_map(|(call, _)| Outgoing::new(declarations, call));
-        let mut extent = calls.fold(Extent::EMPTY, |most, call| Extent {
-            size: most.size.max(call.extent.size),
-            align: most.align.max(call.extent.align),
-        });
+        let mut extent = calls.fold(Extent::EMPTY, |most, call| most.max(call.extent));
         let allocates = |(operator, _): (&Operator, _)| matches!(operator, Operator::Op(Op::Intrinsic(what, _)) if **what == Intrinsic::StackAlloc);
         let moving = graph.operations().any(allocates).then(|| {
             extent.size = extent.size.next_multiple_of(Extent::EMPTY.align);

@@ -16,13 +16,13 @@ const MOST_BYTES: usize = 7_654_321;
 
 pub(crate) fn encode(
     declarations: &Declarations,
-    layout: &Layout,
+    (layout, depot): (&Layout, Option<u32>),
     id: FuncId,
     graph: &Graph,
 ) -> Result<Function, Diagnostic> {
     let (prototype, frame) = (declarations.function(id), Frame::new(declarations, graph));
     let is_variadic = prototype.signature().fixed().is_some();
-    let mut selector = Selector { declarations, layout, frame: &frame, is_variadic };
+    let mut selector = Selector { declarations, layout, depot, frame: &frame, is_variadic };
     let code = schedule(&select(graph, prototype.span(), &mut selector)?, Target::without_reach());
 
     let has_frame = frame.extent.size > 0 || frame.moving.is_some() || is_variadic;
@@ -34,10 +34,13 @@ pub(crate) fn encode(
     if has_frame {
         enter(&mut function, frame.extent, pointers);
     }
-    body(&mut function, &code, pointers);
-    if has_frame {
-        function.instructions().local_get(pointers.callers).global_set(STACK_POINTER);
-    }
+    let leave = |function: &mut Function| {
+        if has_frame {
+            function.instructions().local_get(pointers.callers).global_set(STACK_POINTER);
+        }
+    };
+    body(&mut function, &code, pointers, leave);
+    leave(&mut function);
     function.instructions().end();
 
     if count + 2 > MOST_LOCALS || function.byte_len() > MOST_BYTES {
@@ -63,7 +66,13 @@ fn enter(function: &mut Function, Extent { size, align }: Extent, pointers: Poin
     code.if_(BlockType::Empty).unreachable().end();
 }
 
-fn body(function: &mut Function, code: &Code<Wasm>, pointers: Pointers) {
+/// `leave` gives the frame back.
+fn body(
+    function: &mut Function,
+    code: &Code<Wasm>,
+    pointers: Pointers,
+    leave: impl Fn(&mut Function),
+) {
     let number = |local: &Local| local.index() as u32;
     let mut instructions = code.instructions().iter().peekable();
     while let Some(instruction) = instructions.next() {
@@ -71,6 +80,10 @@ fn body(function: &mut Function, code: &Code<Wasm>, pointers: Pointers) {
             stack::Instruction::Push(it) => constant(it.scalar().unwrap_or(Scalar::zero(it.ty()))),
             stack::Instruction::Apply(operation) => match &operation.code {
                 Opcode::Plain(instruction) => instruction.clone(),
+                Opcode::TailCall(instruction) => {
+                    leave(function);
+                    instruction.clone()
+                }
                 Opcode::Frame => Instruction::LocalGet(pointers.own),
                 Opcode::CallersFrame => Instruction::LocalGet(pointers.callers),
                 Opcode::Retype => continue,

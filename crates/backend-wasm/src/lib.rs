@@ -10,10 +10,13 @@ mod operation;
 mod run;
 mod sections;
 mod select;
+mod tail_calls;
 
 pub use {altitude_base as base, altitude_ssa as ssa};
 
-use altitude_base::{Declarations, Diagnostic, FuncId, Linkage, Module, Sources, Span, Visibility};
+use altitude_base::{
+    Declarations, Diagnostic, FuncId, Linkage, Module, Sources, Span, Symbol, Visibility,
+};
 use rayon::prelude::*;
 
 use crate::layout::Layout;
@@ -51,15 +54,19 @@ pub fn compile(module: &altitude_ssa::Module, sources: &Sources) -> Result<Binar
     let mut module = module.clone();
     altitude_expand::expand(&mut module, sources)?;
     extended::import_operations(&mut module);
+    let depot = tail_calls::add_depot(&mut module);
     let signature = |id| module.declarations().function(id).signature();
     let graphs = each(&module, |id, function| altitude_stack::lower(function, signature(id)))?;
     let mut module = Module::from_parts(module.into_parts().0, graphs);
 
-    let taken = indirect::addresses_taken(&module);
+    let mut taken = indirect::addresses_taken(&module);
+    taken.extend(depot.map(Symbol::Global));
     let table = indirect::table(&mut module, &taken)?;
     let layout = Layout::new(&module, table, &taken)?;
     let declarations = module.declarations();
-    let bodies = each(&module, |id, graph| function::encode(declarations, &layout, id, graph))?;
+    let depot = depot.map(|depot| layout.address(Symbol::Global(depot)));
+    let encode = |id, graph: &_| function::encode(declarations, (&layout, depot), id, graph);
+    let bodies = each(&module, encode)?;
     let bytes = sections::assemble(declarations, &layout, &exports, &bodies);
     // What is left to refuse are the limits on counts that no program comes near.
     wasmparser::validate(&bytes).map_err(|error| {

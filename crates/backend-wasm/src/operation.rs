@@ -17,6 +17,8 @@ pub(crate) struct Wasm {
 #[derive(Clone, Debug)]
 pub(crate) enum Opcode {
     Plain(Instruction<'static>),
+    /// The frame is given back before this instruction.
+    TailCall(Instruction<'static>),
     /// The address of the frame.
     Frame,
     /// The address of the caller's frame.

@@ -427,6 +427,8 @@ impl Declarations {
                 || signature.fixed().is_some_and(|fixed| fixed != signature.params().len())
             {
                 "cannot pass its parameters that way"
+            } else if signature.is_tail_call() {
+                "has the signature of a tail call, which only a call can have"
             } else if !function.align.is_power_of_two() {
                 "has an alignment that is not a power of two"
             } else if function.binding.is_common() {

@@ -46,6 +46,15 @@ macro_rules! define_id {
             }
         }
 
+        $crate::display_id!($name, $prefix);
+    };
+}
+
+/// Has the id `$name` print as its index after `$prefix`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! display_id {
+    ($name:ident, $prefix:literal) => {
         impl ::std::fmt::Display for $name {
             fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
                 write!(f, "{}{}", $prefix, $crate::Id::index(*self))

@@ -20,6 +20,8 @@ mod linking;
 mod module;
 mod names;
 mod operators;
+#[doc(hidden)]
+pub mod owner;
 mod remarks;
 mod scalar;
 mod scoped_map;
@@ -61,6 +63,22 @@ pub fn recurse<R>(step: impl FnOnce() -> R) -> R {
     const RED_ZONE: usize = 128 << 10;
     const SEGMENT: usize = 8 << 20;
     stacker::maybe_grow(RED_ZONE, SEGMENT, step)
+}
+
+/// What `work` makes of each of `items`, in their order. With the feature `parallel`, all processors
+/// share the work.
+#[doc(hidden)]
+pub fn map_in_parallel<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> R + Send + Sync,
+) -> Vec<R> {
+    #[cfg(feature = "parallel")]
+    {
+        use rayon::prelude::*;
+        Vec::from_iter(items).into_par_iter().map(work).collect()
+    }
+    #[cfg(not(feature = "parallel"))]
+    items.into_iter().map(work).collect()
 }
 
 /// `count` and `noun` in agreement: "1 block", "6 blocks".

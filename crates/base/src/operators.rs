@@ -135,16 +135,48 @@ pub enum BinOp {
     HighHalves,
     /// The last lane of the one, and then all but the last of the other: `a3 b0 b1 b2`.
     Splice,
+    /// The upper half of the exact product of signed integers.
+    MulHigh,
+    /// The upper half of the exact product of unsigned integers.
+    MulHighUnsigned,
+    /// 1 if the exact sum of signed integers does not fit in their type, and else 0. Beside the sum
+    /// itself, it is the flag of the same machine instruction.
+    AddOverflows,
+    /// The same for unsigned integers: the carry.
+    AddOverflowsUnsigned,
+    /// The same for the difference of signed integers.
+    SubOverflows,
+    /// The same for the difference of unsigned integers: the borrow.
+    SubOverflowsUnsigned,
+    /// The same for the product of signed integers.
+    MulOverflows,
+    /// The same for the product of unsigned integers.
+    MulOverflowsUnsigned,
 }
 
 impl BinOp {
-    /// Every binary operator that has a meaning on scalars.
+    /// The binary operators of ordinary arithmetic, which have a sign.
     pub const ALL: &[Self] = {
         use BinOp::*;
         &[Add, Sub, Mul, Div, DivUnsigned, Rem, RemUnsigned, And, Or, Xor, Shl, Shr, ShrUnsigned]
     };
 
-    /// The others, which only rearrange the lanes of two vectors.
+    /// Those that tell of what wrapping loses: high halves and overflow flags.
+    pub const EXCESSES: &[Self] = {
+        use BinOp::*;
+        &[
+            MulHigh,
+            MulHighUnsigned,
+            AddOverflows,
+            AddOverflowsUnsigned,
+            SubOverflows,
+            SubOverflowsUnsigned,
+            MulOverflows,
+            MulOverflowsUnsigned,
+        ]
+    };
+
+    /// Those that only rearrange the lanes of two vectors.
     pub const SHUFFLES: &[Self] = {
         use BinOp::*;
         &[InterleaveLow, InterleaveHigh, EvenLanes, OddLanes, LowHalves, HighHalves, Splice]
@@ -155,12 +187,30 @@ impl BinOp {
         Self::SHUFFLES.contains(&self)
     }
 
+    /// The operator that says whether this one overflows, if it is a sum, a difference or a product.
+    pub fn overflow_flag(self, is_signed: bool) -> Option<Self> {
+        let is_wanted =
+            |flag: &Self| flag.flagged() == Some(self) && flag.is_unsigned() != is_signed;
+        Self::EXCESSES.iter().copied().find(is_wanted)
+    }
+
+    /// The operator that this one is the overflow flag of, if it is one.
+    pub fn flagged(self) -> Option<Self> {
+        match self {
+            Self::AddOverflows | Self::AddOverflowsUnsigned => Some(Self::Add),
+            Self::SubOverflows | Self::SubOverflowsUnsigned => Some(Self::Sub),
+            Self::MulOverflows | Self::MulOverflowsUnsigned => Some(Self::Mul),
+            _ => None,
+        }
+    }
+
     /// Whether the operands may have type `ty` in `mode`. Vectors are always in [`Mode::Plain`],
     /// and those of integers are not divided.
     pub fn accepts(self, mode: Mode, ty: Type) -> bool {
         use BinOp::*;
         match (mode, self) {
             _ if self.shuffles() => mode == Mode::Plain && ty.is_vector(),
+            _ if Self::EXCESSES.contains(&self) => mode == Mode::Plain && ty.is_integer(),
             (Mode::Plain, _) if ty.is_vector() => {
                 self.accepts(mode, ty.lane()) && (ty.lane().is_float() || !self.divides())
             }
@@ -182,14 +232,16 @@ impl BinOp {
         matches!(self, Self::Shl | Self::Shr | Self::ShrUnsigned)
     }
 
-    /// Whether the operands can change places.
+    /// Whether the operands can change places. On integers, each of these is associative too.
     pub fn is_commutative(self) -> bool {
         matches!(self, Self::Add | Self::Mul | Self::And | Self::Or | Self::Xor)
     }
 
     /// Whether this is the unsigned one of two operators with the same symbol.
     pub fn is_unsigned(self) -> bool {
-        matches!(self, Self::DivUnsigned | Self::RemUnsigned | Self::ShrUnsigned)
+        use BinOp::*;
+        matches!(self, DivUnsigned | RemUnsigned | ShrUnsigned | MulHighUnsigned)
+            || matches!(self, AddOverflowsUnsigned | SubOverflowsUnsigned | MulOverflowsUnsigned)
     }
 
     /// How it is written between its operands.
@@ -212,6 +264,10 @@ impl BinOp {
             Self::LowHalves => "low_halves",
             Self::HighHalves => "high_halves",
             Self::Splice => "splice",
+            Self::MulHigh | Self::MulHighUnsigned => "mul_high",
+            Self::AddOverflows | Self::AddOverflowsUnsigned => "add_overflows",
+            Self::SubOverflows | Self::SubOverflowsUnsigned => "sub_overflows",
+            Self::MulOverflows | Self::MulOverflowsUnsigned => "mul_overflows",
         }
     }
 }
@@ -226,7 +282,8 @@ pub enum Mode {
     /// The program promises that the signed result fits, as C does. Passes may rely on that, and
     /// must go back to `Plain` when they make the operation run where it did not.
     NoOverflow,
-    /// As `Plain`, but division by zero traps on every target.
+    /// As `Plain`, but division by zero traps on every target. A sum that traps on overflow is no
+    /// single operation, but a branch on its [flag](BinOp::overflow_flag), as each builder's `checked` makes it.
     Checked,
 }
 

@@ -223,10 +223,15 @@ impl Scalar {
         Self { word: ty.wrap(bits), ty }
     }
 
-    /// `value`, wrapped into the integer type `ty`.
+    /// `value`, wrapped into the integer type `ty`, or rounded to the float type.
     #[inline]
     pub const fn int(ty: Type, value: i64) -> Self {
-        Self::from_bits(ty, value as u64)
+        let bits = match ty {
+            Type::F32 => (value as f32).to_bits() as u64,
+            Type::F64 => (value as f64).to_bits(),
+            _ => value as u64,
+        };
+        Self::from_bits(ty, bits)
     }
 
     /// `value`, rounded to the float type `ty`.

@@ -12,6 +12,7 @@ pub struct Signature {
     fixed: Option<usize>,
     returns_twice: bool,
     never_returns: bool,
+    is_tail_call: bool,
     purity: Purity,
 }
 
@@ -84,6 +85,38 @@ impl Signature {
     /// Marks a function that promises not to return, as `abort` does.
     pub fn never_returning(self) -> Self {
         Self { never_returns: true, ..self }
+    }
+
+    /// Sets whether the call that has this signature is a *tail call*, whose callee takes the place of
+    /// the caller. Any number of them in a row need only so much stack, and a back end that cannot
+    /// promise that refuses the call.
+    ///
+    /// The caller's result must travel as the callee's does, and the call must come just before a
+    /// `return` of it. The callee cannot use the caller's slots, though it gets its copies of aggregates.
+    pub fn with_tail_call(self, is_tail_call: bool) -> Self {
+        Self { is_tail_call, ..self }
+    }
+
+    /// Whether it is that of a [tail call](Self::with_tail_call).
+    #[inline]
+    pub fn is_tail_call(&self) -> bool {
+        self.is_tail_call
+    }
+
+    /// The first parameter, if it points to where an aggregate result goes.
+    #[doc(hidden)]
+    pub fn result_pointer(&self) -> Option<&Param> {
+        self.params.first().filter(|first| matches!(first.passing, Passing::Result(_)))
+    }
+
+    /// Why a function with the signature `caller` cannot make this call a tail call, if it cannot.
+    #[doc(hidden)]
+    pub fn against_tail_call_from(&self, caller: &Self) -> Option<&'static str> {
+        if self.result != caller.result || self.result_pointer() != caller.result_pointer() {
+            Some("the callee of a tail call must have the same result type as its caller")
+        } else {
+            self.returns_twice.then_some("the callee of a tail call cannot return twice")
+        }
     }
 
     /// The same, but for its parameters. It must not be variadic.

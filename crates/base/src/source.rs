@@ -38,6 +38,18 @@ impl Span {
         self.end as usize
     }
 
+    /// It as one word, for generated code to hand back.
+    #[doc(hidden)]
+    pub fn to_bits(self) -> u64 {
+        u64::from(self.end) << u32::BITS | u64::from(self.start)
+    }
+
+    /// The inverse of [`to_bits`](Self::to_bits).
+    #[doc(hidden)]
+    pub fn from_bits(bits: u64) -> Self {
+        Self { start: bits as u32, end: (bits >> u32::BITS) as u32 }
+    }
+
     /// The smallest span that covers both.
     #[inline]
     pub fn to(self, other: Self) -> Self {

@@ -3,8 +3,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use altitude_base::{Declarations, Diagnostic, FuncId, Span};
-use rayon::prelude::*;
+use altitude_base::{Declarations, Diagnostic, FuncId, Span, map_in_parallel};
 
 use crate::Error;
 
@@ -17,8 +16,7 @@ pub(crate) fn each_function<F: Send, G: Send>(
     work: impl Fn(FuncId, F) -> Result<G, Diagnostic> + Sync,
 ) -> Result<Vec<(FuncId, G)>, Error> {
     let one = |(id, body)| Ok((id, in_function(pass, declarations, id, || work(id, body))??));
-    let results: Vec<_> = bodies.into_par_iter().map(one).collect();
-    results.into_iter().collect()
+    map_in_parallel(bodies, one).into_iter().collect()
 }
 
 /// What `work` gives, which is on the function `id`.

@@ -85,8 +85,13 @@ impl Registry {
 
     /// The same for any machine that can be described.
     pub fn preset_on(&self, level: Level, target: TargetDescription) -> Pipeline {
+        let level = match level {
+            Level::O0 => altitude_passes::Level::O0,
+            Level::O1 => altitude_passes::Level::O1,
+            Level::O2 => altitude_passes::Level::O2,
+        };
         let pipeline = Self::new()
-            .pipeline(passes::order(level, &target))
+            .pipeline(altitude_passes::order(level, &target))
             .expect("the presets are in a possible order");
         Pipeline { is_preset: true, ..pipeline.with_target(target) }
     }

@@ -4,11 +4,13 @@
 use std::sync::{Arc, LazyLock};
 
 use altitude_base::{
-    Declarations, Diagnostic, FuncId, Global, Linkage, Param, Signature, Sources, Span, Symbol,
+    Declarations, Diagnostic, FuncId, Global, Linkage, Param, Scalar, Signature, Sources, Span,
+    Symbol, Type,
 };
 use altitude_ssa::{Constant, Function, Module, Op, Value};
 use rustc_hash::FxHashMap;
 
+use crate::RAISERS;
 use crate::cursor::Cursor;
 
 static HELPERS: LazyLock<altitude_lir::Module> = LazyLock::new(|| {
@@ -25,10 +27,18 @@ static HELPERS: LazyLock<altitude_lir::Module> = LazyLock::new(|| {
 const IMPLICITLY_CALLED: [&str; 6] =
     ["memcpy", "memmove", "memset", "memcmp", "__tls_get_addr", "__stack_chk_fail"];
 
+/// What a trap does.
+pub(crate) enum Traps<'s> {
+    /// It names its place in these sources on standard error, and ends the process.
+    Reported(&'s Sources),
+    /// It calls the host.
+    Raised,
+}
+
 /// The declarations of the module that is being expanded, and what has been added to them.
 pub(crate) struct Runtime<'s> {
     pub(crate) declarations: Declarations,
-    sources: &'s Sources,
+    traps: Traps<'s>,
     /// What each symbol of [`HELPERS`] has become.
     linked: FxHashMap<Symbol, Symbol>,
     bodies: Vec<(FuncId, Function)>,
@@ -37,12 +47,12 @@ pub(crate) struct Runtime<'s> {
 }
 
 impl<'s> Runtime<'s> {
-    pub(crate) fn new(mut declarations: Declarations, sources: &'s Sources) -> Self {
+    pub(crate) fn new(mut declarations: Declarations, traps: Traps<'s>) -> Self {
         for name in IMPLICITLY_CALLED {
             vacate(&mut declarations, name);
         }
         let (linked, bodies, texts, fault) = Default::default();
-        Self { declarations, sources, linked, bodies, texts, fault }
+        Self { declarations, traps, linked, bodies, texts, fault }
     }
 
     /// The module of `bodies` and the helpers they use, or the first fault.
@@ -97,8 +107,14 @@ impl<'s> Runtime<'s> {
         name: &str,
         args: &[Value],
     ) -> Op<Value> {
-        let place = self.sources.locate(cursor.span()).map(|at| format!("\n  at {at}"));
-        let place = cursor.constant(self.text(&place.unwrap_or_default()));
+        let place = match self.traps {
+            Traps::Reported(sources) => {
+                let line = sources.locate(cursor.span()).map(|at| format!("\n  at {at}"));
+                self.text(&line.unwrap_or_default())
+            }
+            Traps::Raised => Scalar::from_bits(Type::Ptr, cursor.span().to_bits()).into(),
+        };
+        let place = cursor.constant(place);
         self.call(cursor, name, &[args, &[place]].concat())
     }
 
@@ -108,7 +124,7 @@ impl<'s> Runtime<'s> {
             return known;
         }
         let helpers = HELPERS.declarations();
-        let is_import = helpers.linkage(symbol) == Linkage::Import;
+        let is_import = helpers.linkage(symbol) == Linkage::Import || self.is_left_to_host(symbol);
         let own = match is_import.then(|| vacate(&mut self.declarations, helpers.name(symbol))) {
             Some(Some(own)) => {
                 self.check_stand_in(own, symbol);
@@ -118,7 +134,7 @@ impl<'s> Runtime<'s> {
         };
         self.linked.insert(symbol, own);
         if let (Symbol::Function(helper), Symbol::Function(id)) = (symbol, own)
-            && let Some(body) = HELPERS.body(helper)
+            && let Some(body) = HELPERS.body(helper).filter(|_| !is_import)
         {
             let mut body = altitude_ssa::construct(body);
             body.transplant(|symbol| self.counterpart(symbol));
@@ -127,11 +143,20 @@ impl<'s> Runtime<'s> {
         own
     }
 
+    fn is_left_to_host(&self, helper: Symbol) -> bool {
+        matches!(self.traps, Traps::Raised)
+            && RAISERS.contains(&&**HELPERS.declarations().name(helper))
+    }
+
     fn declare(&mut self, symbol: Symbol) -> Symbol {
         match symbol {
             Symbol::Function(id) => {
                 let mut prototype = HELPERS.declarations().function(id).clone();
                 prototype.set_span(Span::NONE);
+                if self.is_left_to_host(symbol) {
+                    let signature = Signature::clone(prototype.signature()).never_returning();
+                    prototype.set_linkage(Linkage::Import).set_signature(signature);
+                }
                 Symbol::Function(self.declarations.add_function(prototype))
             }
             Symbol::Global(id) => {

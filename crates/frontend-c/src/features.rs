@@ -22,7 +22,9 @@ pub fn feature_flags() -> Vec<String> {
         "__altitude_listed(entry)=__altitude_paste(entry)",
         "__has_builtin(name)=__altitude_listed(__altitude_has_##name)",
         // In C, GCC answers this other operator as it does `__has_attribute`.
-        "__has_attribute(name)=(__altitude_listed(__altitude_lacks_##name)?0:__has_cpp_attribute(name))",
+        "__has_attribute(name)=(__altitude_listed(__altitude_lacks_##name)?0:__altitude_listed(__altitude_adds_##name)?1:__has_cpp_attribute(name))",
+        "__altitude_adds_musttail=1",
+        "__altitude_adds___musttail__=1",
     ];
     let builtins = builtin_names().map(|name| format!(",-D__altitude_has_{name}"));
     let spellings = refused_attributes().flat_map(|name| [name.into(), format!("__{name}__")]);

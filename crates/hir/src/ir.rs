@@ -1,7 +1,7 @@
 //! A function: its variables, and the arenas that its tree lives in.
 
+use altitude_base::owner::Owner;
 use altitude_base::{Access, IdVec, Name, Span};
-
 use rustc_hash::FxHashMap;
 
 use crate::debug::Description;
@@ -23,6 +23,8 @@ pub struct Function {
     pub(crate) stmt_names: FxHashMap<StmtId, Name>,
     pub(crate) debug: Option<Box<Description>>,
     pub(crate) may_reassociate: bool,
+    /// Marks the ids that it gives out.
+    pub(crate) owner: Owner,
 }
 
 /// A parameter or a local variable.
@@ -76,7 +78,7 @@ impl StmtNode {
 }
 
 impl Function {
-    pub(crate) fn new(result: TypeId) -> Self {
+    pub(crate) fn new(result: TypeId, owner: Owner) -> Self {
         let mut stmts = IdVec::new();
         let body = stmts.push(StmtNode::new(Stmt::Block(Vec::new()), Span::NONE));
         let (variables, exprs, labels, stmt_names, params, debug) = Default::default();
@@ -91,6 +93,7 @@ impl Function {
             stmt_names,
             debug,
             may_reassociate: false,
+            owner,
         }
     }
 
@@ -258,7 +261,8 @@ impl Function {
     /// Adds a variable. One without a name is a temporary.
     pub fn add_variable(&mut self, name: Option<Name>, ty: TypeId, span: Span) -> VarId {
         let earlier_exprs = self.exprs.len() as u32;
-        self.variables.push(Variable { name, ty, span, align: 1, escapes: false, earlier_exprs })
+        let variable = Variable { name, ty, span, align: 1, escapes: false, earlier_exprs };
+        self.owner.mark(self.variables.push(variable))
     }
 
     /// Changes the type of the variable `id`, for one that is complete only after its first use.
@@ -290,7 +294,7 @@ impl Function {
 
     /// Adds a label, for a [`Stmt::Label`] to place.
     pub fn add_label(&mut self, name: impl Into<Name>) -> Label {
-        self.labels.push(name.into())
+        self.owner.mark(self.labels.push(name.into()))
     }
 
     /// Adds an expression of type `ty`.
@@ -322,12 +326,12 @@ impl Function {
                 has_effects |= child.has_effects;
             }
         });
-        self.exprs.push(ExprNode { expr, ty, span, access, assigns, has_effects })
+        self.owner.mark(self.exprs.push(ExprNode { expr, ty, span, access, assigns, has_effects }))
     }
 
     /// Adds a statement.
     pub fn add_stmt(&mut self, stmt: Stmt, span: Span) -> StmtId {
-        self.stmts.push(StmtNode::new(stmt, span))
+        self.owner.mark(self.stmts.push(StmtNode::new(stmt, span)))
     }
 
     /// Puts `stmt` in the place of the statement `id`, and returns what was there.

@@ -4,25 +4,25 @@ use std::sync::Arc;
 
 use altitude_base::{
     BinOp, Comparison, Conversion, FuncId, GlobalId, Intrinsic, Mode, Scalar, Signature, UnOp,
-    define_id,
+    define_owned_id,
 };
 
-define_id! {
+define_owned_id! {
     /// An expression of a function. Expressions never change, so one may have several parents.
     pub struct ExprId = "e";
 }
 
-define_id! {
+define_owned_id! {
     /// A statement of a function. It has one parent.
     pub struct StmtId = "s";
 }
 
-define_id! {
+define_owned_id! {
     /// A parameter or local variable of a function.
     pub struct VarId = "v";
 }
 
-define_id! {
+define_owned_id! {
     /// A place in a function that `goto` or `switch` can lead to.
     pub struct Label = "L";
 }
@@ -96,7 +96,7 @@ pub enum Expr {
     /// Inside the value of an assignment, what its scalar target holds. `a[i] += x` assigns
     /// `Previous + x`, and so finds its element once.
     Previous,
-    /// A call.
+    /// A call. One whose signature makes it a tail call must be the value of a `Return`.
     Call(Box<Call>),
     /// An intrinsic and its operands.
     Intrinsic(Box<Intrinsic>, Box<[ExprId]>),
@@ -158,7 +158,8 @@ pub enum Stmt {
     Label(Label),
     /// A jump.
     Goto(Label),
-    /// Leaves the function. So does reaching its end, with a result that must not be used.
+    /// Leaves the function, with a value unless its result is void. Reaching its end leaves it too,
+    /// with a result that must not be used.
     Return(Option<ExprId>),
     /// Stops the program, for this reason.
     Trap(Box<str>),

@@ -154,10 +154,15 @@ impl<'a> Printer<'a> {
             Expr::Conditional { .. } => "?:".into(),
             Expr::Assign { postfix, .. } => if postfix { "= postfix" } else { "=" }.into(),
             Expr::Previous => "previous value".into(),
-            Expr::Call(_) => match self.callee(id) {
-                Some(callee) => format!("call {}", self.declarations.function(callee).name()),
-                None => "call".into(),
-            },
+            Expr::Call(ref call) => {
+                let keyword = if call.signature().is_tail_call() { "tail call" } else { "call" };
+                match self.callee(id) {
+                    Some(callee) => {
+                        format!("{keyword} {}", self.declarations.function(callee).name())
+                    }
+                    None => keyword.into(),
+                }
+            }
             Expr::Intrinsic(ref intrinsic, _) => match &**intrinsic {
                 Intrinsic::Print(pieces) => format!("print {}", Piece::template(pieces)),
                 other => other.name().into(),

@@ -1,12 +1,15 @@
 //! Writing three-address code as a flat stream, with labels.
 
-use altitude_base::{Comparison, Diagnostic, Id, IdVec, Name, Span, Type, define_id};
+use altitude_base::owner::Owner;
+use altitude_base::{
+    BinOp, Comparison, Diagnostic, Id, IdVec, Name, Scalar, Span, Type, define_owned_id,
+};
 
 use crate::ir::LastJump;
 use crate::leaders::{Jump, Position, cut};
 use crate::{Constant, Function, Inst, Op, Operand, Slot, Terminator, Var};
 
-define_id! {
+define_owned_id! {
     /// A position in the stream of a [`Builder`], which may be jumped to before it is known.
     pub struct Label = "L";
 }
@@ -26,6 +29,9 @@ pub struct Builder {
     span: Span,
     /// Whether the language implies the instructions from now on.
     pub(crate) is_implying: bool,
+    /// Marks the variables and the labels that it gives out. Those in the function have no marks.
+    owner: Owner,
+    misuse: Option<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -41,7 +47,19 @@ impl Builder {
         let (params, vars, slots, blocks, implied, debug) = Default::default();
         let function = Function { params, vars, slots, blocks, implied, debug };
         let (insts, jumps, names, labels, span) = Default::default();
-        Self { function, insts, jumps, names, labels, reachable: true, span, is_implying: false }
+        let (reachable, is_implying, owner) = (true, false, Owner::next(|_| false));
+        Self {
+            function,
+            insts,
+            jumps,
+            names,
+            labels,
+            reachable,
+            span,
+            is_implying,
+            owner,
+            misuse: None,
+        }
     }
 
     /// Says where the instructions from now on come from.
@@ -52,14 +70,14 @@ impl Builder {
 
     /// Adds the next parameter.
     pub fn param(&mut self, name: Option<Name>, ty: Type) -> Var {
-        let var = self.var(name, ty);
+        let var = self.function.add_var(name, ty);
         self.function.params.push(var);
-        var
+        self.owner.mark(var)
     }
 
     /// Adds a variable, or without a name a temporary.
     pub fn var(&mut self, name: Option<Name>, ty: Type) -> Var {
-        self.function.add_var(name, ty)
+        self.owner.mark(self.function.add_var(name, ty))
     }
 
     /// Adds a slot, and returns its address.
@@ -88,6 +106,37 @@ impl Builder {
         temporary.into()
     }
 
+    /// `left op right` on integers, after which it traps if the exact result does not fit. `op` is
+    /// `Add`, `Sub` or `Mul`.
+    pub fn checked(
+        &mut self,
+        op: BinOp,
+        is_signed: bool,
+        left: Operand,
+        right: Operand,
+    ) -> Operand {
+        let Some(flag) = op.overflow_flag(is_signed) else {
+            self.complain(format!("`{}` cannot overflow", op.symbol()));
+            return left;
+        };
+        let [result, flag] = [op, flag].map(|op| self.compute(Op::binary(op, left, right)));
+        let (zero, [then, otherwise]) = (
+            Scalar::zero(self.ty(flag).unwrap_or(Type::I64)).into(),
+            [(); 2].map(|()| self.label()),
+        );
+        self.terminate(Terminator::Branch {
+            test: Comparison::Ne,
+            left: flag,
+            right: zero,
+            then,
+            otherwise,
+        });
+        self.place(then);
+        self.terminate(Terminator::Trap("integer overflow".into()));
+        self.place(otherwise);
+        result
+    }
+
     /// `op`, for its effect.
     pub fn perform(&mut self, op: Op<Operand>) {
         self.emit(None, op);
@@ -95,21 +144,42 @@ impl Builder {
 
     /// `dest = op`, or just `op`.
     #[inline]
-    pub fn emit(&mut self, dest: Option<Var>, op: Op<Operand>) {
+    pub fn emit(&mut self, dest: Option<Var>, mut op: Op<Operand>) {
+        let dest = dest.map(|dest| self.own(dest));
+        op.replace_operands(|operand| self.own_operand(operand));
         self.insts.push_mut(Inst::new(dest, op, self.span)).is_implied = self.is_implying;
         self.reachable = true;
     }
 
+    /// `var` without its mark.
+    #[inline]
+    fn own(&mut self, var: Var) -> Var {
+        if self.owner.disowns(var) {
+            self.complain(format!("the variable {var} belongs to another function"));
+        }
+        Var::new(var.index())
+    }
+
+    #[inline]
+    fn own_operand(&mut self, operand: Operand) -> Operand {
+        operand.var().map_or(operand, |var| self.own(var).into())
+    }
+
+    #[cold]
+    fn complain(&mut self, message: String) {
+        self.misuse.get_or_insert(Diagnostic::error(self.span, message));
+    }
+
     /// A label that is not yet placed.
     pub fn label(&mut self) -> Label {
-        self.labels.push(LabelState::default())
+        self.owner.mark(self.labels.push(LabelState::default()))
     }
 
     /// Places `label` at the next instruction.
     pub fn place(&mut self, label: Label) {
         let here = self.position();
         if let Some(state) = self.labels.get_mut(label) {
-            state.misplaced |= state.position.replace(here).is_some();
+            state.misplaced |= state.position.replace(here).is_some() || self.owner.disowns(label);
         }
         self.reachable = true;
     }
@@ -156,6 +226,7 @@ impl Builder {
         terminator: Terminator<Operand, Label>,
         last_jump: LastJump,
     ) {
+        let terminator = terminator.map(|operand| self.own_operand(operand), |label| label);
         for label in terminator.targets() {
             if let Some(state) = self.labels.get_mut(label) {
                 state.used = true;
@@ -167,7 +238,10 @@ impl Builder {
 
     /// Where `label` is, if it has been placed exactly once.
     pub(crate) fn position_of(&self, label: Label) -> Option<Position> {
-        self.labels.get(label).filter(|state| !state.misplaced)?.position
+        self.labels
+            .get(label)
+            .filter(|state| !state.misplaced && !self.owner.disowns(label))?
+            .position
     }
 
     pub(crate) fn position(&self) -> Position {
@@ -176,6 +250,9 @@ impl Builder {
 
     /// The function. If control can reach the end of the stream, it returns there without a value.
     pub fn finish(mut self) -> Result<Function, Diagnostic> {
+        if let Some(misuse) = self.misuse {
+            return Err(misuse);
+        }
         if self.reachable {
             self.terminate(Terminator::Return(None));
         }

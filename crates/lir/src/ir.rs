@@ -1,7 +1,7 @@
 //! A function of three-address code.
 
 use altitude_base::graph::Graph;
-use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
+use altitude_base::{Id, IdVec, Name, Span, Type, define_owned_id};
 
 use crate::common::{Body, Operands, Source};
 use crate::debug::Description;
@@ -11,7 +11,7 @@ use crate::{Block, Constant, Op, Slot, SlotId, Terminator};
 /// A module of three-address code.
 pub type Module = altitude_base::Module<Function>;
 
-define_id! {
+define_owned_id! {
     /// A variable or temporary of a function. It has no address, and may be assigned many times.
     pub struct Var = "v";
 }

@@ -138,6 +138,22 @@ impl<V> Op<V> {
         Self::Intrinsic(Box::new(what), operands.into_iter().collect())
     }
 
+    /// Whether it is a [tail call](Signature::with_tail_call).
+    #[inline]
+    pub fn is_tail_call(&self) -> bool {
+        matches!(self, Self::Call(call) if call.signature.is_tail_call())
+    }
+
+    /// If it is a call, sets whether it is a [tail call](Signature::with_tail_call).
+    pub fn with_tail_call(mut self, is_tail_call: bool) -> Self {
+        if let Self::Call(call) = &mut self
+            && call.signature.is_tail_call() != is_tail_call
+        {
+            call.signature = Signature::clone(&call.signature).with_tail_call(is_tail_call).into();
+        }
+        self
+    }
+
     /// Whether it must run even if nothing uses its result. That it may trap is no such reason.
     #[inline]
     pub fn has_effect(&self) -> bool {

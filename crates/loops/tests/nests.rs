@@ -241,7 +241,11 @@ for (int i = n; i > 0; i--) { a[i] = b[i + 1] ^ c[i]; b[i] = c[i] * 5; }
 for (int i = 2; i < n; i++) a[i] = a[i - 2] + 1;
 for (int i = 1; i < n; i++) if (b[i] & 1) a[i] = a[i - 1] + 1;
 for (int i = 1; i < n; i++) g[n - 9][i] = g[size - 9][i - 1] + 1;";
-    check("carry-elements,vectorize", ROWS, body, expect![[r#"
+    check(
+        "carry-elements,vectorize",
+        ROWS,
+        body,
+        expect![[r#"
         2:1: versioned on a test for overlap of a and b [carry-elements]
         2:36: a[i - 1] is passed on in a register by the iteration before [carry-elements]
         3:1: versioned on a test for overlap of b and c, b and a, c and a [carry-elements]
@@ -251,7 +255,8 @@ for (int i = 1; i < n; i++) g[n - 9][i] = g[size - 9][i - 1] + 1;";
         4:1: not vectorized: a dependence is shorter than a vector; it carries RAW from a[i] to a[i - 2], direction (<), distance (2) [vectorize]
         5:1: not vectorized: a dependence is shorter than a vector; it carries RAW from a[i] to a[i - 1], direction (<), distance (1) [vectorize]
         6:1: not vectorized: a dependence is shorter than a vector; it carries RAW from g[n - 9][i] to g[size - 9][i - 1], direction (<), distance (1) [vectorize]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -259,13 +264,18 @@ fn a_recurrence_is_parted_from_much_other_work() {
     let body = "
 for (int i = 1; i < n; i++) { b[i] = b[i - 1] * 3 + c[i]; a[i] = b[i] * c[i] + c[i + 1] * c[i + 2] - c[i + 3] * c[i + 4]; }
 for (int i = 1; i < n; i++) { b[i] = a[i - 1] * 3 + c[i]; a[i] = b[i] * c[i] + c[i + 1] * c[i + 2] - c[i + 3] * c[i + 4]; }";
-    check("fission,vectorize", ROWS, body, expect![[r#"
+    check(
+        "fission,vectorize",
+        ROWS,
+        body,
+        expect![[r#"
         2:1: split into 2 loops, to part a recurrence from the rest [fission]
         2:1: versioned on a test for overlap of b and c, b and a, c and a [fission]
         2:1: not vectorized: a dependence is shorter than a vector; it carries RAW from b[i] to b[i - 1], direction (<), distance (1) [vectorize]
         2:1: vectorized `i` with 4 lanes, 2 vectors at a time [vectorize]
         3:1: not vectorized: a dependence is shorter than a vector; it carries RAW from a[i] to a[i - 1], direction (<), distance (1) [vectorize]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -277,11 +287,16 @@ for (int x = 1; x < 3 * n; x++) {
   a[x] = sum;
 }
 c[0] = dx;";
-    check("unroll-short,vectorize", ROWS, body, expect![[r#"
+    check(
+        "unroll-short,vectorize",
+        ROWS,
+        body,
+        expect![[r#"
         4:3: unrolled `dy`, so that the loop around it is innermost [unroll-short]
         4:34: unrolled `dx`, so that the loop around it is innermost [unroll-short]
         2:1: vectorized `x` with 4 lanes, 2 vectors at a time, after 3 tests for overlap [vectorize]
-    "#]]);
+    "#]],
+    );
 }
 
 #[test]
@@ -303,5 +318,6 @@ fn a_nest_is_tiled_if_its_outer_loop_comes_back_to_the_same_memory() {
     expect![[r#"
         3: tiled, with 64 of `k` by 512 of `j` iterations in a tile
         4: tiled, with 32 of `j` iterations in a tile
-    "#]].assert_eq(&remarks.collect::<String>());
+    "#]]
+    .assert_eq(&remarks.collect::<String>());
 }

@@ -2,7 +2,10 @@
 
 use std::io::{self, Read, Write};
 
-use altitude_base::FuncId;
+use altitude_base::{FuncId, Scalar};
+
+use crate::Stop;
+use crate::host_call::{HostCall, HostFunctions};
 
 /// Is told of a function, and of how often each of its blocks was entered.
 pub(crate) type Profiler<'a> = Box<dyn FnMut(FuncId, Vec<u64>) + 'a>;
@@ -18,6 +21,7 @@ pub struct Host<'a> {
     pub(crate) traps_on_overflow: bool,
     pub(crate) filler: u8,
     pub(crate) profiler: Option<Profiler<'a>>,
+    pub(crate) functions: HostFunctions<'a>,
 }
 
 impl<'a> Host<'a> {
@@ -33,6 +37,7 @@ impl<'a> Host<'a> {
             traps_on_overflow: false,
             filler: 0,
             profiler: None,
+            functions: HostFunctions::default(),
         }
     }
 
@@ -44,6 +49,17 @@ impl<'a> Host<'a> {
     /// Sets standard error. The output is flushed before each write, so the two keep their order.
     pub fn with_errors(self, errors: impl Write + 'a) -> Self {
         Self { errors: Box::new(errors), ..self }
+    }
+
+    /// Has a call of the import `name` run `function`, and not the C library's. That gives a value of the
+    /// import's result type, or `None` if it has none.
+    pub fn with_function(
+        mut self,
+        name: &str,
+        function: impl FnMut(&mut HostCall<'_>) -> Result<Option<Scalar>, Stop> + 'a,
+    ) -> Self {
+        self.functions.insert(name.into(), Box::new(function));
+        self
     }
 
     /// Sets the program's name, C's `argv[0]`, which is otherwise `a.out`.

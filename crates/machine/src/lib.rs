@@ -5,6 +5,7 @@ mod decimal;
 mod extended;
 mod format;
 mod host;
+mod host_call;
 mod intrinsics;
 mod library;
 mod linear;
@@ -18,6 +19,7 @@ pub use altitude_base as base;
 
 pub use arguments::read_arguments;
 pub use host::Host;
+pub use host_call::HostCall;
 pub use library::call_import;
 pub use linear::Linear;
 pub use machine::{MAX_CALL_DEPTH, Machine};

@@ -6,6 +6,7 @@ use altitude_base::{
 use slotmap::SecondaryMap;
 
 use crate::host::Profiler;
+use crate::host_call::HostFunctions;
 use crate::library::Library;
 use crate::memory::Kind;
 use crate::{Cause, Host, Linear, Memory, Stop};
@@ -24,6 +25,7 @@ pub struct Machine<'a> {
     pub(crate) args: Vec<String>,
     pub(crate) memory: Memory,
     pub(crate) library: Library<'a>,
+    pub(crate) host_functions: HostFunctions<'a>,
     functions: SecondaryMap<FuncId, u64>,
     globals: SecondaryMap<GlobalId, u64>,
     calls: Vec<Activation>,
@@ -112,14 +114,25 @@ impl<'a> Machine<'a> {
         host: Host<'h>,
         mut memory: Memory,
     ) -> Result<Self, Stop> {
-        let Host { output, input, errors, name, args, fuel, traps_on_overflow, profiler, .. } =
-            host;
+        let Host {
+            output,
+            input,
+            errors,
+            name,
+            args,
+            fuel,
+            traps_on_overflow,
+            profiler,
+            functions,
+            ..
+        } = host;
         Ok(Self {
             declarations,
             output,
             name,
             args,
             library: Library::new(&mut memory, input, errors)?,
+            host_functions: functions,
             memory,
             functions: SecondaryMap::new(),
             globals: SecondaryMap::new(),
@@ -233,6 +246,25 @@ impl<'a> Machine<'a> {
                 *arg = copy;
             }
         }
+        Ok(())
+    }
+
+    /// As [`enter`](Self::enter), for a tail call, which ends the current call too. The locals of that
+    /// live until the arguments have been copied.
+    #[doc(hidden)]
+    pub fn enter_instead(
+        &mut self,
+        callee: FuncId,
+        args: &mut Vec<u64>,
+        passed: &[Param],
+        registers: usize,
+    ) -> Result<(), Stop> {
+        let caller = self.calls.pop().expect("a call makes the tail call");
+        let mut dying = self.locals.split_off(caller.locals);
+        dying.extend(self.growths.drain(caller.growths..).map(|(address, _)| address));
+        self.stack_bytes = caller.stack_bytes;
+        self.enter(callee, args, passed, registers, caller.site)?;
+        dying.into_iter().for_each(|address| self.memory.release(address));
         Ok(())
     }
 

@@ -5,9 +5,10 @@
 //! such code writes it, it is a constant.
 
 use altitude_base::effects::{Effects, Reach, Summary};
-use altitude_base::{Access, FuncId, GlobalId, Linkage, Purity, Remarks, Symbol, Type};
+use altitude_base::{
+    Access, FuncId, GlobalId, Linkage, Purity, Remarks, Symbol, Type, map_in_parallel,
+};
 use altitude_ssa::{Constant, Function, Module, Op, Value};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::Context;
@@ -28,7 +29,7 @@ pub fn summarize_effects(module: &mut Module, remarks: &Remarks) {
     *module.declarations_mut().effects_mut() = of_library(module);
     let (mut given_away, mut written) = (FxHashSet::default(), FxHashSet::default());
     for level in CallGraph::new(module).levels() {
-        let surveys: Vec<_> = level.par_iter().map(|&id| survey(module, id, remarks)).collect();
+        let surveys = map_in_parallel(&level, |&id| survey(module, id, remarks));
         for (id, survey) in level.into_iter().zip(surveys) {
             let survey =
                 if survey.calls_itself { settle(module, id, remarks, survey) } else { survey };

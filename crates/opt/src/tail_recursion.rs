@@ -27,7 +27,12 @@ struct Tail {
 pub fn remove_tail_recursion(function: &mut Function, context: &Context<'_>) {
     let mut tails: Vec<_> =
         function.blocks().filter_map(|block| tail_call(function, context, block)).collect();
-    let operator = tails.iter().find_map(|tail| tail.operator);
+    // A guaranteed tail call leaves no room for the accumulator, and must pass on the result's own address.
+    let has_guaranteed_call = function.blocks().any(|block| function.tail_call(block).is_some());
+    if has_guaranteed_call && context.signature().result_pointer().is_some() {
+        return;
+    }
+    let operator = tails.iter().find_map(|tail| tail.operator).filter(|_| !has_guaranteed_call);
     tails.retain(|tail| tail.operator.is_none() || tail.operator == operator);
     if !function.slots().is_empty() || copies_an_argument(context.signature()) {
         let reason = "this tail call stays: the callee may be given the address of a local";

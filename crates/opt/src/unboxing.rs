@@ -21,6 +21,7 @@ pub fn unbox_aggregates(function: &mut Function, context: &Context<'_>) {
         context.signature().params().iter().any(|param| small(context, param).is_some());
     if (!has_small_param && function.slots().is_empty())
         || function.is_reentered(context.declarations)
+        || function.blocks().any(|block| function.tail_call(block).is_some())
     {
         return;
     }

@@ -265,6 +265,14 @@ impl Function {
         insts.any(|&inst| self.returns_twice(inst, declarations))
     }
 
+    /// The tail call that `block` ends in, if it does.
+    pub fn tail_call(&self, block: Block) -> Option<Value> {
+        self.insts(block)
+            .last()
+            .copied()
+            .filter(|&last| self.op(last).is_some_and(Op::is_tail_call))
+    }
+
     /// Whether `block` performs the intrinsic `wanted`.
     pub fn performs(&self, block: Block, wanted: &Intrinsic) -> bool {
         let is_wanted =

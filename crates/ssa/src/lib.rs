@@ -23,7 +23,7 @@ pub mod working;
 pub use {altitude_base as base, altitude_lir as lir, altitude_machine as machine};
 
 pub use altitude_lir::{Address, Block, Call, Constant, Op, Slot, SlotId, Switch, Terminator};
-pub use builder::Builder;
+pub use builder::{Builder, Var};
 pub use clean::clean_cfg;
 pub use construct::{PhiPlacement, Phis, construct};
 pub use dead_code::eliminate_dead_code;

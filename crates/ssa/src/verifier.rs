@@ -61,18 +61,25 @@ fn check_phis(function: &Function, checker: &Checker<'_, Function>) -> Result<()
             let (incoming, span) = (function.incoming(phi), function.span(phi));
             let mut sources: Vec<_> = incoming.iter().map(|&(from, _)| from).collect();
             sources.sort_unstable();
-            if block == function.entry() || sources != graph.predecessors(block) {
-                return Err(checker.fault(
-                    span,
-                    "a phi needs exactly one operand for each predecessor of its block",
-                ));
+            if block == function.entry() {
+                return Err(checker.fault_in((block, span), "the entry block cannot have a phi"));
+            } else if sources != graph.predecessors(block) {
+                let [sources, wanted] = [&sources[..], graph.predecessors(block)].map(|blocks| {
+                    Vec::from_iter(blocks.iter().map(|&from| checker.block_name(from))).join(", ")
+                });
+                let fault = format!(
+                    "the phi {name} needs one operand for each predecessor ({wanted}), but has them for ({sources})",
+                    name = checker.describe(phi),
+                );
+                return Err(checker.fault_in((block, span), fault));
             }
             for &(_, operand) in incoming {
-                let ty = checker.type_of(operand, span)?;
-                if Some(ty) != function.ty(phi) {
-                    return Err(
-                        checker.fault(span, format!("an operand is {ty}, which the phi is not"))
-                    );
+                let (ty, own) = (checker.type_of(operand, (block, span))?, function.type_of(phi));
+                if ty != own {
+                    let [phi, operand] = [phi, operand].map(|value| checker.describe(value));
+                    let fault =
+                        format!("the phi {phi} is {own}, but its operand {operand} is {ty}");
+                    return Err(checker.fault_in((block, span), fault));
                 }
             }
         }
@@ -97,15 +104,22 @@ fn check_dominance(
             User::Terminator(_) => (usize::MAX, function.terminator_span(block)),
         };
         let fault = match positions[operand] {
-            None => "an operand has been removed from its block",
+            None => format!("{} has been removed from its block", checker.describe(operand)),
             Some((home, defined)) if home == block && defined < position => return,
             Some((home, _)) if home != block && dominators.dominates(home, block) => return,
             Some(_) if !graph.is_reachable(block) => return,
-            Some(_) => "the definition of an operand does not dominate this use",
+            Some((home, _)) => {
+                format!(
+                    "{} is defined in {}, at a point that does not dominate this use",
+                    checker.describe(operand),
+                    checker.block_name(home)
+                )
+            }
         };
         if verdict.is_ok() {
-            verdict =
-                Err(checker.fault(span, fault).with_label(function.span(operand), "defined here"));
+            verdict = Err(checker
+                .fault_in((block, span), fault)
+                .with_label(function.span(operand), "defined here"));
         }
     });
     verdict

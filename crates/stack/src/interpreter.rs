@@ -54,6 +54,8 @@ struct Frame<'a> {
     routine: &'a Routine,
     /// Where its locals start.
     base: usize,
+    /// The height of the stack below its arguments.
+    floor: usize,
     /// The instruction that is running.
     position: usize,
 }
@@ -72,6 +74,11 @@ impl Routine {
             }
         }
         Self { code, jumps, has_result }
+    }
+
+    /// How many words its frame takes.
+    fn size(&self) -> usize {
+        self.code.locals().len() + self.code.slots().len()
     }
 }
 
@@ -113,9 +120,12 @@ impl<'a> Executor<'a> {
         passed: &[Param],
         site: Span,
     ) -> Result<Frame<'a>, Stop> {
-        let (code, base) = (&routine.code, self.locals.len());
-        let words = code.locals().len() + code.slots().len();
-        self.machine.enter(function, &mut self.args, passed, words, site)?;
+        self.machine.enter(function, &mut self.args, passed, routine.size(), site)?;
+        self.push_frame(routine)
+    }
+
+    fn push_frame(&mut self, routine: &'a Routine) -> Result<Frame<'a>, Stop> {
+        let (code, base, floor) = (&routine.code, self.locals.len(), self.stack.len());
         self.locals.extend(code.locals().values().map(|&ty| self.machine.undefined(ty)));
         for slot in code.slots().values() {
             self.locals.push(self.machine.local(slot.size())?);
@@ -124,7 +134,7 @@ impl<'a> Executor<'a> {
             true => self.locals[base..][..self.args.len()].copy_from_slice(&self.args),
             false => self.stack.extend(&self.args),
         }
-        Ok(Frame { routine, base, position: 0 })
+        Ok(Frame { routine, base, floor, position: 0 })
     }
 
     /// Runs until the call in `frame` returns. After a stop, `frame` is where it happened.
@@ -137,8 +147,20 @@ impl<'a> Executor<'a> {
                     if let Some(routine) = self.routine(callee) {
                         self.args.clear();
                         self.args.extend(self.stack.drain(self.stack.len() - params.len()..));
-                        let callee = self.enter(callee, routine, params, site)?;
-                        self.callers.push((std::mem::replace(frame, callee), signature));
+                        if signature.is_tail_call() {
+                            self.machine.enter_instead(
+                                callee,
+                                &mut self.args,
+                                params,
+                                routine.size(),
+                            )?;
+                            self.locals.truncate(frame.base);
+                            self.stack.truncate(frame.floor);
+                            *frame = self.push_frame(routine)?;
+                        } else {
+                            let callee = self.enter(callee, routine, params, site)?;
+                            self.callers.push((std::mem::replace(frame, callee), signature));
+                        }
                         continue;
                     }
                     let args = self.scalars(params.iter().map(Param::ty));

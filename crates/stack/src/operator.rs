@@ -87,7 +87,7 @@ impl Operation for Operator {
             Self::Op(op) if op.is_pure() => Effect::Pure,
             Self::Op(_) => Effect::Ordered,
             Self::Call(_, signature) | Self::CallIndirect(signature)
-                if signature.purity() >= Purity::ReadOnly =>
+                if signature.purity() >= Purity::ReadOnly && !signature.is_tail_call() =>
             {
                 Effect::Ordered
             }

@@ -103,6 +103,9 @@ impl Generator {
 
     fn arithmetic(&mut self, left: ExprId, right: ExprId) -> ExprId {
         let ty = self.b.ty(left);
+        if self.repr(ty).is_integer() && self.one_in(6) {
+            return self.arithmetic_with_excess(left, right);
+        }
         let op = self.accepted(BinOp::ALL, |op, repr| op.accepts(Mode::Plain, repr), ty);
         let repr = self.repr(ty);
         if op.divides() && repr.is_integer() {
@@ -117,6 +120,29 @@ impl Generator {
         } else {
             self.b.binary(op, left, right)
         }
+    }
+
+    /// A high half or a flag: alone, deciding whether its arithmetic is used, or in a check that passes.
+    fn arithmetic_with_excess(&mut self, left: ExprId, right: ExprId) -> ExprId {
+        let (ty, op) = (self.b.ty(left), pick(&mut self.random, BinOp::EXCESSES));
+        let Some(arithmetic) = op.flagged().filter(|_| !self.one_in(3)) else {
+            return self.b.binary(op, left, right);
+        };
+        if self.one_in(4) {
+            let one = self.b.int(1, ty);
+            let halve = if self.b.types().is_signed(ty) { BinOp::Shr } else { BinOp::ShrUnsigned };
+            let [left, right] = [left, right].map(|big| self.b.binary(halve, big, one));
+            return self.b.checked(BinOp::Add, left, right);
+        }
+        let [(a, first), (b, second)] =
+            [left, right].map(|operand| self.b.declare("operand", operand));
+        let [a, b] = [a, b].map(|variable| self.b.var(variable));
+        let [result, flag] = [arithmetic, op].map(|op| self.b.binary(op, a, b));
+        let (result, third) = self.b.declare("result", result);
+        let (overflows, result) = (self.b.convert(flag, self.types.bool), self.b.var(result));
+        let (steps, choice) =
+            (self.b.block([first, second, third]), self.b.conditional(overflows, a, result));
+        self.b.sequence(steps, Some(choice))
     }
 
     fn conversion(&mut self, ty: TypeId, depth: u32) -> ExprId {
@@ -149,14 +175,28 @@ impl Generator {
         }
     }
 
-    /// A call of `callee`, now and then through a computed pointer.
     pub(super) fn call(&mut self, callee: &Callee, depth: u32) -> ExprId {
+        let (pointer, args) = self.callee_and_arguments(callee, depth);
+        self.b.call_pointer(pointer, args)
+    }
+
+    /// Now and then, the pointer to `callee` is computed.
+    fn callee_and_arguments(&mut self, callee: &Callee, depth: u32) -> (ExprId, Vec<ExprId>) {
         let mut pointer = self.b.function_pointer(callee.id);
         if !self.is_modest && self.one_in(6) {
             let test = self.condition(0);
             pointer = self.b.conditional(test, pointer, pointer);
         }
-        let args: Vec<_> = callee.params.iter().map(|&ty| self.expression(ty, depth)).collect();
-        self.b.call_pointer(pointer, args)
+        (pointer, callee.params.iter().map(|&ty| self.expression(ty, depth)).collect())
+    }
+
+    /// A tail call, if some function with this one's result takes no pointer into its frame.
+    pub(super) fn tail_call(&mut self, depth: u32) -> Option<ExprId> {
+        let (result, pointer) = (self.b.function().result(), self.types.pointer);
+        let fits = |callee: &&Callee| callee.result == result && !callee.params.contains(&pointer);
+        let callees: Vec<_> = self.callees.iter().filter(fits).cloned().collect();
+        let callee = self.random.choice(callees).filter(|_| !self.is_modest)?;
+        let (pointer, args) = self.callee_and_arguments(&callee, depth);
+        Some(self.b.tail_call_pointer(pointer, args))
     }
 }

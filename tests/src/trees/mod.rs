@@ -25,7 +25,7 @@ pub fn random_tree(seed: u64) -> Module {
     tree(Generator::new(seed, false))
 }
 
-/// As [`random_tree`], without floats and without pointers to functions.
+/// As [`random_tree`], without floats, tail calls and pointers to functions.
 pub fn random_integer_tree(seed: u64) -> Module {
     tree(Generator::new(seed, true))
 }
@@ -49,7 +49,7 @@ struct Generator {
     calls: GlobalId,
     callees: Vec<Callee>,
     scope: Scope,
-    /// Whether it does without floats and pointers to functions.
+    /// Whether it does without floats, tail calls and pointers to functions.
     is_modest: bool,
 }
 
@@ -162,7 +162,9 @@ impl Generator {
             let scalar = this.scalar();
             pick(&mut this.random, &[scalar, scalar, scalar, record, other])
         };
-        let params: Vec<_> = (0..self.random.usize(..5)).map(|_| ty(self, pointer)).collect();
+        // Now and then, some arguments go on the stack.
+        let most = if self.one_in(4) && !self.is_modest { 12 } else { 5 };
+        let params: Vec<_> = (0..self.random.usize(..most)).map(|_| ty(self, pointer)).collect();
         let result = ty(self, void);
         let ty = self.b.types_mut().function(params.clone(), result);
         let id = self.b.declare_function(format!("f{number}"), ty);
@@ -176,7 +178,11 @@ impl Generator {
         let mut body = self.declare_variables();
 
         let calls = self.b.global(self.calls);
-        let (test, then) = (self.spend(calls), self.region(3));
+        let (test, mut then) = (self.spend(calls), self.region(3));
+        if self.one_in(3) {
+            let last = self.leave(1);
+            then = self.b.block([then, last]);
+        }
         body.push(self.b.stmt(Stmt::If { test, then, otherwise: None }));
         for (variable, _) in self.scope.variables.clone() {
             if self.one_in(2) {

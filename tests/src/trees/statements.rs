@@ -162,8 +162,14 @@ impl Generator {
         test.map_or(then, |test| self.b.stmt(Stmt::If { test, then, otherwise: None }))
     }
 
-    /// A `return`, with a value if the function has a result.
+    /// A tail call, or a `return` with a value if the function has a result.
     pub(super) fn leave(&mut self, depth: u32) -> StmtId {
+        if depth > 0
+            && self.one_in(2)
+            && let Some(call) = self.tail_call(depth - 1)
+        {
+            return self.b.evaluate(call);
+        }
         let ty = self.b.function().result();
         let value = (ty != self.b.types().void()).then(|| self.expression(ty, depth));
         self.b.stmt(Stmt::Return(value))

@@ -21,7 +21,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::{Result, release_binary, target_directory};
+use crate::{Result, cargo, release_binary, root, target_directory};
 
 pub(crate) struct Group {
     pub(crate) name: &'static str,
@@ -38,6 +38,7 @@ pub(crate) const GROUPS: &[Group] = &[
     Group { name: "loops", run: loops::run },
     Group { name: "arrays", run: arrays::run },
     Group { name: "wide-arrays", run: arrays::on_this_processor },
+    Group { name: "jit", run: jit },
     Group { name: "interpreter", run: interpreter::run },
     Group { name: "dependences", run: dependences::run },
     Group { name: "miden", run: miden::run },
@@ -64,6 +65,15 @@ pub(crate) fn run(groups: &[&Group]) -> Result<()> {
         println!("## {}\n", group.name);
         (group.run)(&bench)
     })
+}
+
+/// The engine is a library, so its benchmark is a program of its own.
+fn jit(_: &Bench) -> Result<()> {
+    let status = cargo("bench")
+        .current_dir(root())
+        .args(["--package=altitude-jit", "--bench=engine"])
+        .status()?;
+    if status.success() { Ok(()) } else { Err("the benchmark of the JIT failed".into()) }
 }
 
 impl Bench {

@@ -3,12 +3,13 @@
 
 use std::fmt::Write;
 
-use altitude_base::{Diagnostic, FuncId, GlobalId, Linkage, Sources, Symbol, Visibility};
+use altitude_base::{
+    Diagnostic, FuncId, GlobalId, Linkage, Sources, Symbol, Visibility, map_in_parallel,
+};
 use object::elf::{
     SHF_ALLOC, SHF_EXECINSTR, SHF_TLS, SHF_WRITE, SHT_FINI_ARRAY, SHT_INIT_ARRAY, SHT_NOBITS,
     SHT_NOTE, SHT_PREINIT_ARRAY,
 };
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::syntax::{self, InFile};
@@ -45,9 +46,10 @@ pub(crate) fn write(
     for import in writer.imports(compiled) {
         writer.bind(import, &mut text)?;
     }
-    let functions = compiled.functions.par_iter().enumerate();
-    let functions = functions.map(|(position, (id, code))| writer.function(position, *id, code));
-    for function in functions.collect::<Vec<_>>() {
+    let functions = compiled.functions.iter().enumerate();
+    for function in
+        map_in_parallel(functions, |(position, (id, code))| writer.function(position, *id, code))
+    {
         text += &function?;
     }
     for (id, _) in symbols::globals(compiler.declarations(), &compiled.symbols) {

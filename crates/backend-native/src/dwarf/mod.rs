@@ -53,6 +53,15 @@ impl Placed<'_> {
     }
 }
 
+/// The rules for unwinding `code`, which lies at `address`.
+pub(crate) fn call_frames(code: &Code, address: Address) -> FrameDescriptionEntry {
+    let mut entry = FrameDescriptionEntry::new(address, code.bytes.len() as u32);
+    for (offset, instruction) in &code.frame {
+        entry.add_instruction(*offset, instruction.clone());
+    }
+    entry
+}
+
 /// Adds `.eh_frame`, without which `backtrace` and `pthread_exit` would stop at our frames.
 pub(crate) fn add_call_frames(object: &mut Object<'_>, functions: &[Placed<'_>]) -> Result {
     let mut common = linking::frame_on_entry();
@@ -61,12 +70,7 @@ pub(crate) fn add_call_frames(object: &mut Object<'_>, functions: &[Placed<'_>])
     let mut table = FrameTable::default();
     let common = table.add_cie(common);
     for (symbol, function) in functions.iter().enumerate() {
-        let (address, size) = (Address::Symbol { symbol, addend: 0 }, function.code.bytes.len());
-        let mut entry = FrameDescriptionEntry::new(address, size as u32);
-        for (offset, instruction) in &function.code.frame {
-            entry.add_instruction(*offset, instruction.clone());
-        }
-        table.add_fde(common, entry);
+        table.add_fde(common, call_frames(function.code, Address::Symbol { symbol, addend: 0 }));
     }
     let mut section = EhFrame(Section::new());
     table.write_eh_frame(&mut section).map_err(failure)?;

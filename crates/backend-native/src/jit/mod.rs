@@ -1,27 +1,32 @@
 //! A module as code in this process.
 
+mod arena;
+mod image;
 mod loader;
-mod memory;
-mod process;
+mod names;
+mod stack_limit;
+mod stub;
+#[cfg_attr(not(all(target_arch = "x86_64", target_os = "linux")), path = "system/elsewhere.rs")]
+mod system;
+mod unwinding;
 
-use altitude_base::{Arguments, Diagnostic, FuncId, Linkage, Outcome, Span, Symbol};
+use altitude_base::{Arguments, Diagnostic, FuncId, Outcome, Span, Symbol};
 use altitude_ssa::Module;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
-use crate::code::Code;
+pub use self::image::Image;
+pub use self::stack_limit::StackLimit;
+pub use self::stub::Stub;
+use crate::Options;
 use crate::compile::{Compiled, Compiler};
-use crate::symbols::{self, Referent};
-use crate::{Options, x86_64};
-
-/// The functions through which a program can come to run on a second thread.
-const THREAD_STARTERS: &[&str] =
-    &["pthread_create", "thrd_create", "clone", "timer_create", "mq_notify", "dlsym", "dlvsym"];
+use crate::symbols::Referent;
 
 /// A module, compiled into the memory of this process and linked with its C library.
 ///
 /// The code runs unchecked: a program with undefined behaviour can corrupt the process, and one
 /// that traps or calls `exit` ends it. The memory is never released, because the C library may
-/// still hold a signal handler, a thread or a buffer in it.
+/// still hold a signal handler, a thread or a buffer in it. The crate `altitude-jit` has an engine that
+/// frees code and catches traps.
 #[derive(Debug)]
 pub struct Jit {
     addresses: FxHashMap<FuncId, usize>,
@@ -53,31 +58,20 @@ impl Jit {
         compiled: &Compiled,
         host: &[(&str, *const u8)],
     ) -> Result<Self, Diagnostic> {
-        compiled.check_encoded("the JIT", "build an executable instead")?;
-        let (module, Compiled { symbols, functions, .. }) = (compiler.module, compiled);
-        let imports = imports(module, symbols, functions);
-        check_globals(module, symbols, &imports)?;
-
-        let declarations = module.declarations();
-        let mut found = loader::Addresses::default();
-        for import in imports {
+        let declarations = compiler.declarations();
+        let (image, addresses) = Image::link(compiler, compiled, |import| {
             let name = import.name(declarations);
-            let given = host.iter().find(|(given, _)| *given == name).map(|&(_, address)| address);
-            let address = given.or_else(|| process::find(&name));
-            let address = address.or(import.may_be_null(declarations).then(std::ptr::null));
-            let Some(address) = address.filter(|_| !import.is_thread_local(declarations)) else {
-                let construct = format!("`{name}`, which is not in the program or the C library");
-                return Err(Diagnostic::unsupported(import.span(declarations), construct));
-            };
-            found.insert(import, address.expose_provenance());
-        }
-        let addresses = loader::load(declarations, compiled, found)?;
+            host.iter()
+                .find(|(given, _)| *given == name)
+                .map(|(_, address)| address.expose_provenance())
+        })?;
+        std::mem::forget(image);
         let address = |id| addresses[&Referent::Symbol(Symbol::Function(id))];
         let main = declarations.entry().filter(|entry| {
             *entry.arguments() == Arguments::Vector && entry.outcome() == Outcome::Exit
         });
         Ok(Self {
-            addresses: functions.iter().map(|&(id, _)| (id, address(id))).collect(),
+            addresses: compiled.functions.iter().map(|&(id, _)| (id, address(id))).collect(),
             main: main.map(|entry| entry.function()),
             constructors: declarations.constructors(),
             destructors: declarations.destructors(),
@@ -102,47 +96,6 @@ impl Jit {
         let addresses = |functions: &[FuncId]| -> Vec<_> {
             functions.iter().filter_map(|&function| self.address(function)).collect()
         };
-        process::run_main(main, args, &addresses(&self.constructors), &addresses(&self.destructors))
+        system::run_main(main, args, &addresses(&self.constructors), &addresses(&self.destructors))
     }
-}
-
-/// The imports that the compiled code and the data refer to, in the order of their first mention.
-fn imports(module: &Module, symbols: &[Symbol], functions: &[(FuncId, Code)]) -> Vec<Referent> {
-    let declarations = module.declarations();
-    let in_code = functions.iter().flat_map(|(_, code)| &code.fixups).map(|fixup| fixup.referent);
-    let in_data =
-        symbols::globals(declarations, symbols).flat_map(|(_, global)| global.relocations());
-    let mut seen = FxHashSet::default();
-    in_code
-        .chain(in_data.map(|relocation| Referent::Symbol(relocation.target())))
-        .filter(|&referent| {
-            referent.linkage(declarations) == Linkage::Import && seen.insert(referent)
-        })
-        .collect()
-}
-
-/// Refuses the globals that only a real linker and loader can provide.
-fn check_globals(
-    module: &Module,
-    symbols: &[Symbol],
-    imports: &[Referent],
-) -> Result<(), Diagnostic> {
-    let declarations = module.declarations();
-    let mut names = imports.iter().map(|import| import.name(declarations));
-    let starter = names.find(|name| THREAD_STARTERS.contains(&name.as_str()));
-    for (_, global) in symbols::globals(declarations, symbols) {
-        let construct = match &starter {
-            // With one thread, a thread-local is an ordinary global.
-            Some(starter) if global.is_thread_local() => {
-                format!("a thread-local in the JIT, in a program that uses `{starter}`")
-            }
-            _ if u64::from(global.align()) > x86_64::PAGE => {
-                "a global aligned to more than a page in the JIT".into()
-            }
-            _ => continue,
-        };
-        let refusal = Diagnostic::unsupported(global.span(), construct);
-        return Err(refusal.with_help("build an executable instead"));
-    }
-    Ok(())
 }

@@ -7,12 +7,12 @@ use altitude_base::{GlobalId, IdVec, Span, Type};
 use altitude_rtl::{Block, Physical, Register};
 use iced_x86::{self as iced, Encoder, MemoryOperand};
 
-use super::Routine;
 use super::avx::Avx;
 use super::instruction::{Base, Instruction, Label, Memory, Operand};
 use super::jumps::{Jump, jumps};
 use super::opcodes::{Opcode, Size};
 use super::registers::FIRST_VECTOR;
+use super::{Routine, linking};
 use crate::code::{Code, Fixup, FixupKind};
 use crate::symbols::Referent;
 
@@ -36,11 +36,19 @@ const NOPS: [&[u8]; 9] = [
 /// What makes a no-operation of any four bytes after it.
 pub(super) const LONG_NOP: [u8; 3] = [0x0f, 0x1f, 0x80];
 
+/// Likewise, in a form that no padding has: `nopl …(%rdx,%rdi,8)`. After a call, the four bytes say
+/// how much room for arguments that has made.
+pub(super) const ROOM_NOP: [u8; 4] = [0x0f, 0x1f, 0x84, 0xfa];
+
 /// Something that is noted of a place in the code.
 enum Note {
     /// Four bytes that are to hold the distance to `Base`, plus an addend.
     Distance(Base, i64),
     Fixup(Referent, FixupKind),
+    /// Four bytes that are to hold the distance to the code that reports an exhausted stack.
+    Exhaustion,
+    /// A call returns here.
+    Return,
     Label(GlobalId),
     Position(usize),
     Unwind(usize),
@@ -124,7 +132,13 @@ fn assemble(
     pieces: &IdVec<Block, Piece>,
     end: u32,
 ) -> Code {
-    let (data, literals, tables) = lay_out_data(routine, pieces, end);
+    let (mut data, literals, tables) = lay_out_data(routine, pieces, end);
+    let exhaustion = end + data.len() as u32;
+    if let Some((handler, argument)) = routine.frame.on_exhaustion
+        && notes.iter().any(|(_, note)| matches!(note, Note::Exhaustion))
+    {
+        data.extend(linking::jump_with_argument(handler, argument));
+    }
     let mut code = Code { align: FETCH, ..Code::default() };
     let (mut encoder, mut starts) = (Encoder::new(64), (0, 0));
     for piece in pieces.values() {
@@ -139,6 +153,7 @@ fn assemble(
                     (literals[number as usize], addend)
                 }
                 Note::Distance(Base::Table(number), addend) => (tables[number as usize], addend),
+                Note::Exhaustion => (exhaustion, -4),
                 _ => {
                     record(&mut code, routine, offset, note);
                     continue;
@@ -189,7 +204,10 @@ fn record(code: &mut Code, routine: &Routine, offset: u32, note: &Note) {
             code.frame.push((offset, routine.pool.unwind_rules[number].clone()))
         }
         Note::DebugMark => code.marks.push(offset),
-        Note::Distance(..) => unreachable!("the rest of the pool is in the function's own bytes"),
+        Note::Return => code.returns.push(offset),
+        Note::Distance(..) | Note::Exhaustion => {
+            unreachable!("the rest of the pool is in the function's own bytes")
+        }
     }
 }
 
@@ -242,6 +260,13 @@ impl Bodies<'_> {
                 instruction.condition.encodings().jumps[0],
                 self.mark as u64,
             )),
+            (Opcode::JumpIfExhausted, _) => self.report_exhaustion(iced::Code::Jl_rel32_64),
+            (Opcode::CallIfExhausted, _) => {
+                const JUMP_AND_CALL: u64 = 2 + 5;
+                let after = self.length as u64 + JUMP_AND_CALL;
+                self.write(iced::Instruction::with_branch(iced::Code::Jge_rel8_64, after));
+                self.report_exhaustion(iced::Code::Call_rel32_64);
+            }
             (Opcode::Label, Operand::Immediate(position)) => {
                 let Label { global, number, .. } = self.routine.pool.labels[position as usize];
                 self.write(iced::Instruction::with_declare_byte(&LONG_NOP));
@@ -265,11 +290,23 @@ impl Bodies<'_> {
             }
             _ => self.ordinary(instruction),
         }
+        if matches!(instruction.opcode, Opcode::Call | Opcode::CallIfExhausted) {
+            self.notes.push((self.length, Note::Return));
+        }
+        if instruction.room > 0 {
+            let nop = [ROOM_NOP, instruction.room.to_le_bytes()];
+            self.write(iced::Instruction::with_declare_byte(nop.as_flattened()));
+        }
     }
 
     fn call(&mut self, code: iced::Code, callee: Referent) {
         self.write(iced::Instruction::with_branch(code, 0));
         self.notes.push((self.length - 4, Note::Fixup(callee, FixupKind::Call)));
+    }
+
+    fn report_exhaustion(&mut self, code: iced::Code) {
+        self.write(iced::Instruction::with_branch(code, 0));
+        self.notes.push((self.length - 4, Note::Exhaustion));
     }
 
     fn ordinary(&mut self, instruction: &Instruction) {

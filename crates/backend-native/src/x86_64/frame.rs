@@ -22,7 +22,8 @@ use super::instruction::{Base, Instruction, Memory, Operand, Operands, Pool};
 use super::opcodes::{Condition, Opcode, Size};
 use super::registers::{CALLEE_SAVED, R11, RBP, RBX, RSP, in_dwarf};
 use super::shrink_wrap::reachable;
-use super::{PAGE, Routine, STACK_ALIGN};
+use super::{PAGE, Routine, STACK_ALIGN, STACK_LIMIT};
+use crate::code::StandingFrame;
 use crate::dwarf::trail::FrameAddress;
 
 /// What selection finds that a frame must have, besides its slots.
@@ -35,6 +36,8 @@ pub(super) struct Needs {
     pub(super) grows: bool,
     pub(super) wants_frame_pointer: bool,
     pub(super) is_guarded: bool,
+    /// If the frame is held to the stack's limit: the handler's address, and its argument.
+    pub(super) on_exhaustion: Option<(u64, u64)>,
 }
 
 impl Needs {
@@ -64,6 +67,7 @@ pub(super) struct Layout {
     saved: Vec<Physical>,
     /// How far the stack pointer moves after the pushes, apart from being realigned.
     size: i32,
+    makes_calls: bool,
 }
 
 /// Gives an allocated `routine` its frame, unless that has more than `limit` bytes.
@@ -151,7 +155,15 @@ impl Layout {
         let is_empty = below == 0 && !makes_calls && !needs.grows;
         let size =
             if is_empty { 0 } else { (above + below).next_multiple_of(STACK_ALIGN.into()) - above };
-        Some(Self { needs, slots, saved, size: size as i32 })
+        Some(Self { needs, slots, saved, size: size as i32, makes_calls })
+    }
+
+    pub(super) fn standing(&self) -> StandingFrame {
+        let depth = (self.size + Self::depth(self.saved.len())) as u32;
+        StandingFrame {
+            depth: (!self.needs.has_frame_pointer()).then_some(depth),
+            saved: self.saved.iter().copied().map(in_dwarf).collect(),
+        }
     }
 
     /// How far below the canonical frame address the stack pointer is after `pushes`.
@@ -213,7 +225,26 @@ impl Layout {
         }
     }
 
+    /// Leaves for the handler if the frame would pass the stack's limit. Some pages lie beyond that, so
+    /// a small frame need not count itself, and one that no other can follow need not ask.
+    fn check_stack(&self, code: &mut Sequence<'_>) {
+        let size = self.size + self.needs.align as i32;
+        let bottom = if size >= PAGE as i32 {
+            code.emit(Opcode::Lea, (R11, Memory::through(RSP).plus(-size)));
+            R11
+        } else if self.makes_calls {
+            RSP
+        } else {
+            return;
+        };
+        code.emit(Opcode::Cmp, (bottom, Memory::at(Base::Thread).plus(STACK_LIMIT)));
+        code.emit(Opcode::JumpIfExhausted, ());
+    }
+
     fn prologue(&self, code: &mut Sequence<'_>) {
+        if self.needs.on_exhaustion.is_some() {
+            self.check_stack(code);
+        }
         for (pushes, &register) in (1..).zip(&self.saved) {
             code.emit(Opcode::Push, (register,));
             if !self.needs.has_frame_pointer() || register == RBP {
@@ -244,6 +275,10 @@ impl Layout {
         code.emit(Opcode::Neg, (goal,));
         code.emit(Opcode::Add, (goal, RSP));
         code.emit(Opcode::And, (goal, -i64::from(self.needs.align)));
+        if self.needs.on_exhaustion.is_some() {
+            code.emit(Opcode::Cmp, (goal, Memory::at(Base::Thread).plus(STACK_LIMIT)));
+            code.emit(Opcode::CallIfExhausted, ());
+        }
         code.emit(Opcode::Mark, ());
         code.emit(Opcode::Test, (Memory::through(RSP), goal));
         code.emit(Opcode::Sub, (RSP, PAGE as i64));

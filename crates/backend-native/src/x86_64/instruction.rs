@@ -22,6 +22,8 @@ pub(super) struct Instruction {
     /// The register that AVX's form reads in place of the first operand, which it then only writes.
     pub(super) left: Option<Physical>,
     pub(super) operands: [Operand; 3],
+    /// Of a call: how many bytes for arguments it offers to the tail calls of its callee.
+    pub(super) room: u32,
     pub(super) span: Span,
     /// What a debugger is to show before it runs.
     pub(super) moment: Option<MomentId>,
@@ -103,7 +105,17 @@ pub(super) struct Label {
 impl Instruction {
     pub(super) fn new(opcode: Opcode, size: Size, operands: impl Operands, span: Span) -> Self {
         let (condition, operands) = (Condition::Equal, operands.into_array());
-        Self { opcode, size, condition, is_wide: false, left: None, operands, span, moment: None }
+        Self {
+            opcode,
+            size,
+            condition,
+            is_wide: false,
+            left: None,
+            operands,
+            room: 0,
+            span,
+            moment: None,
+        }
     }
 
     /// Another instruction for the same place in the source.

@@ -1,11 +1,10 @@
 //! What objects, unwind tables and the JIT need to know of x86-64 (psABI, sections 3.7 and 4.4).
 
 use gimli::write::{CallFrameInstruction, CommonInformationEntry};
-use gimli::{Encoding, Format, X86_64};
+use gimli::{Encoding, Format, Register, X86_64};
 use object::{Architecture, RelocationFlags, elf};
 
-use crate::code::{Code, Fixup, FixupKind};
-use crate::symbols::Referent;
+use crate::code::FixupKind;
 
 pub(crate) const ARCHITECTURE: Architecture = Architecture::X86_64;
 
@@ -39,13 +38,25 @@ pub(crate) fn frame_on_entry() -> CommonInformationEntry {
     entry
 }
 
-/// `jmp *callee@GOTPCREL(%rip)`, which reaches any address and changes no register. It is for the
-/// JIT alone, which rewrites no instruction and so needs no `mov` for this kind of fixup.
-pub(crate) fn jump_stub(callee: Referent) -> Code {
-    Code {
-        bytes: vec![0xff, 0x25, 0, 0, 0, 0],
-        align: 8,
-        fixups: vec![Fixup { offset: 2, kind: FixupKind::Got, referent: callee, addend: -4 }],
-        ..Code::default()
-    }
+/// The registers that a callee saves, and the two that frames are reached from.
+pub(crate) const SAVED: [Register; 6] =
+    [X86_64::RBX, X86_64::RBP, X86_64::R12, X86_64::R13, X86_64::R14, X86_64::R15];
+pub(crate) const STACK_POINTER: Register = X86_64::RSP;
+pub(crate) const FRAME_POINTER: Register = X86_64::RBP;
+pub(crate) const RETURN_ADDRESS: Register = X86_64::RA;
+
+/// The length of a [`jump_through`].
+pub(crate) const JUMP_LENGTH: usize = 6;
+
+/// `jmp *distance(%rip)`, which reaches any address and changes no register. The `distance` of the
+/// word with that address is from the start of the jump.
+pub(crate) fn jump_through(distance: i32) -> [u8; JUMP_LENGTH] {
+    let [a, b, c, d] = (distance - JUMP_LENGTH as i32).to_le_bytes();
+    [0xff, 0x25, a, b, c, d]
+}
+
+/// `movabs $argument, %rdi`, and a jump to `function`.
+pub(super) fn jump_with_argument(function: u64, argument: u64) -> Vec<u8> {
+    let jump = jump_through(JUMP_LENGTH as i32);
+    [&[0x48, 0xbf][..], &argument.to_le_bytes(), &jump, &function.to_le_bytes()].concat()
 }

@@ -7,7 +7,7 @@ use altitude_rtl::{self as rtl, Block, Register};
 
 use super::Routine;
 use super::avx::Avx;
-use super::encode::{FETCH, LONG_NOP, sized};
+use super::encode::{FETCH, LONG_NOP, ROOM_NOP, sized};
 use super::instruction::{Base, Instruction, Label, Memory, Operand};
 use super::jumps::jumps;
 use super::opcodes::{Opcode, Size};
@@ -111,6 +111,11 @@ impl Listing<'_> {
                 let origin =
                     self.in_file.and_then(|file| syntax::origin(instruction.span, file.files));
                 Some(syntax::verbatim(&text, origin))
+            }
+            (Opcode::Call, _) if instruction.room > 0 => {
+                let nop = ROOM_NOP.map(|byte| format!("{byte:#x}")).join(", ");
+                let (call, room) = (self.instruction(instruction), instruction.room);
+                Some(format!("{call}; .byte {nop}; .long {room}  # nopl"))
             }
             _ => Some(self.instruction(instruction)),
         }

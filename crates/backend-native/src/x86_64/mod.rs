@@ -40,7 +40,7 @@ use self::listing::Listing;
 use self::opcodes::{Opcode, Size};
 use crate::Allocation;
 use crate::assembly::syntax::InFile;
-use crate::code::Code;
+use crate::code::{Code, StandingFrame};
 use crate::compile::Compiler;
 use crate::dwarf::trail::Trail;
 
@@ -48,6 +48,9 @@ use crate::dwarf::trail::Trail;
 const STACK_ALIGN: u32 = 16;
 /// The size of a page.
 pub(crate) const PAGE: u64 = 4096;
+/// Where a thread's own block has the lowest address that its frames may reach. The C library keeps
+/// this word for GCC's split stacks, and it starts as zero.
+pub(crate) const STACK_LIMIT: i32 = 0x70;
 /// The most bytes of slots in a frame: 32-bit displacements must reach them, and the arguments too.
 const FRAME_LIMIT: u64 = 1 << 30;
 /// The most bytes of globals in a module: 32-bit displacements must span them, and the code too.
@@ -61,6 +64,7 @@ pub(crate) struct Routine {
     strategy: Strategy,
     features: FeatureLevel,
     has_wide_vectors: bool,
+    standing: StandingFrame,
     /// For a debugger: first the observer, and in the end what that has found.
     observer: Option<Box<Observer>>,
     trail: Option<Box<Trail>>,
@@ -122,6 +126,7 @@ impl Routine {
                 format!("a frame of more than {} MiB in native code", FRAME_LIMIT >> 20);
             Diagnostic::unsupported(prototype.span(), construct)
         })?;
+        routine.standing = layout.standing();
         routine.trail = observer.map(|observer| {
             observer.into_trail(body, &mut routine.function, &layout, routine.strategy).into()
         });
@@ -147,7 +152,8 @@ impl Routine {
 
     /// The bytes of a compiled routine, and if it `has_lines` where in the source they come from.
     pub(crate) fn encode(mut self, has_lines: bool) -> Code {
-        Code { trail: self.trail.take(), ..encode::encode(&self, has_lines) }
+        let (trail, standing) = (self.trail.take(), std::mem::take(&mut self.standing));
+        Code { trail, standing, ..encode::encode(&self, has_lines) }
     }
 
     /// Where its first piece of inline assembly is, if it has any.

@@ -261,6 +261,10 @@ opcodes! {
     Pop: "pop%", Write, Kept, only!(Any, Pop_r64);
     Mark: "1:", Read, Kept, &[];
     BackToMark: "j? 1b", Read, Reads, &[];
+    /// If the last comparison found too little stack: goes to the handler from a function that has no
+    /// frame yet, or calls it from one that has.
+    JumpIfExhausted: "jl exhausted", Read, Reads, &[];
+    CallIfExhausted: "jge 2f; call exhausted; 2:", Read, Reads, &[];
     /// No code, but a rule of the pool for unwinders, which holds from here on.
     Unwind: "", Read, Kept, &[];
     /// The [mark](crate::dwarf::trail::Position) with this number.
@@ -470,6 +474,7 @@ conditions! {
     Above a, BelowOrEqual be;
     Negative s, NotNegative ns;
     Unordered p, Ordered np;
+    Overflow o, NoOverflow no;
 }
 
 /// The instructions that test one [`Condition`].

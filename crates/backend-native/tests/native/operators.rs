@@ -118,7 +118,9 @@ fn binary_operators() {
         let expression = format!("a {} b{}", op.symbol(), suffix(op.is_unsigned()));
         Case::new(ty, ty, expression, move |a, b| binary(op, ty, a, b))
     };
-    let accepted = each(BinOp::ALL).filter(|&(op, ty)| op.accepts(Mode::Plain, ty));
+    let accepted = each(BinOp::ALL)
+        .chain(each(BinOp::EXCESSES))
+        .filter(|&(op, ty)| op.accepts(Mode::Plain, ty));
     check(&accepted.map(case).collect::<Vec<_>>());
 }
 
@@ -126,7 +128,8 @@ fn binary_operators() {
 #[test]
 fn binary_operators_on_constants() {
     let mut cases = Vec::new();
-    for (op, ty) in each(BinOp::ALL).filter(|(_, ty)| ty.is_integer()) {
+    for (op, ty) in each(BinOp::ALL).chain(each(BinOp::EXCESSES)).filter(|(_, ty)| ty.is_integer())
+    {
         for constant in [
             -1,
             1,

@@ -18,6 +18,8 @@ use crate::operation::{Opcode, Wasm, holder};
 pub(crate) struct Selector<'a> {
     pub(crate) declarations: &'a Declarations,
     pub(crate) layout: &'a Layout,
+    /// The address of [the depot](crate::tail_calls).
+    pub(crate) depot: Option<u32>,
     pub(crate) frame: &'a Frame,
     pub(crate) is_variadic: bool,
 }

@@ -83,7 +83,7 @@ fn every_operator_agrees_with_the_interpreter() {
         let edges = Constant::Symbol(Symbol::Global(module.declarations_mut().add_global(global)));
 
         let mut ops = Vec::from_iter(UnOp::ALL.iter().map(|&op| Op::Unary(op, ty)));
-        ops.extend(BinOp::ALL.iter().map(|&op| Op::binary(op, ty, ty)));
+        ops.extend(BinOp::ALL.iter().chain(BinOp::EXCESSES).map(|&op| Op::binary(op, ty, ty)));
         ops.extend(Comparison::ALL.iter().map(|&test| Op::Compare(test, ty, ty)));
         for how in [Conversion::Signed, Conversion::Unsigned, Conversion::Bits] {
             ops.extend(types().map(|to| Op::Convert(how, to, ty)));

@@ -64,10 +64,30 @@ fn integer(op: BinOp, ty: Type, left: u64, right: u64) -> Option<u64> {
         BinOp::Shl => left << count(),
         BinOp::Shr => (left as i64 >> count()) as u64,
         BinOp::ShrUnsigned => ty.unsigned(left) >> count(),
+        BinOp::MulHigh => (exact(BinOp::Mul, left as i64, right as i64) >> ty.bits()) as u64,
+        BinOp::MulHighUnsigned => {
+            (exact(BinOp::Mul, ty.unsigned(left), ty.unsigned(right)) >> ty.bits()) as u64
+        }
+        BinOp::AddOverflows | BinOp::SubOverflows | BinOp::MulOverflows => {
+            overflows(op.flagged()?, ty, left, right).into()
+        }
+        BinOp::AddOverflowsUnsigned | BinOp::SubOverflowsUnsigned | BinOp::MulOverflowsUnsigned => {
+            (exact(op.flagged()?, ty.unsigned(left), ty.unsigned(right)) >> ty.bits() != 0).into()
+        }
         // No shuffle accepts a scalar.
         BinOp::InterleaveLow | BinOp::InterleaveHigh | BinOp::EvenLanes | BinOp::OddLanes => left,
         BinOp::LowHalves | BinOp::HighHalves | BinOp::Splice => left,
     })
+}
+
+/// All 128 bits of a sum, a difference or a product.
+fn exact(op: BinOp, left: impl Into<i128>, right: impl Into<i128>) -> i128 {
+    let (left, right) = (left.into(), right.into());
+    match op {
+        BinOp::Add => left + right,
+        BinOp::Sub => left - right,
+        _ => left.wrapping_mul(right),
+    }
 }
 
 #[inline(always)]
@@ -205,6 +225,17 @@ mod tests {
                         (BinOp::Shl, Some(a.wrapping_shl(b as u32))),
                         (BinOp::Shr, Some(a.wrapping_shr(b as u32))),
                         (BinOp::ShrUnsigned, Some(ua.wrapping_shr(b as u32) as $signed)),
+                        (BinOp::MulHigh, Some(((a as i128 * b as i128) >> $ty.bits()) as $signed)),
+                        (
+                            BinOp::MulHighUnsigned,
+                            Some(((ua as u128 * ub as u128) >> $ty.bits()) as $signed),
+                        ),
+                        (BinOp::AddOverflows, Some(a.overflowing_add(b).1.into())),
+                        (BinOp::SubOverflows, Some(a.overflowing_sub(b).1.into())),
+                        (BinOp::MulOverflows, Some(a.overflowing_mul(b).1.into())),
+                        (BinOp::AddOverflowsUnsigned, Some(ua.overflowing_add(ub).1.into())),
+                        (BinOp::SubOverflowsUnsigned, Some(ua.overflowing_sub(ub).1.into())),
+                        (BinOp::MulOverflowsUnsigned, Some(ua.overflowing_mul(ub).1.into())),
                     ];
                     for (op, expected) in results {
                         let expected = expected.map(|value| value as u64);

@@ -7,8 +7,8 @@ use std::ops::Range;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-use altitude_base::FuncId;
-use altitude_machine::{Cause, Exit, Host, Stop};
+use altitude_base::{FuncId, Purity, Scalar, Type};
+use altitude_machine::{Cause, Exit, Host, HostCall, Stop};
 
 use super::uninitialized::first_use;
 use super::{Behaviour, Symptom};
@@ -80,11 +80,15 @@ pub(crate) struct Bench<'a> {
     pub(crate) name: String,
     pub(crate) args: Vec<String>,
     input: RefCell<Recording<'a>>,
+    pub(super) functions: Vec<(String, HostFunction<'a>)>,
 }
+
+type HostFunction<'a> = Box<dyn Fn(&mut HostCall<'_>) -> Result<Option<Scalar>, Stop> + 'a>;
 
 impl<'a> Bench<'a> {
     pub(crate) fn new() -> Self {
-        Self { name: "a.out".into(), args: Vec::new(), input: Recording::new(io::empty()).into() }
+        let input = Recording::new(io::empty()).into();
+        Self { name: "a.out".into(), args: Vec::new(), input, functions: Vec::new() }
     }
 
     pub(crate) fn set_input(&mut self, input: impl Read + 'a) {
@@ -180,7 +184,16 @@ impl<'a> Bench<'a> {
         let (written, start) = (RefCell::default(), Instant::now());
         let mut output = Capture { written: &written, limit: limits.output, is_for_errors: false };
         let errors = Capture { is_for_errors: true, ..output };
-        let ending = run(Host::new(&mut output)
+        let log = Capture { ..output };
+        let mut host = Host::new(&mut output);
+        for (name, function) in &self.functions {
+            let mut log = Capture { ..log };
+            host = host.with_function(name, move |call| {
+                log_call(call, &mut log)?;
+                function(call)
+            });
+        }
+        let ending = run(host
             .with_errors(errors)
             .with_input(Replay { recording: &self.input, position: 0 })
             .with_name(&self.name)
@@ -191,6 +204,17 @@ impl<'a> Bench<'a> {
         let (output, errors) = written.into_inner();
         Behaviour { output, errors, ending, steps, time: start.elapsed() }
     }
+}
+
+/// A call of the host is something that a program does, as printing is, unless it is declared to have no
+/// effect. A pass may change where objects lie, so pointers are left out.
+fn log_call(call: &HostCall<'_>, log: &mut impl Write) -> io::Result<()> {
+    if call.prototype().signature().purity() != Purity::default() {
+        return Ok(());
+    }
+    let shown = |arg: &Scalar| if arg.ty() == Type::Ptr { "ptr".into() } else { arg.to_string() };
+    let args = Vec::from_iter(call.args().iter().map(shown)).join(", ");
+    writeln!(log, "{}({args})", call.prototype().name())
 }
 
 /// Collects one of a program's streams.

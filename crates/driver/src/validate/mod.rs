@@ -17,7 +17,8 @@ mod uninitialized;
 use std::io::Read;
 use std::sync::Arc;
 
-use altitude_machine::{Cause, Stop};
+use altitude_base::Scalar;
+use altitude_machine::{Cause, HostCall, Stop};
 
 use self::back_ends::{BackEnd, Generator};
 pub use self::behaviour::Behaviour;
@@ -107,6 +108,18 @@ impl<'a> Guard<'a> {
     /// Sets standard input. It is read once, only as far as the program asks, and then replayed.
     pub fn with_input(mut self, input: impl Read + 'a) -> Self {
         self.bench.set_input(input);
+        self
+    }
+
+    /// Supplies the import `name`, as [`Host::with_function`](altitude_machine::Host::with_function) does.
+    /// The program runs many times, so `function` must give the same results in each run. Its calls
+    /// count as lines of the output.
+    pub fn with_function(
+        mut self,
+        name: &str,
+        function: impl Fn(&mut HostCall<'_>) -> Result<Option<Scalar>, Stop> + 'a,
+    ) -> Self {
+        self.bench.functions.push((name.into(), Box::new(function)));
         self
     }
 

@@ -53,9 +53,9 @@ fn pictures_are_current() {
 fn guides_quote_their_examples() {
     let read = |path: String| std::fs::read_to_string(root().join(path)).unwrap();
     let words = |text: &str| text.split_whitespace().collect::<Vec<_>>().join(" ");
-    for topic in ["language", "pass"] {
+    for (topic, home) in [("language", "jit"), ("pass", "driver")] {
         let guide = read(format!("docs/own-{topic}.md"));
-        let example = words(&read(format!("crates/driver/examples/own_{topic}.rs")));
+        let example = words(&read(format!("crates/{home}/examples/own_{topic}.rs")));
         let quotations: Vec<_> = guide.split("```rust").skip(1).collect();
         assert!(!quotations.is_empty());
         for quotation in quotations {

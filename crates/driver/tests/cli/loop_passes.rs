@@ -11,13 +11,21 @@ const IDIOMS: &str =
 
 #[test]
 fn remarks_follow_the_function_that_is_asked_for() {
-    check(IDIOMS, CLEAR, expect![[r#"
+    check(
+        IDIOMS,
+        CLEAR,
+        expect![[r#"
         a.c:1:37: remark: replaced a loop by `memset` [loop-idioms]
         a.c:2:36: remark: replaced a loop by `memset` [loop-idioms]
-    "#]]);
-    check(&format!("{IDIOMS} --function wipe"), CLEAR, expect![[r#"
+    "#]],
+    );
+    check(
+        &format!("{IDIOMS} --function wipe"),
+        CLEAR,
+        expect![[r#"
         a.c:2:36: remark: replaced a loop by `memset` [loop-idioms]
-    "#]]);
+    "#]],
+    );
     check(
         "pipeline a.c --passes inline --remarks --emit none --function second",
         "static int one(void) { return 1; }

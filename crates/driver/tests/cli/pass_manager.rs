@@ -74,7 +74,7 @@ fn a_pass_may_have_the_name_of_a_later_built_in_one() {
 fn a_pass_that_breaks_the_program_is_named() {
     let careless =
         Pass::on_ssa("careless", |function, _| function.insts_mut(function.entry()).reverse());
-    expect!["internal error: pass `careless`, in `f`: the definition of an operand does not dominate this use [5]"].assert_eq(&failure(careless, &["careless", "dce"]));
+    expect!["internal error: pass `careless`, in `f`, block B0: v1 is defined in B0, at a point that does not dominate this use [5]"].assert_eq(&failure(careless, &["careless", "dce"]));
 }
 
 #[test]

@@ -258,7 +258,7 @@ fn broken_code_and_crashes_are_reduced_too() {
         found.to_string()
     });
     expect![[r#"
-        pass `planted` fails in `mix`: the definition of an operand does not dominate this use
+        pass `planted` fails in `mix`, block B0: v2 is defined in B0, at a point that does not dominate this use
         pass `planted` fails in `mix`: too many"#]]
     .assert_eq(&reports.join("\n"));
 }

@@ -100,7 +100,8 @@ impl Body {
     ) {
         if let Some(dispatch) = self.jumps.finish(ast, b.at(span), report) {
             // Control must not fall from the last statement into the dispatch.
-            steps.push(b.implicit(Stmt::Return(None)));
+            let value = b.unspecified(b.function().result());
+            steps.push(b.implicit(Stmt::Return(value)));
             steps.extend(dispatch);
         }
         let root = b.stmt(Stmt::Block(steps));

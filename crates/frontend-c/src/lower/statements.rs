@@ -1,7 +1,7 @@
 //! Statements. Loops stay loops, so that dependence analysis can read them.
 
 use altitude_base::{Span, recurse};
-use altitude_hir::{Label, Stmt, StmtId};
+use altitude_hir::{Expr, Label, Stmt, StmtId};
 
 use crate::body::{Barrier, Jumps};
 use crate::report::{Checked, fail, unsupported};
@@ -128,6 +128,7 @@ impl Translator<'_> {
                 body.jumps().continue_statement(span, b)?
             }
             ast::Stmt::Return(value) => return self.return_statement(value, span, steps),
+            ast::Stmt::MustTail(statement) => self.tail_call(statement, span)?,
             ast::Stmt::Asm(ref asm) => Stmt::Block(self.assembly(asm, span)?),
             ast::Stmt::NestedFunction => return unsupported(span, "a function inside another"),
         };
@@ -189,8 +190,42 @@ impl Translator<'_> {
         let value = value
             .map(|value| if cleanups.is_some() { self.save(value, steps) } else { value }.expr);
         steps.extend(cleanups);
+        let value = value.or_else(|| self.b.unspecified(self.b.function().result()));
         steps.push(self.b.at(span).stmt(Stmt::Return(value)));
         Ok(())
+    }
+
+    /// `[[clang::musttail]] return f(…);`
+    fn tail_call(&mut self, statement: ast::StmtId, span: Span) -> Checked<Stmt> {
+        let ast::Stmt::Return(Some(value)) = self.ast.stmts[statement].0 else {
+            return fail!(span, "`musttail` must stand before the `return` of a call");
+        };
+        let (written, result) = (self.ast.exprs[value].1, self.in_body().0.ty().result);
+        if !matches!(self.ast.exprs[value].0, ast::Expr::Call(..)) {
+            return fail!(written, "`musttail` needs a call, and nothing else");
+        }
+        let value = self.rvalue(value)?;
+        if self.types.hir(value.ty) != self.types.hir(result) {
+            let [given, wanted] = [value.ty, result].map(|ty| self.types.quote(ty));
+            return fail!(
+                written,
+                "a tail call must give {wanted}, as its caller does, but this gives {given}"
+            );
+        }
+        let (body, b) = self.in_body();
+        if body.jumps().function_end(b.at(span)).is_some() {
+            return fail!(span, "a cleanup must run after this call, so it cannot be a tail call");
+        }
+        // A call of a `cold` function has a hint before it. A builtin is no call, and needs no frame.
+        let (hint, call) = match *b.function().expr(value.expr) {
+            Expr::Sequence(first, Some(last)) => (Some(first), last),
+            _ => (None, value.expr),
+        };
+        let Expr::Call(call) = b.function().expr(call).clone() else {
+            return Ok(Stmt::Return(Some(value.expr)));
+        };
+        let leave = b.at(written).tail_call_pointer(call.callee(), call.args().iter().copied());
+        Ok(Stmt::Block(hint.into_iter().chain([b.evaluate(leave)]).collect()))
     }
 
     fn place_label(&mut self, label: ast::Label) -> Checked<Label> {

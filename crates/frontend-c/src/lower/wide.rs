@@ -235,24 +235,13 @@ impl Halves<'_> {
         self.subtract(flipped, mask)
     }
 
-    /// The schoolbook method, on the 32-bit digits of the low halves.
+    /// The schoolbook method, with the halves as digits.
     fn multiply(&mut self, a: Pair, b: Pair) -> Pair {
-        let [(a0, a1), (b0, b1)] = [a.low, b.low].map(|half| self.digits(half));
-        let least = self.op(Mul, a0, b0);
-        let (_, carry) = self.digits(least);
-        let first = self.multiply_add(a1, b0, carry);
-        let (kept, first_carry) = self.digits(first);
-        let second = self.multiply_add(a0, b1, kept);
-        let (_, second_carry) = self.digits(second);
-        let carries = self.op(Add, first_carry, second_carry);
-        let high = [(a1, b1), (a.low, b.high), (a.high, b.low)]
+        let carry = self.op(BinOp::MulHighUnsigned, a.low, b.low);
+        let high = [(a.low, b.high), (a.high, b.low)]
             .into_iter()
-            .fold(carries, |sum, (x, y)| self.multiply_add(x, y, sum));
+            .fold(carry, |sum, (x, y)| self.multiply_add(x, y, sum));
         Pair { low: self.op(Mul, a.low, b.low), high }
-    }
-
-    fn digits(&mut self, half: ExprId) -> (ExprId, ExprId) {
-        (self.by(And, half, u32::MAX.into()), self.by(ShrUnsigned, half, 32))
     }
 
     fn multiply_add(&mut self, a: ExprId, b: ExprId, addend: ExprId) -> ExprId {

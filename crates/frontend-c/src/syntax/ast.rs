@@ -354,6 +354,8 @@ pub(crate) enum Stmt {
         value: ExprId,
         body: StmtId,
     },
+    /// A statement with the attribute `musttail`.
+    MustTail(StmtId),
     /// A label may stand before a declaration, and before a closing brace it has an `Empty`.
     Labelled(Label, StmtId),
     Goto(Word),

@@ -1,4 +1,4 @@
-//! Every attribute that GCC 12 knows for C on x86-64 Linux, and what is done about it.
+//! Every attribute that GCC 12 knows for C on x86-64 Linux, with `musttail`, and what is done about it.
 
 use std::sync::LazyLock;
 
@@ -62,7 +62,7 @@ const TABLE: &[(Treatment, &str)] = &[
     (Treatment::Harmless, "function_return indirect_branch zero_call_used_regs"),
     (
         Treatment::Honoured,
-        "alias aligned always_inline cleanup cold common constructor destructor gnu_inline ifunc mode \
+        "alias aligned always_inline cleanup cold common constructor destructor gnu_inline ifunc mode musttail \
          no_stack_protector nocommon noinline noipa noreturn optimize packed retain returns_twice \
          section stack_protect symver target transparent_union used vector_size visibility weak weakref",
     ),

@@ -1,6 +1,6 @@
 //! The builtins that compute with integers, as a few operations in line.
 
-use altitude_base::{Span, UnOp};
+use altitude_base::{BinOp, Mode, Span, UnOp};
 use altitude_hir::{Expr, StmtId};
 
 use super::Value;
@@ -160,9 +160,12 @@ impl Translator<'_> {
             let (left, right) = (this.keep(left, steps), this.keep(right, steps));
             let third = this.keep(third, steps);
             let is_wide = [left.ty, right.ty, ty].iter().any(|&ty| this.types.is_wide(ty));
-            let (kept, overflows) = match is_wide {
-                true => this.by_magnitudes(op, left, right, ty, steps)?,
-                false => this.in_128_bits(op, left, right, ty, steps)?,
+            let (kept, overflows) = if is_wide {
+                this.by_magnitudes(op, left, right, ty, steps)?
+            } else if this.keeps_value(left, ty) && this.keeps_value(right, ty) {
+                this.by_flag(op, left, right, ty, steps)?
+            } else {
+                this.in_128_bits(op, left, right, ty, steps)?
             };
             if stores {
                 let target = this.follow(third, span)?;
@@ -172,7 +175,44 @@ impl Translator<'_> {
         })
     }
 
-    /// The result as a `ty`, and whether that differs from the exact one, which 128 bits can hold.
+    /// Whether the integer `value` is sure to stay the same number as a `ty`, which is no `_Bool`.
+    fn keeps_value(&mut self, value: Value, ty: Ty) -> bool {
+        let (types, [from, to]) = (self.b.types(), [value.ty, ty].map(|ty| self.types.hir(ty)));
+        let limits = |ty| match types.repr(ty).filter(|repr| repr.is_integer())?.bits() {
+            bits if types.is_signed(ty) => Some((-1i128 << (bits - 1), (1i128 << (bits - 1)) - 1)),
+            bits => Some((0, (1 << bits) - 1)),
+        };
+        let values = match *self.b.function().expr(value.expr) {
+            Expr::Const(known) if known.signed() >= 0 => Some((0, known.signed().into())),
+            _ => limits(from),
+        };
+        values.zip(limits(to)).is_some_and(|(own, room)| room.0 <= own.0 && own.1 <= room.1)
+    }
+
+    /// The result as a `ty`, which holds both operands, and whether that differs from the exact one.
+    fn by_flag(
+        &mut self,
+        op: BinaryOp,
+        left: Value,
+        right: Value,
+        ty: Ty,
+        steps: &mut Vec<StmtId>,
+    ) -> Checked<(Value, Value)> {
+        let arithmetic = match op {
+            Add => BinOp::Add,
+            Sub => BinOp::Sub,
+            _ => BinOp::Mul,
+        };
+        let flag = arithmetic.overflow_flag(self.b.types().is_signed(self.types.hir(ty)));
+        let (a, b) = (self.convert(left, ty)?.expr, self.convert(right, ty)?.expr);
+        let [result, flag] = [arithmetic, flag.expect("these three have flags")].map(|op| {
+            let value = self.node(Expr::Binary(op, Mode::Plain, a, b), ty, left.span);
+            self.keep(value, steps)
+        });
+        Ok((result, flag))
+    }
+
+    /// The same for any operands. The exact result is found in 128 bits.
     fn in_128_bits(
         &mut self,
         op: BinaryOp,

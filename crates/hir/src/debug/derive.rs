@@ -124,7 +124,7 @@ impl<'a> Translator<'a> {
     fn translate(&mut self, ty: TypeId) -> debug::Type {
         let types = self.types;
         match *types.kind(ty) {
-            TypeKind::Void => debug::Type::Void,
+            TypeKind::Void | TypeKind::Never => debug::Type::Void,
             TypeKind::Scalar { repr, signed, .. } if repr.is_vector() => {
                 let lane = self.info.add_type(base(repr.lane().name().into(), repr.lane(), signed));
                 debug::Type::Vector(lane, (repr.size() / repr.lane().size()).into())

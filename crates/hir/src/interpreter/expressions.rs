@@ -194,6 +194,9 @@ impl<'a> Walker<'a> {
         }
         let pointer = self.pop();
         let callee = self.machine.memory().function(pointer)?;
+        if let Some(body) = self.module.body(callee).filter(|_| call.signature().is_tail_call()) {
+            return self.enter_instead((callee, body), &args, call.signature().params());
+        }
         self.tasks.push(Task::Returned(id));
         self.enter(callee, &args, call.signature().params(), function.span(id))
     }

@@ -194,6 +194,31 @@ impl<'a> Walker<'a> {
         };
         let mut args: Vec<_> = args.iter().map(|arg| arg.word()).collect();
         self.machine.enter(callee, &mut args, passed, function.variables.len(), site)?;
+        self.push_frame(callee, function, args)
+    }
+
+    /// Makes a tail call of `callee`, whose body is `function`.
+    fn enter_instead(
+        &mut self,
+        (callee, function): (FuncId, &'a Function),
+        args: &[Scalar],
+        passed: &[Param],
+    ) -> Result<(), Stop> {
+        let mut args: Vec<_> = args.iter().map(|arg| arg.word()).collect();
+        if let Some(result) = self.frame().result {
+            args[0] = result;
+        }
+        self.machine.enter_instead(callee, &mut args, passed, function.variables.len())?;
+        self.pop_frame();
+        self.push_frame(callee, function, args)
+    }
+
+    fn push_frame(
+        &mut self,
+        callee: FuncId,
+        function: &'a Function,
+        mut args: Vec<u64>,
+    ) -> Result<(), Stop> {
         let result = self.types.is_aggregate(function.result()).then(|| args.remove(0));
         self.frames.push(Frame {
             function,
@@ -233,18 +258,22 @@ impl<'a> Walker<'a> {
 
     /// Ends the current call, and leaves its result for the caller.
     fn leave(&mut self, value: Option<u64>) -> Result<(), Stop> {
-        let Frame { function, result, variables, tasks, heights, .. } = *self.frame();
+        let Frame { function, result, .. } = *self.frame();
         if let (Some(result), Some(value)) = (result, value) {
             self.write(Place::Memory(result), function.result(), value)?;
         }
-        self.frames.pop();
         self.machine.leave();
-        self.variables.truncate(variables);
-        self.tasks.truncate(tasks);
-        self.restore(heights);
+        self.pop_frame();
         let undefined = || Some(self.machine.undefined(self.types.repr(function.result())?));
         self.operands.push(value.or_else(undefined).unwrap_or(0));
         Ok(())
+    }
+
+    fn pop_frame(&mut self) {
+        let frame = self.frames.pop().expect("tasks run only inside a call");
+        self.variables.truncate(frame.variables);
+        self.tasks.truncate(frame.tasks);
+        self.restore(frame.heights);
     }
 
     #[inline]

@@ -16,6 +16,7 @@ impl Types {
     fn write(&self, f: &mut Formatter<'_>, ty: TypeId, function: Option<&Function>) -> fmt::Result {
         recurse(|| match self.kind(ty) {
             TypeKind::Void => f.write_str("void"),
+            TypeKind::Never => f.write_str("never"),
             TypeKind::Scalar { name, .. } => f.write_str(name),
             TypeKind::Record(record) => f.write_str(&record.name),
             TypeKind::Pointer { target, restrict } => {

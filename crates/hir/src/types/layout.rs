@@ -139,7 +139,9 @@ impl Types {
                 let whole = |width: &Width| dimensions.iter().try_fold(width.clone(), Width::times);
                 (None, self.width(*element).and_then(whole), self.align(*element))
             }
-            TypeKind::Void | TypeKind::Record(_) | TypeKind::Function { .. } => (None, None, 1),
+            TypeKind::Void | TypeKind::Never | TypeKind::Record(_) | TypeKind::Function { .. } => {
+                (None, None, 1)
+            }
         };
         TypeEntry { kind, repr, width, align }
     }

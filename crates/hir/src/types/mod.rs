@@ -4,7 +4,7 @@ mod display;
 mod layout;
 mod signature;
 
-use altitude_base::{IdVec, Name, Type, define_id};
+use altitude_base::{Id, IdVec, Name, Type, define_id};
 use rustc_hash::FxHashMap;
 
 pub use layout::{Stride, Width};
@@ -58,6 +58,9 @@ pub enum TypeKind {
         /// Whether more arguments may follow.
         variadic: bool,
     },
+    /// The type of an expression that control never comes out of, such as a trap or a `return`. The
+    /// [`Builder`](crate::Builder) lets it stand where a value of any type is wanted.
+    Never,
 }
 
 /// The range of one subscript.
@@ -146,6 +149,18 @@ impl Types {
     /// The type of an expression that has no value.
     pub fn void(&self) -> TypeId {
         self.void
+    }
+
+    /// The type of an expression that [never has a value](TypeKind::Never), or the result of a function
+    /// that never returns.
+    pub fn never(&mut self) -> TypeId {
+        self.intern(TypeKind::Never)
+    }
+
+    /// Whether `ty` is [`never`](Self::never).
+    #[inline]
+    pub fn is_never(&self, ty: TypeId) -> bool {
+        matches!(self.kind(ty), TypeKind::Never)
     }
 
     /// The type that is just `repr`: `bool`, a signed `i32`, a pointer to void.
@@ -281,6 +296,11 @@ impl Types {
 impl Dimension {
     /// Subscripts that start at `low`.
     pub fn new(low: i64, extent: Extent) -> Self {
+        // Functions share their types, so the variable is no one function's.
+        let extent = match extent {
+            Extent::Dynamic(variable) => Extent::Dynamic(VarId::new(variable.index())),
+            _ => extent,
+        };
         Self { low, extent }
     }
 

@@ -21,8 +21,10 @@ impl Types {
         for &ty in params.iter().chain(extra) {
             all.push(self.param(ty)?);
         }
-        let result = self.repr(*result).map(|repr| Param::new(repr, self.extension(*result)));
-        let signature = Signature::new(all, result);
+        let scalar = self.repr(*result).map(|repr| Param::new(repr, self.extension(*result)));
+        let signature = Signature::new(all, scalar);
+        let signature =
+            if self.is_never(*result) { signature.never_returning() } else { signature };
         Some(if *variadic { signature.variadic(fixed) } else { signature })
     }
 

@@ -1,5 +1,6 @@
 //! Tests of the typed tree, through its public API.
 
+mod builder;
 mod interpreter;
 mod printer;
 mod vectors;

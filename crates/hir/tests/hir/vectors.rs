@@ -53,5 +53,5 @@ fn what_a_vector_cannot_be() {
     assert!(fault(|b, v| b.zero(b.ty(v))).contains("a vector cannot be a constant"));
     assert!(fault(|b, v| b.assign_postfix(v, v)).contains("postfix"));
     assert!(fault(|b, v| b.with_access(v, Access::Volatile)).contains("volatile"));
-    assert!(fault(|b, v| b.binary(BinOp::Div, v, v)).contains("does not take operands"));
+    assert!(fault(|b, v| b.binary(BinOp::Div, v, v)).contains("does not take"));
 }

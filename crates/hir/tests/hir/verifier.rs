@@ -29,35 +29,32 @@ fn check_value(misuse: impl FnOnce(&mut Builder, ExprId, ExprId) -> ExprId, expe
 fn operands_of_the_wrong_type() {
     check_value(
         |b, x, yes| b.binary(BinOp::Add, x, yes),
-        expect!["the operator does not take operands of these types (here)"],
+        expect!["the operands of `+` are `i32` and `bool`, but must have one type (here)"],
     );
-    check_value(
-        |b, _, yes| b.unary(UnOp::Neg, yes),
-        expect!["the operator does not take operands of these types (here)"],
-    );
+    check_value(|b, _, yes| b.unary(UnOp::Neg, yes), expect!["`-` does not take `bool` (here)"]);
     check_value(
         |b, _, yes| b.compare(Comparison::Lt, yes, yes),
-        expect!["the operator does not take operands of these types (here)"],
+        expect!["`<` does not take `bool` (here)"],
     );
     check_value(
         |b, x, _| b.and(x, x),
-        expect!["the operator does not take operands of these types (here)"],
+        expect!["the left operand of `and` is `i32`, and not a bool (here)"],
     );
     check_value(
         |b, x, yes| b.conditional(yes, x, yes),
-        expect!["the operator does not take operands of these types (here)"],
+        expect!["the arms of `?:` are `i32` and `bool`, but must have one type (here)"],
     );
     check_value(
         |b, x, _| b.intrinsic(Intrinsic::Free, [x]),
-        expect!["the operator does not take operands of these types (here)"],
+        expect!["`free` does not take (`i32`) (here)"],
     );
     check_value(
         |b, _, yes| b.expr(Expr::Convert(Conversion::Bits, yes), int(b)),
-        expect!["there is no such conversion between these types (here)"],
+        expect!["there is no conversion `Bits` from `bool` to `i32` (here)"],
     );
     check_value(
         |b, x, _| b.call_pointer(x, []),
-        expect!["the call does not fit the function's type (here)"],
+        expect!["the callee is `i32`, and not a pointer to a function (here)"],
     );
 }
 
@@ -65,7 +62,7 @@ fn operands_of_the_wrong_type() {
 fn nodes_of_the_wrong_type() {
     check_value(
         |b, _, _| b.constant(1.5, int(b)),
-        expect!["the constant is not of its type (here)"],
+        expect!["the constant 1.5 is an `f64`, and not `i32` (here)"],
     );
     check_value(
         |b, _, _| b.expr(Expr::Zero, int(b)),
@@ -75,36 +72,34 @@ fn nodes_of_the_wrong_type() {
         let first = block(b, []);
         b.expr(Expr::Sequence(first, None), int(b))
     };
-    check_value(valueless, expect!["a sequence has the type of its value (here)"]);
+    check_value(valueless, expect!["a sequence without a value is not `i32` (here)"]);
     let printed_array = |b: &mut Builder, _, _| {
         let int = int(b);
         let array = b.types_mut().array(int, [2.into()], Order::RowMajor);
         b.expr(Expr::Intrinsic(Intrinsic::print([]).into(), [].into()), array)
     };
-    check_value(
-        printed_array,
-        expect!["the operator does not take operands of these types (here)"],
-    );
+    check_value(printed_array, expect!["`print` does not give `i32[2]` (here)"]);
 }
 
 #[test]
 fn places() {
-    check_value(|b, x, _| b.deref(x), expect!["only a pointer can be followed (here)"]);
+    check_value(
+        |b, x, _| b.deref(x),
+        expect!["only a pointer can be followed, and this is `i32` (here)"],
+    );
     check_value(
         |b, x, _| b.index(x, [x]),
-        expect![
-            "the subscripts do not fit an array, or a pointer to something of known size (here)"
-        ],
+        expect!["`i32` is no array, and no pointer to something of known size (here)"],
     );
-    check_value(|b, x, _| b.field(x, 0), expect!["the record has no such field (here)"]);
-    check_value(|b, _, yes| b.address_of(yes), expect!["only a place has an address (here)"]);
     check_value(
-        |b, _, yes| b.assign(yes, yes),
-        expect!["the target is not a place that the value fits (here)"],
+        |b, x, _| b.field(x, 0),
+        expect!["`i32` has 0 fields, and none at position 0 (here)"],
     );
+    check_value(|b, _, yes| b.address_of(yes), expect!["only a place has an address (here)"]);
+    check_value(|b, _, yes| b.assign(yes, yes), expect!["the target of `=` is not a place (here)"]);
     check_value(
         |b, x, yes| b.assign(x, yes),
-        expect!["the target is not a place that the value fits (here)"],
+        expect!["the target of `=` is `i32`, but the value is `bool` (here)"],
     );
     check_value(|b, x, _| b.previous(x), expect!["no assignment has this previous value (here)"]);
     let before_it_exists = |b: &mut Builder, _, _| {
@@ -147,11 +142,11 @@ fn ids_from_elsewhere() {
     );
     check(
         |_, _, _| Stmt::Declare(VarId::new(99), None),
-        expect!["the value does not fit the variable (here)"],
+        expect!["the variable v99 belongs to another function (here)"],
     );
     check_value(
         |b, _, _| b.var(VarId::new(99)),
-        expect!["a variable of another type, or of another function (here)"],
+        expect!["the variable v99 belongs to another function (here)"],
     );
     check_value(|b, _, _| b.global(GlobalId::default()), expect!["an undeclared global (here)"]);
     check_value(|b, _, _| b.call(FuncId::default(), []), expect!["an undeclared function (here)"]);
@@ -167,11 +162,11 @@ fn statements() {
     check(|_, _, _| Stmt::Continue, expect!["`continue` outside a loop (here)"]);
     check(
         |_, _, yes| Stmt::Return(Some(yes)),
-        expect!["the value does not fit the function's result (here)"],
+        expect!["it must return `i32`, but returns `bool` here (here)"],
     );
     check(
         |b, x, _| Stmt::DoWhile { body: block(b, []), test: x },
-        expect!["the test is not a bool (here)"],
+        expect!["the test is `i32`, and not a bool (here)"],
     );
     check(
         |b, _, _| Stmt::Block(vec![block(b, []); 2]),
@@ -221,7 +216,7 @@ fn calls_and_signatures() {
         let (main, one) = (b.declarations().find_function("main").unwrap(), number(b, 1));
         b.call(main, [one])
     };
-    check_value(surplus, expect!["the call does not fit the function's type (here)"]);
+    check_value(surplus, expect!["`main` takes 0 arguments, but is given 1 (here)"]);
     let bodiless = |b: &mut Builder, x, _| {
         let result = b.types().plain(Type::F64);
         let ty = b.types_mut().function([], result);

@@ -69,13 +69,21 @@ fn one_instruction_to_a_block(function: &Function) -> Function {
 }
 
 /// A function has too many blocks, and too much to track in each, for dense sets.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{blocks} blocks times {members} {noun} is over the limit of {}", Self::LIMIT)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct TooLarge {
     blocks: usize,
     members: usize,
     noun: &'static str,
 }
+
+impl std::fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let Self { blocks, members, noun } = self;
+        write!(f, "{blocks} blocks times {members} {noun} is over the limit of {}", Self::LIMIT)
+    }
+}
+
+impl std::error::Error for TooLarge {}
 
 impl TooLarge {
     /// The most that the blocks times the possible members of a set may come to.

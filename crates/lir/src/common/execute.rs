@@ -101,6 +101,11 @@ impl<'a> Executor<'a> {
         site: Span,
     ) -> Result<Frame<'a>, Stop> {
         self.machine.enter(function, &mut self.words, passed, routine.template.len(), site)?;
+        self.push_frame(routine)
+    }
+
+    #[inline]
+    fn push_frame(&mut self, routine: &'a Routine) -> Result<Frame<'a>, Stop> {
         self.machine.spend(routine.edges[Routine::ENTRY as usize].take())?;
         let base = self.registers.len();
         self.registers.extend_from_slice(&routine.template);
@@ -127,9 +132,15 @@ impl<'a> Executor<'a> {
                     if let Some(routine) = self.routine(callee) {
                         self.words.clear();
                         self.words.extend(call.args().iter().map(|&arg| registers[arg as usize]));
-                        let callee =
-                            self.enter(callee, routine, call.signature().params(), site)?;
-                        self.callers.push(std::mem::replace(frame, callee));
+                        let (passed, size) = (call.signature().params(), routine.template.len());
+                        if call.signature().is_tail_call() {
+                            self.machine.enter_instead(callee, &mut self.words, passed, size)?;
+                            self.registers.truncate(frame.base);
+                            *frame = self.push_frame(routine)?;
+                        } else {
+                            let callee = self.enter(callee, routine, passed, site)?;
+                            self.callers.push(std::mem::replace(frame, callee));
+                        }
                         continue;
                     }
                     let args = scalars(frame.routine, registers, call.args());

@@ -21,7 +21,8 @@ pub use mentions::{Mention, for_each_mention};
 pub use outline::{Adjacency, Outline, block_names, is_named};
 pub use routine::EdgeCopy;
 pub(crate) use text::{
-    ACCESSES, CONVERSIONS, MODES, Token, UNSIGNED, declared_twice, pieces, with, with_conversion,
+    ACCESSES, CONVERSIONS, Dialect, MODES, Token, UNSIGNED, declared_twice, pieces, run, with,
+    with_conversion,
 };
 pub use text::{
     CallStyle, Header, Labels, Reader, Scope, Writer, read_module, version_line, write_module,

@@ -1,5 +1,7 @@
 //! Indirect triples: a list of references to triples, which can be reordered.
 
+use std::fmt;
+
 use altitude_base::{Access, BitSet, Id, IdVec};
 use rustc_hash::FxHashMap;
 
@@ -17,19 +19,30 @@ pub struct IndirectTriples {
 }
 
 /// Why an order was refused.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ReorderError {
     /// It does not list each triple exactly once.
-    #[error("the order must list each triple exactly once")]
     NotAPermutation,
     /// This triple would leave its basic block.
-    #[error("({0}) must stay in its basic block, whose jumps come last")]
     LeavesBlock(Position),
     /// The second triple depends on the first, and would run before it.
-    #[error("({1}) must stay after ({0})")]
     Dependence(Position, Position),
 }
+
+impl fmt::Display for ReorderError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NotAPermutation => write!(f, "the order must list each triple exactly once"),
+            Self::LeavesBlock(triple) => {
+                write!(f, "({triple}) must stay in its basic block, whose jumps come last")
+            }
+            Self::Dependence(first, second) => write!(f, "({second}) must stay after ({first})"),
+        }
+    }
+}
+
+impl std::error::Error for ReorderError {}
 
 impl IndirectTriples {
     /// Lists `triples` in the order that they have.

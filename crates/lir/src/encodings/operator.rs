@@ -107,6 +107,7 @@ impl Display for Operator {
             Self::Store(access) => with("*=".into(), ACCESSES, access),
             Self::IndexedStore(access, width) => with(scaled("[]=", width), ACCESSES, access),
             Self::Param => "param".into(),
+            Self::Call(ref signature) if signature.is_tail_call() => "tail call".into(),
             Self::Call(_) => "call".into(),
             Self::Intrinsic(ref what) => match &**what {
                 Intrinsic::Print(pieces) => format!("print {}", Piece::template(pieces)),

@@ -1,28 +1,56 @@
 //! The tokens of a listing: those of IR text, and the spellings that books have for them.
 
 use altitude_base::{Diagnostic, Span};
-use logos::Logos;
+use unicode_ident::{is_xid_continue, is_xid_start};
 
-use crate::common::{Reader, Token};
+use crate::common::{Dialect, Reader, Token, run};
 
 /// Unlike in IR text, `%` is no part of a name, and `3.` is a number and a dot.
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\f\u{a0}\u{feff}\u{2002}\u{2003}\u{2009}]+")]
-#[logos(skip(r"(#|//)[^\n]*", allow_greedy = true))]
-#[logos(skip r"/\*([^*]|\*+[^*/])*\*+/")]
-enum Lexeme {
-    #[regex(r"[\p{XID_Start}_$][\p{XID_Continue}$₀-₉]*(\.[0-9]+)*'*")]
-    Word,
-    #[regex(r"`([^`\\\n]|\\.)*`")]
-    QuotedName,
-    #[regex(r#""([^"\\\n]|\\.)*""#)]
-    String,
-    #[regex(r"[0-9]+(\.[0-9]+)?([eE][-+][0-9])?[0-9a-zA-Z]*")]
-    Number,
-    #[regex(r"[-+*/%&|^~!<>=(){}\[\],:;.←≤≥≠−–×∗÷¬∧∨]|<<|>>|<=|>=|==|!=|->|:=|<>|&&|\|\|")]
-    Sign,
-    #[token("\n")]
-    Newline,
+const LISTING: Dialect = Dialect {
+    blank,
+    word,
+    number,
+    signs: &[
+        ":=", "<>", "&&", "||", ".", "←", "≤", "≥", "≠", "−", "–", "×", "∗", "÷", "¬", "∧", "∨",
+    ],
+};
+
+/// A comment as C has them, or the spaces of a typesetter.
+fn blank(text: &str) -> usize {
+    match text.strip_prefix("/*").and_then(|comment| comment.split_once("*/")) {
+        Some((_, after)) => text.len() - after.len(),
+        None => run(text, |character| matches!(character, '\u{2002}' | '\u{2003}' | '\u{2009}')),
+    }
+}
+
+/// A name, with any versions such as `.2`, and any primes.
+fn word(text: &str) -> usize {
+    if !text.starts_with(|first| is_xid_start(first) || "_$".contains(first)) {
+        return 0;
+    }
+    let mut end = run(text, |next| is_xid_continue(next) || matches!(next, '$' | '₀'..='₉'));
+    while let version @ 1.. = fraction(&text[end..]) {
+        end += version;
+    }
+    end + run(&text[end..], |character| character == '\'')
+}
+
+fn number(text: &str) -> usize {
+    let mut end = digits(text);
+    end += fraction(&text[end..]);
+    if let [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] = text.as_bytes()[end..] {
+        end += 2;
+    }
+    end + run(&text[end..], |character| character.is_ascii_alphanumeric())
+}
+
+/// A dot and at least one digit.
+fn fraction(text: &str) -> usize {
+    text.strip_prefix('.').map(digits).filter(|&count| count > 0).map_or(0, |count| count + 1)
+}
+
+fn digits(text: &str) -> usize {
+    run(text, |character| character.is_ascii_digit())
 }
 
 const KEYWORDS: [&str; 21] = [
@@ -50,17 +78,10 @@ fn respell(text: &str) -> &str {
 
 pub(super) fn reader(text: &str) -> Result<Reader<'_>, Diagnostic> {
     let mut tokens = Vec::new();
-    for (lexeme, range) in Lexeme::lexer(text).spanned() {
+    for (token, range) in LISTING.scan(text) {
         let span = Span::from(range);
-        let token = match lexeme {
-            Ok(Lexeme::Word) => Token::Word,
-            Ok(Lexeme::QuotedName) => Token::QuotedName,
-            Ok(Lexeme::String) => Token::String,
-            Ok(Lexeme::Number) => Token::Number,
-            Ok(Lexeme::Sign) => Token::Sign,
-            Ok(Lexeme::Newline) => Token::Newline,
-            Err(()) => return Err(Diagnostic::error(span, "this has no meaning in a listing")),
-        };
+        let token =
+            token.ok_or_else(|| Diagnostic::error(span, "this has no meaning in a listing"))?;
         tokens.push((token, span));
     }
     let end = Span::new(text.len(), text.len());
@@ -69,10 +90,9 @@ pub(super) fn reader(text: &str) -> Result<Reader<'_>, Diagnostic> {
 }
 
 /// The lines of `text` that have tokens. What is no token is left out.
-fn lines(text: &str) -> impl Iterator<Item = Vec<(Lexeme, &str)>> {
+fn lines(text: &str) -> impl Iterator<Item = Vec<(Token, &str)>> {
     let tokens = |line| -> Vec<_> {
-        let lexemes = Lexeme::lexer(line).spanned();
-        lexemes.filter_map(|(lexeme, at)| Some((lexeme.ok()?, respell(&line[at])))).collect()
+        LISTING.scan(line).filter_map(|(token, at)| Some((token?, respell(&line[at])))).collect()
     };
     text.lines().map(tokens).filter(|tokens| !tokens.is_empty())
 }
@@ -96,9 +116,9 @@ pub fn is_bare(text: &str) -> bool {
     let mut start = lines(text);
     let Some(first) = start.next() else { return false };
     let declares = DECLARATIONS.contains(&first[0].1)
-        && first.get(1).is_none_or(|&(next, _)| next != Lexeme::Sign);
+        && first.get(1).is_none_or(|&(next, _)| next != Token::Sign);
     // A table of quadruples has a heading too, but numbered rows in the place of a body in braces.
-    let has_rows = start.next().is_some_and(|second| second[0].0 == Lexeme::Number);
+    let has_rows = start.next().is_some_and(|second| second[0].0 == Token::Number);
     (!declares || has_rows) && !has_braces(text)
 }
 
@@ -108,15 +128,15 @@ fn has_braces(text: &str) -> bool {
 
 /// Whether `text` has what only a listing would: a numbered statement, `if … goto`, `param` and the like.
 pub fn has_telltales(text: &str) -> bool {
-    let is_telltale = |line: Vec<(Lexeme, &str)>| {
+    let is_telltale = |line: Vec<(Token, &str)>| {
         let has = |word| line.iter().any(|&(_, text)| text == word);
         let is_numbered = matches!(
             line[..],
-            [(Lexeme::Number, _), (_, ":" | ")" | "."), (Lexeme::Word, _), ..]
-                | [(_, "("), (Lexeme::Number, _), (_, ")"), (Lexeme::Word, _), ..]
+            [(Token::Number, _), (_, ":" | ")" | "."), (Token::Word, _), ..]
+                | [(_, "("), (Token::Number, _), (_, ")"), (Token::Word, _), ..]
         );
         let has_prefix = line.array_windows().any(|pair| {
-            matches!(pair, [(_, "param" | "call" | "minus" | "uminus"), (Lexeme::Word, _)])
+            matches!(pair, [(_, "param" | "call" | "minus" | "uminus"), (Token::Word, _)])
         });
         let branches = (has("if") && !has("then") && !has("(")) || has("ifFalse");
         is_numbered || has_prefix || (branches && has("goto"))

@@ -5,7 +5,7 @@ use altitude_hir::{Call, Expr, ExprId};
 
 use super::Lowering;
 use super::places::Place;
-use crate::{Constant, Op, Operand};
+use crate::{Constant, Op, Operand, Terminator};
 
 /// What a void expression yields, and nothing reads.
 const NOTHING: Operand = Operand::Const(Constant::Undef(Type::Bool));
@@ -178,5 +178,15 @@ impl Lowering<'_> {
         let op = Op::call(callee, call.signature().clone(), result.into_iter().chain(args));
         let value = self.finish(id, op, used && call.signature().result().is_some());
         result.unwrap_or(value)
+    }
+
+    /// The callee leaves an aggregate result where this function was to leave it.
+    pub(super) fn tail_call(&mut self, id: ExprId, call: &Call) {
+        let mut args = self.values(&[&[call.callee()], call.args()].concat());
+        let (callee, result) = (args.remove(0), self.result.map(Operand::from));
+        let op = Op::call(callee, call.signature().clone(), result.into_iter().chain(args));
+        let has_value = call.signature().result().is_some();
+        let value = self.finish(id, op, has_value);
+        self.code.terminate(Terminator::Return(has_value.then_some(value)));
     }
 }

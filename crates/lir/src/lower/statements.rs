@@ -77,6 +77,12 @@ impl Lowering<'_> {
             Stmt::Continue => self.jump(id, self.loop_exits.on_continue.expect("verified")),
             Stmt::Goto(label) => self.jump(id, self.labels[label]),
             Stmt::Label(label) => self.code.place(self.labels[label]),
+            Stmt::Return(Some(value))
+                if let Expr::Call(call) = function.expr(value)
+                    && call.signature().is_tail_call() =>
+            {
+                self.tail_call(value, call)
+            }
             Stmt::Return(value) => {
                 let value = value.map(|value| self.value(value));
                 self.at(id);

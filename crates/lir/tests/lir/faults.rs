@@ -124,22 +124,22 @@ fn types() {
     check_bodies(
         &bodies,
         expect![[r#"
-        in `f`: this operation does not take (i32, f64) @ count = count + 1.5
-        in `f`: the result is i64, but its destination is i32 @ count = 1i64
-        in `f`: this operation does not take (i32) @ count = *count
-        in `f`: this operation does not take (ptr) @ count = (i32) p
-        in `f`: this operation does not take (i32, i32) @ count = count & 1 checked
-        in `f`: this operation has no result to assign @ count = call f(1, p)
-        in `f`: this operation does not take (i32) @ call f(1)
-        in `f`: this operation does not take (i32) @ free(1)
-        in `f`: this operation does not take (i32) @ print("{bool}", 1)
-        in `f`: this operation does not take (i32, bool) @ if count goto a
-        in `f`: this operation does not take (ptr, ptr) @ if p < p goto a
-        in `f`: the cases do not fit a value of type i8 @ switch 1i8 (128: a) else a
-        in `f`: the case 1 comes twice @ switch count (1: a, 1: a) else a
-        in `f`: it must return nothing, but returns i32 here @ return 1
-        in `f`: the alignment of a slot is not a power of two @ f
-    "#]],
+            in `f`, block B0: `+` does not take (`count`: i32, 1.5: f64) @ count = count + 1.5
+            in `f`, block B0: the result is i64, but its destination `count` is i32 @ count = 1i64
+            in `f`, block B0: a load does not take (`count`: i32) @ count = *count
+            in `f`, block B0: `(i32)` does not take (`p`: ptr) @ count = (i32) p
+            in `f`, block B0: `& checked` does not take (`count`: i32, 1: i32) @ count = count & 1 checked
+            in `f`, block B0: this operation has no result to assign @ count = call f(1, p)
+            in `f`, block B0: `f` takes 2 arguments, but is given 1 @ call f(1)
+            in `f`, block B0: `free` does not take (1: i32) @ free(1)
+            in `f`, block B0: `print` does not take (1: i32) @ print("{bool}", 1)
+            in `f`, block a: `!=` does not take (`count`: i32, false: bool) @ if count goto a
+            in `f`, block a: `<` does not take (`p`: ptr, `p`: ptr) @ if p < p goto a
+            in `f`, block a: the cases do not fit a value of type i8 @ switch 1i8 (128: a) else a
+            in `f`, block a: the case 1 comes twice @ switch count (1: a, 1: a) else a
+            in `f`, block B0: it must return nothing, but returns i32 here @ return 1
+            in `f`: the alignment of a slot is not a power of two @ f
+        "#]],
     );
 }
 
@@ -162,19 +162,19 @@ fn declarations() {
     check(
         &modules,
         expect![[r#"
-        the file is empty: it declares nothing @ 
-        expected `function`, `global` or `entry`, but found `func` @ func
-        this function has no closing `}` @ function
-        `f` is declared twice @ f
-        in `f`: it must return i32, but returns nothing here @ }
-        `f` cannot pass its parameters that way @ f
-        `g` has an alignment that is not a power of two @ g
-        `g` starts with more data than it can hold @ g
-        `h` is not declared @ h
-        `f` is not declared @ f
-        the entry does not fit the signature of `f` @ f
-        the module has an entry already @ f
-    "#]],
+            the file is empty: it declares nothing @ 
+            expected `function`, `global` or `entry`, but found `func` @ func
+            this function has no closing `}` @ function
+            `f` is declared twice @ f
+            in `f`, block B0: it must return i32, but returns nothing here @ }
+            `f` cannot pass its parameters that way @ f
+            `g` has an alignment that is not a power of two @ g
+            `g` starts with more data than it can hold @ g
+            `h` is not declared @ h
+            `f` is not declared @ f
+            the entry does not fit the signature of `f` @ f
+            the module has an entry already @ f
+        "#]],
     );
 }
 
@@ -215,12 +215,33 @@ fn misused_builders() {
     expect![[r#"
         a jump to a label that is not placed exactly once @ line
         a jump to a label that is not placed exactly once @ line
-        in `f`: an operand is not a value of this function @ line
-        in `f`: an operand is not a value of this function @ line
-        in `f`: an operand is not a value of this function @ line
-        in `f`: the destination is not a variable of this function @ line
-        in `f`: the result goes nowhere @ line
+        in `f`, block B0: v9 is not a value of this function @ line
+        in `f`, block B0: an address is not a value of this function @ line
+        in `f`, block B0: an address is not a value of this function @ line
+        in `f`, block B0: the destination is not a variable of this function @ line
+        in `f`, block B0: the result goes nowhere @ line
         in `f`: the parameters do not fit the signature @ heading
     "#]]
     .assert_eq(&misuses.map(fault).concat());
+}
+
+#[test]
+fn a_variable_of_another_builder_is_refused_though_its_index_fits() {
+    let (mut b, stolen) = (Builder::new(), Builder::new().var(None, Type::I32));
+    let own = b.var(None, Type::I32);
+    b.assign(own, Op::Copy(stolen.into()));
+    expect!["the variable v0 belongs to another function"]
+        .assert_eq(b.finish().unwrap_err().message());
+}
+
+#[test]
+fn tail_calls() {
+    let bodies = ["tail call f(count, p)\ncount = 1", "count = tail call p() as () -> i32\nreturn"];
+    check_bodies(
+        &bodies,
+        expect![[r#"
+        in `f`, block B0: a tail call must come just before a `return` of its result @ tail call f(count, p)
+        in `f`, block B0: the callee of a tail call must have the same result type as its caller @ count = tail call p() as () -> i32
+    "#]],
+    );
 }

@@ -89,7 +89,7 @@ impl<'a> Library<'a> {
     }
 }
 
-/// Calls, from `site`, a function that has no body in the module: one of the C library.
+/// Calls, from `site`, a function that has no body in the module: one of the host or of the C library.
 pub fn call_import(
     interpreter: &mut dyn Interpreter<'_>,
     function: FuncId,
@@ -100,6 +100,9 @@ pub fn call_import(
     if let Some(alias) = machine.declarations.alias(Symbol::Function(function)) {
         let target = machine.address(alias.target());
         return call_back(interpreter, target, args, site);
+    }
+    if let Some(result) = machine.call_host(function, args) {
+        return result;
     }
     let name = machine.declarations.function(function).name();
     let resolved = &mut machine.library.resolved;

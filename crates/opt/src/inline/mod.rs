@@ -7,9 +7,8 @@ mod cost;
 mod size;
 mod splice;
 
-use altitude_base::{FuncId, Remarks};
+use altitude_base::{FuncId, Remarks, map_in_parallel};
 use altitude_ssa::{Function, Module, Op, Value, clean_cfg, eliminate_dead_code};
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::cost::{Caller, Census, Weight};
@@ -103,7 +102,7 @@ impl Inliner {
             }
             outcome
         };
-        let outcomes: Vec<_> = callers.par_iter_mut().map(take_in_callees).collect();
+        let outcomes = map_in_parallel(&mut callers, take_in_callees);
         let mut again = Vec::new();
         for ((function, Round { id, .. }), outcome) in callers.into_iter().zip(outcomes) {
             module.define(id, function);

@@ -5,7 +5,7 @@ use altitude_ssa::tools::copy_body;
 use altitude_ssa::{Block, Function, Op, Replacements, Slot, Terminator, User, Value};
 use rustc_hash::FxHashMap;
 
-use crate::support::op;
+use crate::support::{op, set_op};
 
 /// Replaces each of the calls `chosen` by a copy of its function, and gives the copies of their
 /// indirect calls.
@@ -64,7 +64,9 @@ fn inline_call(
         }
     }
     // What the callee adds to its frame would otherwise stay until the caller returns.
-    let grows_frame = callee.blocks().any(|own| callee.performs(own, &Intrinsic::StackAlloc));
+    let is_tail_call = call.signature().is_tail_call();
+    let grows_frame =
+        !is_tail_call && callee.blocks().any(|own| callee.performs(own, &Intrinsic::StackAlloc));
     let mark =
         grows_frame.then(|| function.append(block, Op::intrinsic(Intrinsic::StackSave, []), span));
     let copies = copy_body(function, callee, &args);
@@ -85,6 +87,13 @@ fn inline_call(
     }
     for copy in callee.graph().reverse_postorder().iter().map(|&block| copies.block(block)) {
         let Terminator::Return(value) = *function.terminator(copy) else { continue };
+        if let Some(onward) = function.tail_call(copy) {
+            // A chain of tail calls must go on. After an ordinary call, it starts a frame later.
+            if is_tail_call {
+                continue;
+            }
+            set_op(function, onward, op(function, onward).clone().with_tail_call(false));
+        }
         if let Some((result, value)) = result.zip(value) {
             function.add_incoming(result, copy, value);
         }

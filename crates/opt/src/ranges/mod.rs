@@ -100,7 +100,22 @@ impl Facts {
         let (a, b) = (self.of(function, left)?, self.of(function, right)?);
         self.narrow(function, left, a.given(test, b)?);
         self.narrow(function, right, b.given(test.swapped(), a)?);
+        if (test, b) == (Comparison::Eq, Fact::only(0)) {
+            self.assume_no_overflow(function, from, left);
+        }
         Some(())
+    }
+
+    /// If `flag` is a signed overflow flag that is clear, its arithmetic in `block` has not wrapped.
+    fn assume_no_overflow(&mut self, function: &Function, block: Block, flag: Value) -> Option<()> {
+        let &Op::Binary(operator, _, a, b) = function.op(flag)? else { return None };
+        let arithmetic = operator.flagged().filter(|_| !operator.is_unsigned())?;
+        let is_twin = |&&inst: &&Value| *op(function, inst) == Op::binary(arithmetic, a, b);
+        let &twin = function.insts(block).iter().rev().take(LOOK_AHEAD).find(is_twin)?;
+        let (ty, a, b) = (function.type_of(twin), self.of(function, a)?, self.of(function, b)?);
+        let range = a.range.binary(arithmetic, Mode::NoOverflow, ty, b.range)?;
+        let exact = Fact::new(range, Bits::UNKNOWN);
+        self.narrow(function, twin, self.of(function, twin)?.given(Comparison::Eq, exact)?)
     }
 
     /// Enters `fact` for `value`, and what follows for the operand that it masks or extends.

@@ -92,7 +92,8 @@ impl Rules<'_> {
         if ty.is_float() {
             return self.float_binary(op, a, b);
         }
-        if op.is_commutative() && self.int(a).is_some() {
+        let is_symmetric = op.is_commutative() || op.flagged().is_some_and(BinOp::is_commutative);
+        if is_symmetric && self.int(a).is_some() {
             return Some(Op::Binary(op, mode, b, a));
         }
         if let Some(constant) = self.int(b) {
@@ -138,8 +139,12 @@ impl Rules<'_> {
         let fits =
             |value: Option<i64>| value.is_some_and(|value| ty.wrap(value as u64) == value as u64);
         Some(match (op, c) {
-            (Add | Sub | Or | Xor | Shl | Shr | ShrUnsigned, 0) | (Mul | Div | DivUnsigned, 1) => {
-                Op::Copy(a)
+            (Add | Sub | Or | Xor, 0) | (Mul | Div | DivUnsigned, 1) => Op::Copy(a),
+            (_, 0) if BinOp::EXCESSES.contains(&op) => Op::Copy(self.constant(ty, 0)),
+            (MulOverflows | MulOverflowsUnsigned, 1) => Op::Copy(self.constant(ty, 0)),
+            // The flag keeps the same operands as its difference.
+            (SubOverflows, _) if fits(c.checked_neg()) => {
+                Op::binary(AddOverflows, a, self.constant(ty, -c))
             }
             (Mul | And, 0) | (Rem | RemUnsigned, 1) | (Rem, -1) => Op::Copy(self.constant(ty, 0)),
             (And, _) if KnownBits::of(self.0, a).possible() & !magnitude == 0 => Op::Copy(a),
@@ -164,6 +169,7 @@ impl Rules<'_> {
                 let factor = eval::binary(Shl, ty, c as u64, count as u64)?;
                 Op::binary(Mul, x, self.constant(ty, factor as i64))
             }
+            (Shl | Shr | ShrUnsigned, _) if c % i64::from(ty.bits()) == 0 => Op::Copy(a),
             (Shl | Shr | ShrUnsigned, _) => return self.shift(op, a, c),
             (Div, _)
                 if let Some(&Op::Binary(Mul, Mode::NoOverflow, x, factor)) = self.0.op(a)

@@ -83,8 +83,23 @@ impl Interval {
             BinOp::Or | BinOp::Xor if is_natural && other.low >= 0 => {
                 up_to(ones_up_to(self.high.max(other.high)))
             }
+            _ if op.flagged().is_some() => up_to(self.may_overflow(op, ty, other).into()),
             _ => None,
         }
+    }
+
+    /// Whether the overflow flag `flag` may be set for some of these and some of `other`.
+    fn may_overflow(self, flag: BinOp, ty: Type, other: Self) -> bool {
+        let fits = || {
+            let (arithmetic, whole) = (flag.flagged()?, Self::whole(ty)?);
+            if !flag.is_unsigned() {
+                return Some(whole.contains(self.binary(arithmetic, Mode::Plain, ty, other)?));
+            }
+            let exact =
+                self.unsigned(ty)?.binary(arithmetic, Mode::Plain, ty, other.unsigned(ty)?)?;
+            Some(exact.low >= 0 && ty.unsigned(exact.high as u64) == exact.high as u64)
+        };
+        fits() != Some(true)
     }
 
     /// Those of its values that pass `test` against one of `other`, or more, unless there is none.
@@ -151,7 +166,7 @@ mod tests {
     fn every_result_lies_in_its_interval() {
         let byte = Interval::whole(Type::I8).unwrap();
         for_each_sample(|(left, a), (right, b)| {
-            for &op in BinOp::ALL {
+            for &op in BinOp::ALL.iter().chain(BinOp::EXCESSES) {
                 let claim =
                     left.binary(op, Mode::Plain, Type::I8, right).filter(|&all| byte.contains(all));
                 if let Some((claim, result)) =

@@ -62,8 +62,7 @@ fn a_mask_goes_if_it_keeps_every_bit_that_may_be_set() {
             B0:  # entry
                 top: i32 = a >> 24 unsigned
                 part: i32 = top & 127
-                all: i32 = a >> 32 unsigned
-                low: i32 = all & 255
+                low: i32 = a & 255
                 zeros: i32 = (i32) byte unsigned
                 signs: i32 = (i32) byte
                 other: i32 = signs & 255

@@ -3,8 +3,8 @@
 //! With a copy of its own, a handler saves a jump, and the processor predicts the next handler
 //! from this one. If a test of the range comes before the table, that is copied too.
 
-use altitude_base::{BitSet, IdVec};
 use altitude_base::graph::nest::Nest;
+use altitude_base::{BitSet, IdVec};
 
 use super::jumps::jump_target;
 use crate::{Block, Function, Instruction};
@@ -70,7 +70,11 @@ fn table_of<I>(function: &Function<I>, block: Block) -> Option<Block> {
 }
 
 /// Gives `block` a copy of its `successor` for itself.
-fn copy_successor<I: Instruction>(function: &mut Function<I>, block: Block, successor: Block) -> Block {
+fn copy_successor<I: Instruction>(
+    function: &mut Function<I>,
+    block: Block,
+    successor: Block,
+) -> Block {
     let mut copy = function.blocks[successor].clone();
     (copy.frequency, copy.is_aligned) = (function.blocks[block].frequency, false);
     let copy = function.blocks.push(copy);

@@ -59,13 +59,13 @@ fn phis() {
     check(
         &bodies,
         expect![[r#"
-        in `f`: a phi needs exactly one operand for each predecessor of its block @ x: i32 = phi()
-        in `f`: a phi needs exactly one operand for each predecessor of its block @ x: i32 = phi()
-        in `f`: a phi needs exactly one operand for each predecessor of its block @ x: i32 = phi(a: 1, a: 1)
-        in `f`: a phi needs exactly one operand for each predecessor of its block @ x: i32 = phi(b: 1)
-        in `f`: an operand is bool, which the phi is not @ x: i32 = phi(a: c)
-        in `f`: nothing may jump to the entry block @ goto a
-    "#]],
+            in `f`, block B0: the entry block cannot have a phi @ x: i32 = phi()
+            in `f`, block b: the phi `x` needs one operand for each predecessor (a), but has them for () @ x: i32 = phi()
+            in `f`, block b: the phi `x` needs one operand for each predecessor (a), but has them for (a, a) @ x: i32 = phi(a: 1, a: 1)
+            in `f`, block b: the phi `x` needs one operand for each predecessor (a), but has them for (b) @ x: i32 = phi(b: 1)
+            in `f`, block b: the phi `x` is i32, but its operand `c` is bool @ x: i32 = phi(a: c)
+            in `f`: nothing may jump to the entry block @ goto a
+        "#]],
     );
 }
 
@@ -80,11 +80,11 @@ fn definitions() {
     check(
         &bodies,
         expect![[r#"
-        in `f`: the result is i32, but its destination is i64 @ x: i64 = n + 1
-        in `f`: the definition of an operand does not dominate this use @ x: i32 = x + 1
-        in `f`: the definition of an operand does not dominate this use @ return x
-        in `f`: the definition of an operand does not dominate this use @ x: i32 = phi(a: y)
-    "#]],
+            in `f`, block B0: the result is i32, but its destination `x` is i64 @ x: i64 = n + 1
+            in `f`, block B0: `x` is defined in B0, at a point that does not dominate this use @ x: i32 = x + 1
+            in `f`, block b: `x` is defined in a, at a point that does not dominate this use @ return x
+            in `f`, block a: `y` is defined in b, at a point that does not dominate this use @ x: i32 = phi(a: y)
+        "#]],
     );
 }
 
@@ -121,13 +121,13 @@ fn misused_builders() {
         located(&verdict.unwrap_err(), "line")
     };
     expect![[r#"
-        B1 needs exactly one terminator @ line
-        B0 needs exactly one terminator @ line
+        B1 has no terminator @ line
+        a second terminator comes after the terminator of B0 @ line
         a block of another function @ line
         only a phi has incoming operands @ line
-        in `f`: an operand is not a value of this function @ line
-        in `f`: a jump to a block that does not exist @ line
-        in `f`: an operand is not a value of this function @ line
+        in `f`, block B0: v9 is not a value of this function @ line
+        in `f`, block B0: a jump to a block that does not exist @ line
+        in `f`, block B1: v9 is not a value of this function @ line
     "#]]
     .assert_eq(&misuses.map(fault).concat());
 }
@@ -146,7 +146,7 @@ fn careless_edits() {
         located(&altitude_ssa::verify(&module).unwrap_err(), &text)
     };
     expect![[r#"
-        in `f`: an operand has been removed from its block @ return x
+        in `f`, block B0: `x` has been removed from its block @ return x
         in `f`: an instruction stands in two places @ x: i32 = n + 1
         in `f`: B0 holds something that is not an instruction @ f
     "#]]

@@ -1,5 +1,6 @@
 //! Tests of SSA form, through its public API.
 
+mod builder;
 mod clean;
 mod construct;
 mod dead_code;

@@ -9,6 +9,7 @@
 //! 4. `values` turns the assignments of that tree into the edges of a graph.
 
 mod entries;
+mod excess;
 mod flow;
 mod nesting;
 mod values;

@@ -4,11 +4,11 @@
 use std::collections::BTreeMap;
 
 use altitude_base::graph::Dominators;
-use altitude_base::{Diagnostic, IdVec, Name, Span, UnOp};
+use altitude_base::{BinOp, Diagnostic, IdVec, Name, Span, UnOp};
 use altitude_lir::{Function, Operand, Var};
 
-use super::Statement;
 use super::flow::{Flow, Next, Point};
+use super::{Statement, excess};
 use crate::ir::RegionId;
 use crate::{Builder, Constant, Graph, Op, Operator, Value};
 
@@ -184,7 +184,12 @@ impl Renamer<'_> {
                 self.held(var)
             }
         });
-        self.builder.at(span).op(&op)
+        match op {
+            Op::Binary(op, _, a, b) if BinOp::EXCESSES.contains(&op) => {
+                Some(excess::spell_out(self.builder.at(span), op, a, b))
+            }
+            _ => self.builder.at(span).op(&op),
+        }
     }
 
     fn assign(&mut self, var: Var, value: Value) {

@@ -40,6 +40,14 @@ impl Sequence {
     }
 }
 
+/// The arguments of a call, ready to be passed.
+#[derive(Default)]
+pub(super) struct Arguments {
+    pub(super) in_registers: Vec<(Physical, Operand)>,
+    /// Each with its offset among those on the stack.
+    pub(super) on_stack: Vec<(Param, Value, i32)>,
+}
+
 pub(super) fn aggregate(param: &Param) -> Option<&Aggregate> {
     match param.passing() {
         Passing::ByValue(aggregate) | Passing::Result(aggregate) => Some(aggregate),
@@ -59,11 +67,11 @@ impl Selector<'_> {
         Ok(convention)
     }
 
-    /// Makes `call`, and gives its result if that is a scalar.
-    pub(super) fn call(&mut self, call: &Call<Value>) -> Result<Option<Virtual>, Diagnostic> {
+    /// Reads the arguments of `call` that go in registers, and lists the others.
+    pub(super) fn gather_arguments(&mut self, call: &Call<Value>) -> Result<Arguments, Diagnostic> {
         let (signature, convention) = (call.signature(), self.convention(call.signature())?);
-        self.frame.outgoing = self.frame.outgoing.max(convention.stack_bytes());
-        let (mut sequence, mut arguments) = (Sequence::of_arguments(), Vec::new());
+        let (mut sequence, mut all) = (Sequence::of_arguments(), Arguments::default());
+        let arguments = &mut all.in_registers;
         for ((param, &arg), place) in
             signature.params().iter().zip(call.args()).zip(convention.places())
         {
@@ -82,9 +90,7 @@ impl Selector<'_> {
                     arguments.extend(self.load_pieces(home, pieces, &mut sequence));
                 }
                 Place::ResultPieces(_) | Place::ResultExtended(_) => {}
-                &Place::Stack(offset) => {
-                    self.pass_on_stack(param, arg, Memory::through(RSP).plus(offset as i32))
-                }
+                &Place::Stack(offset) => all.on_stack.push((param.clone(), arg, offset as i32)),
                 _ => return Err(self.unsupported("this way of passing an argument")),
             }
         }
@@ -92,12 +98,28 @@ impl Selector<'_> {
         if signature.fixed().is_some() {
             arguments.push((RAX, (convention.float_registers() as i64).into()));
         }
-        let callee = match self.body.as_constant(call.callee()) {
-            Some(Constant::Symbol(symbol @ Symbol::Function(_))) => {
-                Operand::Callee(self.reference(Referent::Symbol(symbol), FixupKind::Call))
-            }
-            _ => self.register_or_memory(call.callee()),
+        Ok(all)
+    }
+
+    pub(super) fn direct_callee(&mut self, call: &Call<Value>) -> Option<Operand> {
+        let Constant::Symbol(symbol @ Symbol::Function(_)) =
+            self.body.as_constant(call.callee())?
+        else {
+            return None;
         };
+        Some(Operand::Callee(self.reference(Referent::Symbol(symbol), FixupKind::Call)))
+    }
+
+    /// Makes `call`, and gives its result if that is a scalar.
+    pub(super) fn call(&mut self, call: &Call<Value>) -> Result<Option<Virtual>, Diagnostic> {
+        let (signature, convention) = (call.signature(), self.convention(call.signature())?);
+        self.frame.outgoing = self.frame.outgoing.max(convention.stack_bytes());
+        let arguments = self.gather_arguments(call)?;
+        for (param, arg, offset) in arguments.on_stack {
+            self.pass_on_stack(&param, arg, Memory::through(RSP).plus(offset));
+        }
+        let callee =
+            self.direct_callee(call).unwrap_or_else(|| self.register_or_memory(call.callee()));
 
         let pieces = if let Some(Place::ResultPieces(pieces)) = convention.places().first() {
             &pieces[..]
@@ -108,7 +130,7 @@ impl Selector<'_> {
             pieces.iter().map(|piece| piece.ty()).chain(signature.result_type()).collect();
         let mut sequence = Sequence::of_results();
         let registers: Vec<_> = types.iter().map(|&ty| sequence.next(ty)).collect();
-        let read = self.fill(&arguments);
+        let read = self.fill(&arguments.in_registers);
         self.emit(Opcode::Call, Size::Quad, (callee, read, implied(&registers, Role::Write)));
         let results: Vec<_> = types
             .iter()
@@ -187,12 +209,18 @@ impl Selector<'_> {
             let from = self.pointee(value);
             return self.copy_known(to, from, aggregate.size());
         }
+        let (ty, word) = self.stack_word(param, value);
+        self.store(ty, to, word);
+    }
+
+    /// The register with the scalar `value` as it goes on the stack, and the type to store that as.
+    pub(super) fn stack_word(&mut self, param: &Param, value: Value) -> (Type, Operand) {
         let register = match self.passed(param, value) {
             Operand::Immediate(constant) => self.integer(constant).into(),
             Operand::Memory(memory) => self.address_in_register(memory).into(),
             register => register,
         };
-        self.store(if param.ty().is_float() { param.ty() } else { Type::I64 }, to, register);
+        (if param.ty().is_float() { param.ty() } else { Type::I64 }, register)
     }
 
     /// The `pieces` of the aggregate at `home`, each with its register from `sequence`.

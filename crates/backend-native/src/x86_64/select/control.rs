@@ -2,7 +2,7 @@
 
 use altitude_base::Diagnostic;
 use altitude_rtl::{self as rtl, Edge};
-use altitude_ssa::{Block, Terminator, Value};
+use altitude_ssa::{Block, Op, Terminator, Value};
 
 use super::Selector;
 use super::conditions::Outcome;
@@ -15,7 +15,8 @@ impl Selector<'_> {
             Terminator::Branch { test, left, right, then, otherwise } => {
                 let weights = self.likelihood.of_branch(self.block);
                 let mut edges = vec![self.edge(then, weights[0]), self.edge(otherwise, weights[1])];
-                match self.compare(test, left, right) {
+                let overflow = self.test_overflow(test, left, right).map(Outcome::When);
+                match overflow.unwrap_or_else(|| self.compare(test, left, right)) {
                     Outcome::When(condition) => {
                         self.emit_if(condition, Opcode::Branch, Size::Quad, ())
                     }
@@ -28,11 +29,8 @@ impl Selector<'_> {
             }
             Terminator::Switch(..) if self.dispatch == Some(self.block) => self.jump_to_label(),
             Terminator::Switch(value, ref switch) => self.switch(value, switch),
-            Terminator::Return(result) if self.frame.is_guarded => self.leave_if_intact(result),
-            Terminator::Return(result) => {
-                self.leave(result);
-                Vec::new()
-            }
+            Terminator::Return(result) if self.frame.is_guarded => self.leave_if_intact(result)?,
+            Terminator::Return(result) => self.return_or_tail_call(result)?,
             Terminator::Trap(_) => {
                 self.emit(Opcode::Ud2, Size::Quad, ());
                 Vec::new()
@@ -41,6 +39,23 @@ impl Selector<'_> {
         };
         self.function.block_mut(self.blocks[self.block]).set_edges(edges);
         Ok(())
+    }
+
+    /// Ends a block that returns `result`, and gives the edges that that takes.
+    pub(super) fn return_or_tail_call(
+        &mut self,
+        result: Option<Value>,
+    ) -> Result<Vec<Edge>, Diagnostic> {
+        let body = self.body;
+        if let Some(inst) = body.tail_call(self.block)
+            && let Some(Op::Call(call)) = body.op(inst)
+        {
+            self.locate(body.span(inst), self.survey.epoch(inst));
+            self.done_by_terminator = Some(inst);
+            return self.tail_call(inst, call);
+        }
+        self.leave(result);
+        Ok(Vec::new())
     }
 
     /// Emits a jump to `target`, and gives its edge.
@@ -77,6 +92,21 @@ impl Selector<'_> {
     /// A new block that gives the phis of `target` their operands, and goes there.
     pub(super) fn landing(&mut self, target: Block) -> rtl::Block {
         self.side_block(|this| vec![this.jump(target)])
+    }
+
+    /// As [`side_block`](Self::side_block), for a `fill` that may refuse.
+    pub(super) fn try_side_block(
+        &mut self,
+        fill: impl FnOnce(&mut Self) -> Result<Vec<Edge>, Diagnostic>,
+    ) -> Result<rtl::Block, Diagnostic> {
+        let mut outcome = Ok(());
+        let block = self.side_block(|this| {
+            fill(this).unwrap_or_else(|refusal| {
+                outcome = Err(refusal);
+                Vec::new()
+            })
+        });
+        outcome.map(|()| block)
     }
 
     /// A new block with the code that `fill` emits, and the edges that it gives.

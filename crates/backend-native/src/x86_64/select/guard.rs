@@ -2,7 +2,7 @@
 //! between a function's arrays and its return address, and an overrun cannot pass it unnoticed.
 
 use altitude_base::graph::frequency::SELDOM;
-use altitude_base::{Intrinsic, Passing, Prototype, StackGuard, Type};
+use altitude_base::{Diagnostic, Intrinsic, Passing, Prototype, StackGuard, Type};
 use altitude_rtl::{Edge, Virtual};
 use altitude_ssa::{Constant, Function, Value};
 
@@ -42,11 +42,11 @@ impl Selector<'_> {
     }
 
     /// Returns `result` if the canary is as it was set, and gives the edges of that test.
-    pub(super) fn leave_if_intact(&mut self, result: Option<Value>) -> Vec<Edge> {
-        let intact = self.side_block(|this| {
-            this.leave(result);
-            Vec::new()
-        });
+    pub(super) fn leave_if_intact(
+        &mut self,
+        result: Option<Value>,
+    ) -> Result<Vec<Edge>, Diagnostic> {
+        let intact = self.try_side_block(|this| this.return_or_tail_call(result))?;
         let smashed = self.side_block(|this| {
             let report = this.reference(Referent::Library("__stack_chk_fail"), FixupKind::Call);
             this.emit(Opcode::Call, Size::Quad, (Operand::Callee(report),));
@@ -57,6 +57,6 @@ impl Selector<'_> {
         let secret = self.secret();
         self.emit(Opcode::Sub, Size::Quad, (secret, Memory::at(Base::Canary)));
         self.emit_if(Condition::Equal, Opcode::Branch, Size::Quad, ());
-        vec![Edge::to(intact), Edge::to(smashed).with_weight(SELDOM)]
+        Ok(vec![Edge::to(intact), Edge::to(smashed).with_weight(SELDOM)])
     }
 }

@@ -19,10 +19,12 @@ mod labels;
 mod mathematics;
 mod memory;
 mod operands;
+mod overflow;
 mod parameters;
 mod shuffles;
 mod survey;
 mod switches;
+mod tail_calls;
 mod transit;
 mod vectors;
 
@@ -81,6 +83,8 @@ struct Selector<'a> {
     block: ssa::Block,
     span: Span,
     epoch: u32,
+    /// The instruction of the block that its terminator has taken in: a tail call, or a checked sum.
+    done_by_terminator: Option<Value>,
     /// Its instructions so far, in their order.
     code: Vec<Instruction>,
     observer: Option<Box<Observer>>,
@@ -118,6 +122,8 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
             grows: false,
             wants_frame_pointer,
             is_guarded: guard::is_guarded(prototype, body),
+            on_exhaustion: (compiler.options.on_exhaustion)
+                .map(|handler| (handler as u64, prototype.span().to_bits())),
         },
         features: compiler.options.features(),
         has_wide_vectors: false,
@@ -133,6 +139,7 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         block: body.entry(),
         span: prototype.span(),
         epoch: 0,
+        done_by_terminator: None,
         code: Vec::new(),
         observer: compiler.options.line_tables.then(|| Observer::new(body)).flatten(),
     };
@@ -168,6 +175,7 @@ pub(super) fn select(compiler: &Compiler<'_>, id: FuncId) -> Result<Routine, Dia
         strategy,
         features,
         has_wide_vectors,
+        standing: Default::default(),
         observer,
         trail: None,
     })
@@ -191,7 +199,9 @@ impl Selector<'_> {
         for (is_put_off, inst) in order {
             let op = body.op(inst).expect("a block's instructions are operations");
             let wanted = self.registers[inst];
-            if wanted.is_some() || op.has_effect() {
+            if self.done_by_terminator != Some(inst)
+                && (wanted.is_some() || op.has_effect() || op.is_tail_call())
+            {
                 self.locate(
                     body.span(inst),
                     if is_put_off { last_epoch } else { self.survey.epoch(inst) },
@@ -247,6 +257,7 @@ impl Selector<'_> {
             }
             Op::Binary(op, _, a, b) if is_vector(a) => self.vector_binary(inst, op, a, b)?,
             Op::Binary(op, mode, a, b) if op.divides() => self.divide(op, mode, a, b),
+            Op::Binary(op, _, a, b) if BinOp::EXCESSES.contains(&op) => self.excess(op, a, b),
             Op::Binary(op, _, a, b) => self.binary(inst, op, a, b)?,
             Op::Compare(test, a, b) if is_vector(a) => self.vector_compare(test, a, b),
             Op::Compare(test, a, b) => self.truth_of(test, a, b),
@@ -265,6 +276,9 @@ impl Selector<'_> {
                 self.load(ty, from)
             }
             Op::Store(access, at, value) => return self.write(access, at, value).map(|()| None),
+            Op::Call(_) if op.is_tail_call() => {
+                return Err(self.unsupported("a tail call that is not just before a return"));
+            }
             Op::Call(ref call) => return self.call(call),
             Op::Intrinsic(ref what, ref operands) => return self.intrinsic(what, operands),
             _ => return Err(self.unsupported("this operation")),

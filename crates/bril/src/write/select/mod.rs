@@ -102,6 +102,7 @@ impl Selector<'_> {
 
     fn instruction(&mut self, dest: Option<Var>, op: &Op<Operand>) -> Selected {
         match (dest, op) {
+            _ if op.is_tail_call() => Err("a tail call".into()),
             (_, Op::Call(call)) => self.call(dest, op, call.args()),
             (_, Op::Intrinsic(what, operands)) => self.intrinsic(dest, what, operands),
             (_, &Op::Store(_, at, value)) => self.store(at, value),

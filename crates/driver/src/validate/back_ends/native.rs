@@ -35,6 +35,9 @@ impl BackEnd for Native {
         bench: &Bench<'_>,
         limits: Limits,
     ) -> Result<Behaviour, Error> {
+        if let Some((name, _)) = bench.functions.first() {
+            return Err(Error::Usage(format!("another process cannot call the host's `{name}`")));
+        }
         let options = match &effort.optimized {
             Optimized::None => Options::new(),
             Optimized::AllBut(spared) => {

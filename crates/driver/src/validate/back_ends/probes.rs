@@ -138,10 +138,11 @@ impl Prober<'_> {
     }
 }
 
-/// Now that every function prints, no call may be dropped or moved.
+/// Now that every function prints, no call may be dropped or moved, and none comes last.
 fn forget_purity(op: &mut Op<Value>) {
     if let Op::Call(call) = op {
-        let signature = Signature::clone(call.signature()).with_purity(Purity::Unknown);
+        let signature =
+            Signature::clone(call.signature()).with_purity(Purity::Unknown).with_tail_call(false);
         *op = Op::call(call.callee(), signature.into(), call.args().to_vec());
     }
 }

@@ -122,7 +122,8 @@ fn floats_are_reordered_and_errno_is_dropped_only_on_request() {
     let program = "#include <math.h>
         float sum(float *a, int n) { float s = 0; while (n--) s += *a++; return s; }
         double root(double x) { return sqrt(x); }";
-    let special = "altitude build -O2 -S -o - a.c $1 | grep -oE 'addps|sqrt[a-z]*' | sort -u | xargs";
+    let special =
+        "altitude build -O2 -S -o - a.c $1 | grep -oE 'addps|sqrt[a-z]*' | sort -u | xargs";
     check(
         &[("a.c", program), ("special", special)],
         expect![[r#"

@@ -15,6 +15,7 @@ mod registers;
 mod running;
 mod signatures;
 mod symbols;
+mod tail_calls;
 mod warnings;
 
 use std::path::Path;

@@ -8,6 +8,7 @@ use super::expressions::variable;
 use super::state::Scopes;
 use crate::syntax::ast::{self, ExprId, Word};
 use crate::syntax::token::Token::{self, *};
+use crate::typing::plain;
 
 pub(super) fn starts_attribute(tokens: &[Token], _: &Scopes) -> bool {
     matches!(tokens, [Attribute, ..] | [OpenBracket, OpenBracket, ..])
@@ -27,7 +28,7 @@ pub(super) fn past_attributes(mut tokens: &[Token]) -> &[Token] {
 /// attributes = ("__attribute__" "(" "(" gnu? ("," gnu?)* ")" ")"
 ///            | "[" "[" standard? ("," standard?)* "]" "]")*
 /// gnu        = word ("(" (argument ("," argument)*)? ")")?
-/// standard   = "gnu" ":" ":" gnu | word (":" ":" word)? ("(" … ")")?
+/// standard   = "gnu" ":" ":" gnu | "clang" ":" ":" "musttail" | word (":" ":" word)? ("(" … ")")?
 /// ```
 ///
 /// Only GNU's own attributes change what a program means, so only the names of the others are kept.
@@ -41,9 +42,12 @@ pub(super) fn attributes<'t>(assignment: &Rule<'t, ExprId>) -> Rule<'t, Vec<ast:
         .boxed();
 
     let namespace = word().then_ignore(token(Colon)).then_ignore(token(Colon));
-    let is_gnu = build(namespace, |state, word: Word, _| {
-        matches!(&*state.ast.names[word.ident], "gnu" | "__gnu__")
-    });
+    let is_gnu =
+        build(namespace.then(word().rewind()), |state, (namespace, name): (Word, Word), _| {
+            let [namespace, name] =
+                [namespace, name].map(|word| plain(&state.ast.names[word.ident]));
+            namespace == "gnu" || (namespace, name) == ("clang", "musttail")
+        });
     let (is_gnu, known) = (when(at!(_, Colon), is_gnu), gnu.clone());
     let other = attribute_name(false).then(when(at!(OpenParen), skipped_group()));
     let standard = custom(move |input| match input.parse(&is_gnu)? {

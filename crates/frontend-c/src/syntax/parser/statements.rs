@@ -12,6 +12,7 @@ use super::state::{Scopes, State};
 use crate::syntax::ast::BinaryOp::Mul;
 use crate::syntax::ast::{self, AsmOperand, ExprId, Item, Label, Stmt, StmtId};
 use crate::syntax::token::Token::{self, *};
+use crate::typing::plain;
 
 /// ```text
 /// compound-statement = "{" block-item* "}"
@@ -40,7 +41,7 @@ pub(super) fn compound_statement<'t>() -> Rule<'t, StmtId> {
 /// Whether a declaration starts here. Attributes can stand before a statement as well.
 fn declares(tokens: &[Token], scopes: &Scopes) -> bool {
     match (tokens, past_attributes(tokens)) {
-        ([Attribute, ..], rest) => !matches!(rest, [Semicolon, ..]),
+        ([Attribute, ..], rest) => !matches!(rest, [Semicolon | Return, ..]),
         (_, rest) => starts_declaration(rest, scopes),
     }
 }
@@ -136,8 +137,23 @@ fn unlabelled<'t>(
             .on(at!(OpenBrace), block)
             .on(declares, fail(A_STATEMENT))
             .on(at!(Else | CloseBrace | End), fail(A_STATEMENT))
-            .on(starts_attribute, attributes(assignment).ignore_then(unlabelled))
+            .on(starts_attribute, attributed(assignment, unlabelled))
             .otherwise(evaluation)
+    })
+}
+
+/// `attributes statement`. Only `musttail` means anything there.
+fn attributed<'t>(
+    assignment: &Rule<'t, ExprId>,
+    statement: Rule<'t, StmtId>,
+) -> impl Part<'t, StmtId> {
+    build(attributes(assignment).then(statement), |state, (attributes, statement), span| {
+        let is_musttail = |attribute: &ast::Attribute| matches!(attribute, ast::Attribute::Gnu(name, _) if plain(&state.ast.names[name.ident]) == "musttail");
+        if attributes.iter().any(is_musttail) {
+            state.stmt(Stmt::MustTail(statement), span)
+        } else {
+            statement
+        }
     })
 }
 

@@ -2,7 +2,7 @@
 
 use altitude_base::{Assembly, Intrinsic, Type};
 
-use super::lexer::Token;
+use super::Token;
 use super::reader::{Read, Reader};
 
 /// Those that are written as `name(operands) as type`.

@@ -1,41 +1,42 @@
 //! The tokens of IR text.
 
 use altitude_base::{Diagnostic, Span};
-use logos::Logos;
+use unicode_ident::{is_xid_continue, is_xid_start};
 
-#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
-#[logos(skip r"[ \t\r\f\u{a0}\u{feff}]+")]
-#[logos(skip(r"(#|//)[^\n]*", allow_greedy = true))]
-pub(crate) enum Token {
-    /// A name or a keyword: position tells which.
-    #[regex(r"[\p{XID_Start}_%$][\p{XID_Continue}%$.]*", priority = 1)]
-    Word,
-    /// Any name at all, between backquotes.
-    #[regex(r"`([^`\\\n]|\\.)*`")]
-    QuotedName,
-    #[regex(r#""([^"\\\n]|\\.)*""#)]
-    String,
-    /// With any type suffix, and without a sign.
-    #[regex(r"[0-9]([0-9a-zA-Z.]|e-[0-9]|e\+[0-9])*")]
-    Number,
-    #[regex(r"[-+*/%&|^~!<>=(){}\[\],:;]|<<|>>|<=|>=|==|!=|->|\.\.\.", priority = 2)]
-    Sign,
-    #[token("\n")]
-    Newline,
-    End,
+use super::scanner::{Dialect, Token, run};
+
+pub(super) const IR_TEXT: Dialect = Dialect { blank: |_| 0, word, number, signs: &["..."] };
+
+fn word(text: &str) -> usize {
+    if !text.starts_with(|first| is_xid_start(first) || "_%$".contains(first)) {
+        return 0;
+    }
+    run(text, |character| is_xid_continue(character) || "%$.".contains(character))
+}
+
+/// Digits, letters and dots, and the sign of an exponent.
+fn number(text: &str) -> usize {
+    let mut end = 0;
+    loop {
+        end += run(&text[end..], |character| character.is_ascii_alphanumeric() || character == '.');
+        match text.as_bytes()[end - 1..] {
+            [b'e', b'+' | b'-', b'0'..=b'9', ..] => end += 1,
+            _ => return end,
+        }
+    }
 }
 
 /// The tokens of `text`. The last two are a newline and the end.
 pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
     let end = Span::new(text.len(), text.len());
     let mut tokens = Vec::new();
-    for (token, range) in Token::lexer(text).spanned() {
+    for (token, range) in IR_TEXT.scan(text) {
         let message = match text[range.start..].chars().next() {
             Some('"' | '`') => "this quotation is not closed on its line",
             _ => "this character has no meaning here",
         };
         let span = Span::from(range);
-        tokens.push((token.map_err(|()| Diagnostic::error(span, message))?, span));
+        tokens.push((token.ok_or_else(|| Diagnostic::error(span, message))?, span));
     }
     tokens.extend([(Token::Newline, end), (Token::End, end)]);
     Ok(tokens)
@@ -43,10 +44,8 @@ pub(super) fn tokens(text: &str) -> Result<Vec<(Token, Span)>, Diagnostic> {
 
 /// Whether `name` reads back as itself without backquotes.
 pub(super) fn is_plain(name: &str) -> bool {
-    let mut lexer = Token::lexer(name);
     !matches!(name, "call" | "true" | "false" | "null" | "undef")
-        && lexer.next() == Some(Ok(Token::Word))
-        && lexer.span() == (0..name.len())
+        && IR_TEXT.scan(name).next() == Some((Some(Token::Word), 0..name.len()))
 }
 
 /// The bytes that a quotation stands for, if its escapes are sound.

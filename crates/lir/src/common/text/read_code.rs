@@ -5,8 +5,8 @@ use altitude_base::{
     Scalar, Span, Symbol, Type, UnOp, counted,
 };
 
+use super::Token;
 use super::intrinsics::TYPED;
-use super::lexer::Token;
 use super::read_declarations::declared_twice;
 use super::reader::{Read, Reader};
 use super::{ACCESSES, CONVERSIONS, MODES, UNSIGNED};
@@ -209,13 +209,12 @@ impl Reader<'_> {
             return Ok(Op::Compare(test, left, right));
         }
         let symbol = self.peek(0);
-        let mut operators = BinOp::ALL.iter().chain(BinOp::SHUFFLES);
-        let Some(&signed) = operators.find(|op| op.symbol() == symbol) else {
-            return Ok(Op::Copy(left));
-        };
+        let operators = BinOp::ALL.iter().chain(BinOp::EXCESSES).chain(BinOp::SHUFFLES);
+        let mut operators = operators.filter(|op| op.symbol() == symbol);
+        let Some(&signed) = operators.next() else { return Ok(Op::Copy(left)) };
         self.advance();
         let right = self.operand(scope)?;
-        let unsigned = BinOp::ALL.iter().find(|op| op.symbol() == symbol && op.is_unsigned());
+        let unsigned = operators.find(|op| op.is_unsigned());
         let op = unsigned.copied().filter(|_| self.one_of(UNSIGNED).is_some()).unwrap_or(signed);
         Ok(Op::Binary(op, self.one_of(MODES).unwrap_or_default(), left, right))
     }
@@ -256,8 +255,9 @@ impl Reader<'_> {
     }
 
     fn call_or_intrinsic<S: Scope>(&mut self, scope: &mut S) -> Read<Option<Op<S::Operand>>> {
+        let is_tail_call = self.peek(1) == "call" && self.eat("tail");
         if self.eat("call") {
-            return self.call(scope).map(Some);
+            return self.call(scope).map(|call| Some(call.with_tail_call(is_tail_call)));
         }
         if self.peek(1) != "(" {
             return Ok(None);

@@ -6,7 +6,7 @@ use altitude_base::{
     Span, Symbol, Type,
 };
 
-use super::lexer::Token;
+use super::Token;
 use super::reader::{Read, Reader};
 use super::{GUARDS, INLININGS, LINKAGES, PURITIES, VISIBILITIES, version};
 

@@ -2,7 +2,8 @@
 
 use altitude_base::{Diagnostic, Name, Scalar, Span, Type};
 
-use super::lexer::{Token, tokens, unquote};
+use super::Token;
+use super::lexer::{tokens, unquote};
 
 pub(super) type Read<T> = Result<T, Diagnostic>;
 

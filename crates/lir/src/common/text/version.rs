@@ -3,9 +3,9 @@
 use std::fmt::{self, Display};
 
 use altitude_base::Diagnostic;
-use logos::Logos;
 
-use super::lexer::Token;
+use super::Token;
+use super::lexer::IR_TEXT;
 
 /// Goes up when text that could be read would be read differently, or no longer. Every earlier
 /// version stays readable, and a file without the line is in the first.
@@ -18,8 +18,9 @@ pub fn version_line() -> impl Display {
 
 /// Refuses a version that is not known. It looks no further, since even the tokens may be new.
 pub(super) fn check(text: &str) -> Result<(), Diagnostic> {
-    let lexer = Token::lexer(text).spanned();
-    let mut ranges = lexer.skip_while(|(token, _)| *token == Ok(Token::Newline)).map(|(_, at)| at);
+    let lexer = IR_TEXT.scan(text);
+    let mut ranges =
+        lexer.skip_while(|(token, _)| *token == Some(Token::Newline)).map(|(_, at)| at);
     let Some(keyword) = ranges.next().filter(|at| &text[at.clone()] == "version") else {
         return Ok(());
     };

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 use std::fmt::Display;
 
 use altitude_base::{
-    Comparison, Conversion, Declarations, FuncId, Id, Intrinsic, Piece, Scalar, Symbol, Type,
+    Comparison, Conversion, Declarations, FuncId, Id, Intrinsic, Piece, Scalar, Signature, Symbol,
+    Type,
 };
 
 use super::intrinsics::{assembly, type_argument};
@@ -205,18 +206,20 @@ impl<'a, B: Operands> Writer<'a, B> {
     }
 
     fn call(&self, call: &Call<B::Operand>) -> String {
-        let callee = self.base(call.callee());
+        let (callee, own) = (self.base(call.callee()), call.signature());
+        let keyword = if own.is_tail_call() { "tail call" } else { "call" };
         let text = match self.style {
-            CallStyle::Listed => format!("call {callee}({})", self.list(call.args())),
-            CallStyle::Counted => format!("call {callee}, {}", call.args().len()),
+            CallStyle::Listed => format!("{keyword} {callee}({})", self.list(call.args())),
+            CallStyle::Counted => format!("{keyword} {callee}, {}", call.args().len()),
         };
+        let own = Signature::clone(own).with_tail_call(false);
         match self.body.resolve(call.callee()) {
             Source::Constant(Constant::Symbol(Symbol::Function(id)))
-                if self.declarations.function(id).signature() == call.signature() =>
+                if **self.declarations.function(id).signature() == own =>
             {
                 text
             }
-            _ => format!("{text} as {}", signature(call.signature(), &[])),
+            _ => format!("{text} as {}", signature(&own, &[])),
         }
     }
 

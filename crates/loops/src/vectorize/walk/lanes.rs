@@ -97,6 +97,9 @@ impl Walker<'_, '_> {
         b: Value,
         ty: Type,
     ) -> Result<StepId> {
+        if BinOp::EXCESSES.contains(&op) {
+            return Err(MISSING.into());
+        }
         let (a, b) = self.pair(a, b, ty)?;
         let (op, b) = if op.divides() { self.division(op, a, b)? } else { (op, b) };
         self.plan.scalar_cost += if op == BinOp::Div { cost::DIVISION } else { 1 };

@@ -2,14 +2,15 @@
 //!
 //! Scalars are compared by how they are held, so an `int` may be stored in an `unsigned`.
 
+mod typing;
+
 use altitude_base::{
-    BitSet, Declarations, Diagnostic, FuncId, Id, Param, Passing, Span, Symbol, Type, recurse,
+    BitSet, Declarations, Diagnostic, FuncId, Id, Param, Passing, Span, Type, recurse,
 };
 use rustc_hash::FxHashMap;
 
 use crate::{
-    Call, Expr, ExprId, Function, Label, Module, Node, Stmt, StmtId, Switch, TypeId, TypeKind,
-    Types, VarId, Width,
+    Expr, ExprId, Function, Label, Module, Node, Stmt, StmtId, Switch, TypeId, Types, VarId,
 };
 
 /// Checks `module`, and reports its first fault.
@@ -52,6 +53,8 @@ struct Context {
     may_continue: bool,
     /// How the target of the innermost assignment is held.
     previous: Option<Type>,
+    /// The value of the innermost `return`, which alone may be a tail call.
+    returned: Option<ExprId>,
 }
 
 type Verdict = Result<(), Diagnostic>;
@@ -78,11 +81,17 @@ impl Verifier<'_> {
         self.require_own(body.into(), prototype.span())?;
         self.region(
             body,
-            Context { region: body, may_break: false, may_continue: false, previous: None },
+            Context {
+                region: body,
+                may_break: false,
+                may_continue: false,
+                previous: None,
+                returned: None,
+            },
         )?;
         self.jumps.iter().try_for_each(|(label, time, jump)| {
-            let lands =
-                self.placed.get(label).is_some_and(|region| self.regions[region].contains(time));
+            let lands = !function.owner.disowns(*label)
+                && self.placed.get(label).is_some_and(|region| self.regions[region].contains(time));
             self.require(
                 lands,
                 function.span(*jump),
@@ -119,19 +128,26 @@ impl Verifier<'_> {
             self.require_own(child, span)?;
             match (child, stmt) {
                 (Node::Stmt(child), _) => recurse(|| self.statement(child, inner))?,
-                (Node::Expr(value), Stmt::Declare(..)) => self.stored(value, context)?,
-                (Node::Expr(value), _) => self.expression(value, context)?,
+                (Node::Expr(value), Stmt::Declare(..)) => {
+                    self.stored(value, Context { returned: None, ..context })?
+                }
+                (Node::Expr(value), Stmt::Return(_)) => {
+                    self.expression(value, Context { returned: Some(value), ..context })?
+                }
+                (Node::Expr(value), _) => {
+                    self.expression(value, Context { returned: None, ..context })?
+                }
             }
         }
 
         let (holds, fault) = match *stmt {
             Stmt::Expr(_) | Stmt::Block(_) | Stmt::Trap(_) => return Ok(()),
-            Stmt::Declare(variable, value) => {
-                let fits = |ty| value.is_none_or(|value| self.same(ty, function.ty(value)));
-                (self.variable(variable).is_some_and(fits), "the value does not fit the variable")
-            }
-            Stmt::If { test, .. } | Stmt::While { test, .. } | Stmt::DoWhile { test, .. } => {
-                (self.is_bool(test), "the test is not a bool")
+            Stmt::Declare(..)
+            | Stmt::Return(_)
+            | Stmt::If { .. }
+            | Stmt::While { .. }
+            | Stmt::DoWhile { .. } => {
+                return self.statement_typing(stmt).map_err(|fault| self.fault(span, &fault));
             }
             Stmt::Switch(ref switch) => {
                 let labels = switch.cases().iter().map(|case| case.label()).chain(switch.default());
@@ -142,6 +158,7 @@ impl Verifier<'_> {
             Stmt::Continue => (context.may_continue, "`continue` outside a loop"),
             Stmt::Label(label) => (
                 label.index() < function.label_count()
+                    && !function.owner.disowns(label)
                     && self.placed.insert(label, context.region).is_none(),
                 "a label stands in two places, or belongs to another function",
             ),
@@ -149,10 +166,6 @@ impl Verifier<'_> {
                 self.jumps.push((label, time, id));
                 return Ok(());
             }
-            Stmt::Return(value) => (
-                value.is_none_or(|value| self.same(function.result(), function.ty(value))),
-                "the value does not fit the function's result",
-            ),
         };
         self.require(holds, span, fault)
     }
@@ -200,123 +213,7 @@ impl Verifier<'_> {
             position += 1;
         });
         verdict?;
-        let (holds, fault) = self.typing(id, context);
-        self.require(holds, span, fault)
-    }
-
-    /// Whether the node `id`, whose children are sound, is well typed; and the fault if not.
-    fn typing(&self, id: ExprId, context: Context) -> (bool, &'static str) {
-        let (function, types) = (self.function, self.types);
-        let (ty, repr) = (function.ty(id), self.repr(id));
-        let alike = |operand| self.same(ty, function.ty(operand));
-        let is_pointer = repr == Some(Type::Ptr);
-        let operands = "the operator does not take operands of these types";
-        match *function.expr(id) {
-            _ if repr.is_some_and(|ty| !function.access(id).accepts(ty)) => {
-                (false, "a vector cannot be volatile or atomic")
-            }
-            Expr::Const(_) | Expr::Assign { postfix: true, .. } if types.is_vector(ty) => {
-                (false, "a vector cannot be a constant, or the value of a postfix assignment")
-            }
-            Expr::Const(value) => (repr == Some(value.ty()), "the constant is not of its type"),
-            Expr::Zero => (false, "a zero aggregate is only for assignments and declarations"),
-            Expr::Function(callee) => (
-                is_pointer && self.declarations.contains(Symbol::Function(callee)),
-                "an undeclared function",
-            ),
-            Expr::Global(global) => {
-                (self.declarations.contains(Symbol::Global(global)), "an undeclared global")
-            }
-            Expr::Var(variable) => (
-                self.variable(variable).is_some_and(|declared| self.same(declared, ty)),
-                "a variable of another type, or of another function",
-            ),
-            Expr::Deref(pointer) => {
-                (self.repr(pointer) == Some(Type::Ptr), "only a pointer can be followed")
-            }
-            Expr::Index { base, ref subscripts } => {
-                let strides = types.strides(function.ty(base)).unwrap_or_default();
-                let holds = (1..=strides.len()).contains(&subscripts.len())
-                    && ty != types.void()
-                    && strides.iter().all(|stride| self.is_known(stride.width()))
-                    && subscripts.iter().all(|&i| self.repr(i).is_some_and(Type::is_integer));
-                (
-                    holds,
-                    "the subscripts do not fit an array, or a pointer to something of known size",
-                )
-            }
-            Expr::Field { record, field } => (
-                types.fields(function.ty(record)).len() > field as usize,
-                "the record has no such field",
-            ),
-            Expr::AddressOf(place) => {
-                let has_address = match *function.expr(place) {
-                    Expr::Var(variable) => function.variable(variable).is_in_memory(types),
-                    ref other => other.is_place(),
-                };
-                (is_pointer && has_address, "only a place has an address")
-            }
-            Expr::Unary(op, operand) => {
-                (alike(operand) && repr.is_some_and(|ty| op.accepts(ty)), operands)
-            }
-            Expr::Binary(op, mode, left, right) => (
-                alike(left) && alike(right) && repr.is_some_and(|ty| op.accepts(mode, ty)),
-                operands,
-            ),
-            Expr::Compare(test, left, right) => {
-                let accepted =
-                    self.repr(left).is_some_and(|ty| test.accepts(ty) && repr == Some(ty.truth()));
-                (accepted && self.repr(left) == self.repr(right), operands)
-            }
-            Expr::Convert(how, operand) => (
-                self.repr(operand).zip(repr).is_some_and(|(from, to)| how.accepts(from, to)),
-                "there is no such conversion between these types",
-            ),
-            Expr::And(left, right) | Expr::Or(left, right) => {
-                (self.is_bool(id) && alike(left) && alike(right), operands)
-            }
-            Expr::Conditional { test, then, otherwise } => {
-                let chooses = self.is_bool(test)
-                    || repr.is_some_and(|ty| self.repr(test) == Some(ty.truth()));
-                (chooses && alike(then) && alike(otherwise), operands)
-            }
-            Expr::Assign { target, value, postfix } => {
-                let storable = repr.is_some() || (!postfix && types.size(ty).is_some());
-                let holds =
-                    function.expr(target).is_place() && storable && alike(target) && alike(value);
-                (holds, "the target is not a place that the value fits")
-            }
-            Expr::Previous => (
-                repr.is_some() && repr == context.previous,
-                "no assignment has this previous value",
-            ),
-            Expr::Call(ref call) => {
-                (self.is_sound_call(call, ty), "the call does not fit the function's type")
-            }
-            Expr::Intrinsic(ref intrinsic, ref args) => {
-                let given: Option<Vec<_>> = args.iter().map(|&arg| self.repr(arg)).collect();
-                (
-                    given.is_some_and(|given| intrinsic.accepts(&given))
-                        && repr == intrinsic.result_type()
-                        && !types.is_aggregate(ty),
-                    operands,
-                )
-            }
-            Expr::Sequence(_, value) => {
-                (value.map_or(ty == types.void(), alike), "a sequence has the type of its value")
-            }
-        }
-    }
-
-    fn is_sound_call(&self, call: &Call, result: TypeId) -> bool {
-        let (function, types) = (self.function, self.types);
-        let args: Vec<_> = call.args().iter().map(|&arg| function.ty(arg)).collect();
-        let callee = types.target(function.ty(call.callee())).map(|ty| types.kind(ty));
-        let holder = call.result().and_then(|variable| self.variable(variable));
-        matches!(callee, Some(TypeKind::Function { .. }))
-            && call.signature().is_consistent()
-            && self.fits(call.signature(), &args, result)
-            && holder == types.is_aggregate(result).then_some(result)
+        self.typing(id, context).map_err(|fault| self.fault(span, &fault))
     }
 
     /// Whether values of these types can travel as `signature` says.
@@ -340,17 +237,13 @@ impl Verifier<'_> {
             && types.repr(result) == signature.result_type()
     }
 
-    fn is_known(&self, width: &Width) -> bool {
-        let repr = |&extent| self.types.repr(self.variable(extent)?);
-        width.factors().iter().all(|extent| repr(extent).is_some_and(Type::is_integer))
-    }
-
     fn same(&self, a: TypeId, b: TypeId) -> bool {
         a == b || (self.types.repr(a).is_some() && self.types.repr(a) == self.types.repr(b))
     }
 
     fn variable(&self, id: VarId) -> Option<TypeId> {
-        self.function.variables.get(id).map(|variable| variable.ty())
+        let variable = self.function.variables.get(id).filter(|_| !self.function.owner.disowns(id));
+        variable.map(|variable| variable.ty())
     }
 
     fn repr(&self, id: ExprId) -> Option<Type> {
@@ -363,19 +256,24 @@ impl Verifier<'_> {
 
     /// Checks that `child`, which the node at `span` refers to, can be looked up.
     fn require_own(&self, child: Node, span: Span) -> Verdict {
+        let Function { exprs, stmts, owner, .. } = self.function;
         let (exists, fault) = match child {
             Node::Expr(id) => {
-                (self.function.exprs.get(id).is_some(), "an expression of another function")
+                (exprs.get(id).is_some() && !owner.disowns(id), "an expression of another function")
             }
             Node::Stmt(id) => {
-                (self.function.stmts.get(id).is_some(), "a statement of another function")
+                (stmts.get(id).is_some() && !owner.disowns(id), "a statement of another function")
             }
         };
         self.require(exists, span, fault)
     }
 
     fn require(&self, holds: bool, span: Span, fault: &str) -> Verdict {
+        if holds { Ok(()) } else { Err(self.fault(span, fault)) }
+    }
+
+    fn fault(&self, span: Span, fault: &str) -> Diagnostic {
         let name = self.declarations.function(self.id).name();
-        if holds { Ok(()) } else { Err(Diagnostic::error(span, format!("in `{name}`: {fault}"))) }
+        Diagnostic::error(span, format!("in `{name}`: {fault}"))
     }
 }

@@ -118,7 +118,7 @@ impl Constraint {
 }
 
 /// The first constraint that `order` breaks, with its reason.
-pub(super) fn broken_by(order: &[&str]) -> Option<String> {
+pub(crate) fn broken_by(order: &[&str]) -> Option<String> {
     let (constraint, reason) =
         CONSTRAINTS.iter().find(|(constraint, _)| !constraint.holds(order))?;
     Some(format!("{constraint:?}: {reason}"))
@@ -126,16 +126,17 @@ pub(super) fn broken_by(order: &[&str]) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
+    use altitude_base::target::TargetDescription;
+
     use super::*;
-    use crate::{Level, Pass, Registry, Target};
+    use crate::{Level, order, table};
 
     #[test]
     fn every_level_keeps_to_the_constraints() {
-        for &target in Target::ALL {
+        let processor = TargetDescription::X86_64;
+        for target in [processor, processor.with_cache(false).with_counted_instructions(true)] {
             for level in [Level::O0, Level::O1, Level::O2] {
-                let pipeline = Registry::new().preset_for(level, target);
-                let order: Vec<_> = pipeline.passes().iter().map(Pass::name).collect();
-                assert_eq!(broken_by(&order), None, "{level:?} for {target:?}");
+                assert_eq!(broken_by(&order(level, &target)), None, "{level:?} for {target:?}");
             }
         }
     }
@@ -148,7 +149,7 @@ mod tests {
                 Last(name) => [name, "dce"],
             };
             assert!(!constraint.holds(&wrong_order), "{constraint:?}");
-            wrong_order.iter().for_each(|name| Registry::new().check_step(name).unwrap());
+            assert!(wrong_order.iter().all(|name| table::find(name).is_some()), "{constraint:?}");
         }
     }
 }

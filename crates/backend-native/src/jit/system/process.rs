@@ -27,12 +27,12 @@ unsafe extern "C" fn atexit(handler: *const c_void) -> c_int {
 }
 
 /// The address of `name` in the C library or the math library.
-pub(super) fn find(name: &str) -> Option<*const u8> {
+pub(in crate::jit) fn find(name: &str) -> Option<usize> {
     // These are in the part of glibc that is linked statically.
     match name {
-        "atexit" => return Some(atexit as *const u8),
-        "at_quick_exit" => return Some(at_quick_exit as *const u8),
-        "pthread_atfork" => return Some(libc::pthread_atfork as *const u8),
+        "atexit" => return Some(atexit as *const () as usize),
+        "at_quick_exit" => return Some(at_quick_exit as *const () as usize),
+        "pthread_atfork" => return Some(libc::pthread_atfork as *const () as usize),
         _ => {}
     }
     let name = CString::new(name).ok()?;
@@ -44,11 +44,11 @@ pub(super) fn find(name: &str) -> Option<*const u8> {
             _ => libc::dlsym(libc::dlopen(c"libm.so.6".as_ptr(), libc::RTLD_NOW), name.as_ptr()),
         }
     };
-    (!address.is_null()).then_some(address.cast_const().cast())
+    (!address.is_null()).then_some(address.expose_provenance())
 }
 
 /// Calls `main` on this thread, so that signals reach it as they would in a process of its own.
-pub(super) fn run_main(
+pub(in crate::jit) fn run_main(
     main: *const u8,
     args: &[String],
     constructors: &[*const u8],

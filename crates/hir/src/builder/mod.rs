@@ -1,19 +1,23 @@
 //! Building trees from the leaves up.
 
+mod calls;
+mod constants;
+mod control;
+mod never;
+
 use std::borrow::BorrowMut;
 use std::sync::Arc;
 
+use altitude_base::owner::Owner;
 use altitude_base::{
     Access, BinOp, Comparison, Conversion, Declarations, FuncId, Global, GlobalId, Intrinsic, Mode,
     Name, Prototype, Scalar, Signature, Span, Symbol, Type, UnOp,
 };
 use rustc_hash::FxHashMap;
 
-use crate::{
-    Call, Expr, ExprId, Function, Label, Module, Stmt, StmtId, TypeId, TypeKind, Types, VarId,
-};
+use crate::{Expr, ExprId, Function, Label, Module, Stmt, StmtId, TypeId, TypeKind, Types, VarId};
 
-/// Builds a [`Module`], one function at a time, and works out the type of each node.
+/// Builds a [`Module`], one function at a time or one inside another, and works out the type of each node.
 ///
 /// It refuses nothing: [`verify`](crate::verify) says what is wrong with the result, and where.
 ///
@@ -25,6 +29,8 @@ pub struct Builder<M = Module, F = Function> {
     /// Between functions this is scratch space, for expressions that are only typed or folded.
     function: F,
     current: Option<FuncId>,
+    /// The functions that wait for the current one to end, the innermost last.
+    suspended: Vec<(FuncId, Function)>,
     span: Span,
     symbol_types: FxHashMap<Symbol, TypeId>,
     signatures: FxHashMap<TypeId, Arc<Signature>>,
@@ -34,7 +40,7 @@ impl Builder {
     /// A builder of an empty module.
     pub fn new() -> Self {
         let types = Types::new();
-        let scratch = Function::new(types.void());
+        let scratch = Function::new(types.void(), Owner::next(|_| false));
         Self::on(Module { code: altitude_base::Module::new(), types }, scratch)
     }
 
@@ -92,6 +98,9 @@ impl Builder {
     ///
     /// They are the first variables, in order, so the function's type can already name one as a
     /// run-time extent: parameter `n` is `VarId::new(n)`.
+    ///
+    /// A function that has been begun and not ended waits until this one ends, so a lambda can be
+    /// built where it is met. Neither can use the other's variables or nodes.
     pub fn begin(
         &mut self,
         id: FuncId,
@@ -101,7 +110,9 @@ impl Builder {
         let TypeKind::Function { params, result, .. } = self.module.types.kind(ty) else {
             return Vec::new();
         };
-        (self.function, self.current) = (Function::new(*result), Some(id));
+        let own = Function::new(*result, self.next_owner());
+        let outer = std::mem::replace(&mut self.function, own);
+        self.suspended.extend(self.current.replace(id).map(|id| (id, outer)));
         let mut names = names.into_iter().map(|(name, span)| (Some(name.into()), span));
         for &ty in params {
             let (name, span) = names.next().unwrap_or((None, self.span));
@@ -113,15 +124,23 @@ impl Builder {
 
     /// Ends the function that was begun last.
     pub fn end(&mut self, body: StmtId) {
-        let scratch = Function::new(self.types().void());
-        let mut function = Function { body, ..std::mem::replace(&mut self.function, scratch) };
+        let (resumed, next) = self.suspended.pop().unzip();
+        let next = next.unwrap_or_else(|| Function::new(self.types().void(), self.function.owner));
+        let mut function = Function { body, ..std::mem::replace(&mut self.function, next) };
         // What a front end has replaced is still the program as written.
         if let Some(description) = &mut function.debug {
             description.replaced.clear();
         }
-        if let Some(id) = self.current.take() {
+        if let Some(id) = std::mem::replace(&mut self.current, resumed) {
             self.module.code.define(id, function);
         }
+    }
+
+    fn next_owner(&self) -> Owner {
+        let open = self.suspended.iter().map(|(_, function)| function.owner);
+        Owner::next(move |owner| {
+            owner == self.function.owner || open.clone().any(|open| open == owner)
+        })
     }
 
     /// The place that is the global `id`.
@@ -151,51 +170,6 @@ impl Builder {
         self.expr(Expr::AddressOf(place), ty)
     }
 
-    /// A call of the function `id`.
-    pub fn call(&mut self, id: FuncId, args: impl IntoIterator<Item = ExprId>) -> ExprId {
-        let callee = self.function_pointer(id);
-        self.call_pointer(callee, args)
-    }
-
-    /// A call of the function that `callee` points to.
-    pub fn call_pointer(
-        &mut self,
-        callee: ExprId,
-        args: impl IntoIterator<Item = ExprId>,
-    ) -> ExprId {
-        let mut args: Box<[_]> = args.into_iter().collect();
-        self.copy_aggregates_before_effects(&mut args);
-        let void = self.types().void();
-        let function = self.types().target(self.ty(callee)).unwrap_or(void);
-        let (ty, extra) = match self.types().kind(function) {
-            TypeKind::Function { params, result, variadic: true } => {
-                (*result, args.iter().skip(params.len()).map(|&arg| self.ty(arg)).collect())
-            }
-            TypeKind::Function { result, .. } => (*result, Vec::new()),
-            _ => (void, Vec::new()),
-        };
-        let signature = match extra[..] {
-            [] => self.signature(function),
-            _ => self.types().signature(function, &extra).unwrap_or_default().into(),
-        };
-        let result = self.types().is_aggregate(ty).then(|| self.temporary(ty));
-        self.expr(Expr::Call(Box::new(Call { callee, args, signature, result })), ty)
-    }
-
-    /// An aggregate is copied only when the call happens, so one that a later argument might
-    /// change goes through a temporary.
-    fn copy_aggregates_before_effects(&mut self, args: &mut [ExprId]) {
-        let acts = |&arg| self.function.exprs.get(arg).is_some() && self.function.has_effects(arg);
-        let last_effect = args.iter().rposition(acts).unwrap_or(0);
-        for arg in &mut args[..last_effect] {
-            if self.types().is_aggregate(self.ty(*arg)) {
-                let copy = self.temporary(self.ty(*arg));
-                let copy = self.var(copy);
-                *arg = self.assign(copy, *arg);
-            }
-        }
-    }
-
     fn symbol_type(&self, symbol: Symbol) -> TypeId {
         self.symbol_types.get(&symbol).copied().unwrap_or(self.types().void())
     }
@@ -221,7 +195,15 @@ impl<'a> Builder<&'a Types, &'a mut Function> {
 impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
     fn on(module: M, function: F) -> Self {
         let (symbol_types, signatures) = Default::default();
-        Self { module, function, current: None, span: Span::NONE, symbol_types, signatures }
+        Self {
+            module,
+            function,
+            current: None,
+            suspended: Vec::new(),
+            span: Span::NONE,
+            symbol_types,
+            signatures,
+        }
     }
 
     /// Says where everything built from now on comes from.
@@ -267,6 +249,7 @@ impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
 
     /// Any statement.
     pub fn stmt(&mut self, stmt: Stmt) -> StmtId {
+        let stmt = self.with_fitted_operand(stmt);
         self.function.borrow_mut().add_stmt(stmt, self.span)
     }
 
@@ -298,7 +281,7 @@ impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
         self.expr(Expr::Const(value.into()), ty)
     }
 
-    /// The constant `value`, wrapped into the integer, bool or pointer type `ty`.
+    /// The constant `value`, wrapped into the integer, bool or pointer type `ty`, or rounded to a float.
     pub fn int(&mut self, value: i64, ty: TypeId) -> ExprId {
         self.constant(Scalar::int(self.types().repr(ty).unwrap_or(Type::I64), value), ty)
     }
@@ -322,12 +305,18 @@ impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
 
     /// `*pointer`.
     pub fn deref(&mut self, pointer: ExprId) -> ExprId {
+        if self.never_ends(pointer) {
+            return pointer;
+        }
         let ty = self.types().target(self.ty(pointer));
         self.expr_or_void(Expr::Deref(pointer), ty)
     }
 
     /// The field of `record` at position `field`.
     pub fn field(&mut self, record: ExprId, field: usize) -> ExprId {
+        if self.never_ends(record) {
+            return record;
+        }
         let ty = self.types().fields(self.ty(record)).get(field).map(|field| field.ty());
         self.expr_or_void(Expr::Field { record, field: field as u32 }, ty)
     }
@@ -344,6 +333,9 @@ impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
 
     /// `op operand`.
     pub fn unary(&mut self, op: UnOp, operand: ExprId) -> ExprId {
+        if self.never_ends(operand) {
+            return operand;
+        }
         self.expr(Expr::Unary(op, operand), self.ty(operand))
     }
 
@@ -352,35 +344,53 @@ impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
         self.binary_in(Mode::Plain, op, left, right)
     }
 
-    /// `left op right`, in `mode`.
+    /// `left op right`, in `mode`. A sum, a difference or a product in `Mode::Checked` is what
+    /// [`checked`](Self::checked) makes.
     pub fn binary_in(&mut self, mode: Mode, op: BinOp, left: ExprId, right: ExprId) -> ExprId {
+        let (left, right) = self.unified(left, right);
+        if self.never_ends(left) {
+            return left;
+        } else if mode == Mode::Checked && !op.divides() {
+            return self.checked(op, left, right);
+        }
         self.expr(Expr::Binary(op, mode, left, right), self.ty(left))
     }
 
     /// `left test right`.
     pub fn compare(&mut self, test: Comparison, left: ExprId, right: ExprId) -> ExprId {
+        let (left, right) = self.unified(left, right);
+        if self.never_ends(left) {
+            return left;
+        }
         let truth = self.types().repr(self.ty(left)).map_or(Type::Bool, Type::truth);
         self.expr(Expr::Compare(test, left, right), self.types().plain(truth))
     }
 
     /// `left and right`.
     pub fn and(&mut self, left: ExprId, right: ExprId) -> ExprId {
+        let [left, right] =
+            [left, right].map(|operand| self.fitted(operand, self.types().plain(Type::Bool)));
         self.expr(Expr::And(left, right), self.ty(left))
     }
 
     /// `left or right`.
     pub fn or(&mut self, left: ExprId, right: ExprId) -> ExprId {
+        let [left, right] =
+            [left, right].map(|operand| self.fitted(operand, self.types().plain(Type::Bool)));
         self.expr(Expr::Or(left, right), self.ty(left))
     }
 
     /// `test ? then : otherwise`.
     pub fn conditional(&mut self, test: ExprId, then: ExprId, otherwise: ExprId) -> ExprId {
+        let test = self.fitted(test, self.types().plain(Type::Bool));
+        let (then, otherwise) = self.unified(then, otherwise);
         self.expr(Expr::Conditional { test, then, otherwise }, self.ty(then))
     }
 
     /// The scalar `value` as one of type `to`, by the signs of the two types. It is `value` itself
     /// if they are the same, and a comparison with zero if `to` is bool.
     pub fn convert(&mut self, value: ExprId, to: TypeId) -> ExprId {
+        let value = self.fitted(value, to);
         let (types, from) = (self.types(), self.ty(value));
         let word = types.plain(Type::I64);
         let by_sign =
@@ -406,11 +416,13 @@ impl<M: AsRef<Types>, F: BorrowMut<Function>> Builder<M, F> {
 
     /// `target = value`. For `target += x`, make `value` from [`previous`](Self::previous).
     pub fn assign(&mut self, target: ExprId, value: ExprId) -> ExprId {
+        let value = self.fitted(value, self.ty(target));
         self.expr(Expr::Assign { target, value, postfix: false }, self.ty(target))
     }
 
     /// As [`assign`](Self::assign), but it gives what `target` held before, as `x++` does.
     pub fn assign_postfix(&mut self, target: ExprId, value: ExprId) -> ExprId {
+        let value = self.fitted(value, self.ty(target));
         self.expr(Expr::Assign { target, value, postfix: true }, self.ty(target))
     }
 

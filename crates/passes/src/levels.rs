@@ -2,8 +2,19 @@
 
 use altitude_base::target::TargetDescription;
 
-use super::constraints;
-use crate::Level;
+use crate::constraints;
+
+/// How hard to optimize.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Level {
+    /// No passes.
+    O0,
+    /// The cheap passes.
+    O1,
+    /// All passes.
+    O2,
+}
 
 /// None of these changes the calls that a trap shows, or hides a store that would trap.
 const CHEAP: &[&[&str]] = &[&["sroa", "gvn", "forward-loads", "dce", "clean-cfg"]];
@@ -14,7 +25,7 @@ const EVERYTHING: &[&[&str]] = &[
     &["fission", "carry-elements", "vectorize"],
     &["simplify", "sroa", "sccp", "gvn", "dce", "clean-cfg"],
     &["tail-recursion", "switch-tables", "purity"],
-    &["inline", "dead-symbols", "arguments", "mod-ref", "unbox"],
+    &["inline", "tail-recursion", "dead-symbols", "arguments", "mod-ref", "unbox"],
     &["sccp", "forward-loads", "gvn", "thread-jumps", "clean-cfg"],
     // The first round has brought each test next to the join of the `?:` or `&&` nested in it.
     &["ranges", "thread-jumps", "clean-cfg"],
@@ -74,7 +85,8 @@ fn pays(name: &str, target: &TargetDescription) -> bool {
     }
 }
 
-pub(crate) fn order(level: Level, target: &TargetDescription) -> Vec<&'static str> {
+/// The names of the passes that `level` runs for `target`.
+pub fn order(level: Level, target: &TargetDescription) -> Vec<&'static str> {
     let mut order = match level {
         Level::O0 => Vec::new(),
         Level::O1 => CHEAP.concat(),
