@@ -11,13 +11,13 @@ use altitude_jit::hir::{Builder, Module};
 use altitude_jit::{Engine, Level, catch};
 
 const TWENTY_LINES: &str = "
-function f(n: i64) -> i64:
-    best = 0i64
-    total = 0i64
-    start = 1i64
+function f(long n):
+    best = 0
+    total = 0
+    start = 1L
     while start < n:
         x = start
-        steps = 0i64
+        steps = 0
         while x != 1:
             if x % 2 == 0:
                 x = x / 2
