@@ -3,6 +3,7 @@
 mod bench;
 mod compilers;
 mod fuzz;
+mod playground;
 mod programs;
 mod projects;
 mod real_programs;
@@ -50,6 +51,10 @@ fn main() -> ExitCode {
             Ok(request) => fuzz::run(&request).map(|()| ExitCode::SUCCESS),
             Err(message) => Ok(wrong_usage(&message)),
         },
+        Some((task, rest)) if task == "playground" => match playground::folder(rest) {
+            Some(folder) => playground::run(folder).map(|()| ExitCode::SUCCESS),
+            None => Ok(wrong_usage("`playground` takes `-o` and a folder")),
+        },
         Some((task, [])) if task == "standalone" => standalone::run().map(|()| ExitCode::SUCCESS),
         Some((task, _)) if task == "help" || task == "--help" || task == "-h" => {
             print!("{}", usage());
@@ -69,6 +74,7 @@ fn usage() -> String {
     format!(
         "Usage:\n  \
          cargo xtask pipeline FILE …            show a program at every altitude (`altitude pipeline`)\n  \
+         cargo xtask playground -o DIR          write the playground, a static site\n  \
          cargo xtask bench [GROUP…]             measure the release build: {}\n  \
          cargo xtask fuzz [CAMPAIGN…]           search for faults: random, csmith, aliasing, pressure,\n    \
            [--seeds A..B] [--seconds N]           setjmp, native[/KIND], parsers[/EXTENSION]\n    \

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::ops::Range;
 
-use altitude_base::{Declarations, FuncId, Span};
+use altitude_base::{Declarations, FuncId, Lines, Span};
 
 const INDENT: &str = "    ";
 
@@ -36,6 +36,15 @@ impl Assembly {
     pub fn function_text(&self, id: FuncId) -> Option<&str> {
         let (_, range) = self.functions.iter().find(|&&(function, _)| function == id)?;
         Some(&self.text[range.clone()])
+    }
+
+    /// The same, with the source of each line: that of the operation which ends it.
+    #[doc(hidden)]
+    pub fn function_lines(&self, id: FuncId) -> Option<Lines> {
+        let (_, range) = self.functions.iter().find(|&&(function, _)| function == id)?;
+        let text = &self.text[range.clone()];
+        let ends = text.match_indices('\n').map(|(end, _)| range.start + end.saturating_sub(1));
+        Some(Lines::new(text, ends.map(|end| self.span_at(end))))
     }
 
     /// Where the instruction at byte `offset` of the text comes from.

@@ -36,11 +36,19 @@ impl Compiled {
     }
 }
 
+/// Refuses to make code that is to run, on a host that could not run it. Listings can be had anywhere.
+pub(crate) fn check_host() -> Result<(), Diagnostic> {
+    if cfg!(all(target_arch = "x86_64", target_os = "linux", target_pointer_width = "64")) {
+        return Ok(());
+    }
+    let refusal = Diagnostic::unsupported(Span::NONE, "native code on a host that is not x86-64 Linux");
+    Err(refusal.with_help("`altitude run` interprets the program, and `--emit asm` shows its machine code"))
+}
+
 impl<'a> Compiler<'a> {
     pub(crate) fn new(module: &'a Module, options: &'a Options) -> Result<Self, Diagnostic> {
-        if !cfg!(all(target_arch = "x86_64", target_os = "linux", target_pointer_width = "64")) {
-            let construct = "native code on a host that is not x86-64 Linux";
-            return Err(Diagnostic::unsupported(Span::NONE, construct));
+        if options.jit {
+            check_host()?;
         }
         if options.jit && options.features() > FeatureLevel::of_host() {
             let construct = "running instructions that this processor does not have";

@@ -14,7 +14,7 @@ use object::{
 use rustc_hash::FxHashMap;
 
 use crate::code::Code;
-use crate::compile::{Compiled, Compiler};
+use crate::compile::{Compiled, Compiler, check_host};
 use crate::dwarf::{self, Medium, Placed, Target};
 use crate::sections::{Section, Sections};
 use crate::symbols::{self, Referent};
@@ -43,6 +43,7 @@ pub(crate) fn write(
     compiled @ Compiled { symbols, functions, .. }: &Compiled,
     sources: &Sources,
 ) -> Result<Vec<u8>, Diagnostic> {
+    check_host()?;
     compiled.check_encoded("an object that no assembler makes", "assemble its `assembly_file`")?;
     let name = compiler.options.debug_path(module_name(sources));
     let mut writer = Writer::new(&name, compiler.declarations(), Sections::new(compiler, symbols));

@@ -1,6 +1,6 @@
 //! A module between code generation and linking.
 
-use altitude_base::{Diagnostic, FuncId, Sources, Span};
+use altitude_base::{Diagnostic, FuncId, Lines, Sources, Span};
 use altitude_ssa::Module;
 
 use crate::compile::{Compiled, Compiler};
@@ -39,7 +39,19 @@ impl MachineCode {
 
     /// The instructions that were selected for `function`, in blocks and on virtual registers.
     pub fn selection(&self, function: FuncId) -> Result<String, Diagnostic> {
+        self.selection_lines(function).map(String::from)
+    }
+
+    /// The same, with the source of each line.
+    #[doc(hidden)]
+    pub fn selection_lines(&self, function: FuncId) -> Result<Lines, Diagnostic> {
         assembly::selection(&self.module, function, &self.options)
+    }
+
+    /// Its [`assembly`](Self::assembly), with the source of each line.
+    #[doc(hidden)]
+    pub fn assembly_lines(&self, function: FuncId) -> Result<Lines, Diagnostic> {
+        assembly::lines(&self.module, function, &self.options)
     }
 
     /// Where the values of that [`selection`](Self::selection) are kept.

@@ -1,6 +1,6 @@
 //! The body of a function: selected, scheduled and encoded.
 
-use altitude_base::{Declarations, Diagnostic, FuncId, Id, Scalar};
+use altitude_base::{Declarations, Diagnostic, FuncId, Id, Scalar, Span};
 use altitude_stack::{self as stack, Code, Graph, Local, Target, schedule, select};
 use wasm_encoder::{BlockType, Function, Instruction, ValType};
 
@@ -14,12 +14,15 @@ use crate::select::Selector;
 const MOST_LOCALS: usize = 50_000;
 const MOST_BYTES: usize = 7_654_321;
 
+/// Offsets in the body of a function, in increasing order, each with the source of the code from there on.
+pub(crate) type Places = Vec<(usize, Span)>;
+
 pub(crate) fn encode(
     declarations: &Declarations,
     (layout, depot): (&Layout, Option<u32>),
     id: FuncId,
     graph: &Graph,
-) -> Result<Function, Diagnostic> {
+) -> Result<(Function, Places), Diagnostic> {
     let (prototype, frame) = (declarations.function(id), Frame::new(declarations, graph));
     let is_variadic = prototype.signature().fixed().is_some();
     let mut selector = Selector { declarations, layout, depot, frame: &frame, is_variadic };
@@ -39,7 +42,7 @@ pub(crate) fn encode(
             function.instructions().local_get(pointers.callers).global_set(STACK_POINTER);
         }
     };
-    body(&mut function, &code, pointers, leave);
+    let places = body(&mut function, &code, pointers, leave);
     leave(&mut function);
     function.instructions().end();
 
@@ -47,7 +50,7 @@ pub(crate) fn encode(
         let construct = format!("a function as large as `{}` in WebAssembly", prototype.name());
         return Err(Diagnostic::unsupported(prototype.span(), construct));
     }
-    Ok(function)
+    Ok((function, places))
 }
 
 /// The locals that hold the addresses of two frames.
@@ -72,10 +75,12 @@ fn body(
     code: &Code<Wasm>,
     pointers: Pointers,
     leave: impl Fn(&mut Function),
-) {
+) -> Places {
     let number = |local: &Local| local.index() as u32;
-    let mut instructions = code.instructions().iter().peekable();
-    while let Some(instruction) = instructions.next() {
+    let mut instructions = code.instructions().iter().zip(code.spans()).peekable();
+    let mut places = Places::new();
+    while let Some((instruction, &span)) = instructions.next() {
+        places.push((function.byte_len(), span));
         let encoded = match instruction {
             stack::Instruction::Push(it) => constant(it.scalar().unwrap_or(Scalar::zero(it.ty()))),
             stack::Instruction::Apply(operation) => match &operation.code {
@@ -100,7 +105,7 @@ fn body(
             stack::Instruction::Set(local) => Instruction::LocalSet(number(local)),
             stack::Instruction::Tee(local) => Instruction::LocalTee(number(local)),
             stack::Instruction::If => {
-                if instructions.next_if(|next| matches!(next, stack::Instruction::Else)).is_some() {
+                if instructions.next_if(|(next, _)| matches!(next, stack::Instruction::Else)).is_some() {
                     function.instructions().i32_eqz();
                 }
                 Instruction::If(BlockType::Empty)
@@ -115,6 +120,9 @@ fn body(
         };
         function.instruction(&encoded);
     }
+    places.push((function.byte_len(), Span::NONE));
+    places.dedup_by_key(|&mut (_, span)| span);
+    places
 }
 
 fn constant(value: Scalar) -> Instruction<'static> {

@@ -15,10 +15,11 @@ mod tail_calls;
 pub use {altitude_base as base, altitude_ssa as ssa};
 
 use altitude_base::{
-    Declarations, Diagnostic, FuncId, Linkage, Module, Sources, Span, Symbol, Visibility,
+    Declarations, Diagnostic, FuncId, Lines, Linkage, Module, Sources, Span, Symbol, Visibility,
 };
 use rayon::prelude::*;
 
+use crate::function::Places;
 use crate::layout::Layout;
 #[cfg(feature = "run")]
 pub use crate::run::run;
@@ -30,6 +31,8 @@ pub struct Binary {
     #[cfg_attr(not(feature = "run"), expect(dead_code, reason = "only a host needs them"))]
     declarations: Declarations,
     layout: Layout,
+    /// Those of each body, in order.
+    places: Vec<Places>,
 }
 
 /// Compiles `module`. `sources` give the places that traps name.
@@ -66,13 +69,14 @@ pub fn compile(module: &altitude_ssa::Module, sources: &Sources) -> Result<Binar
     let declarations = module.declarations();
     let depot = depot.map(|depot| layout.address(Symbol::Global(depot)));
     let encode = |id, graph: &_| function::encode(declarations, (&layout, depot), id, graph);
-    let bodies = each(&module, encode)?;
+    let encoded = each(&module, encode)?.into_iter();
+    let (bodies, places): (Vec<_>, _) = encoded.map(|(id, (body, places))| ((id, body), places)).unzip();
     let bytes = sections::assemble(declarations, &layout, &exports, &bodies);
     // What is left to refuse are the limits on counts that no program comes near.
     wasmparser::validate(&bytes).map_err(|error| {
         Diagnostic::unsupported(Span::NONE, format!("this module in WebAssembly: {error}"))
     })?;
-    Ok(Binary { bytes, declarations: module.into_parts().0, layout })
+    Ok(Binary { bytes, declarations: module.into_parts().0, layout, places })
 }
 
 /// What `work` makes of each body, on all threads. Of several errors, it is the first.
@@ -98,13 +102,35 @@ impl Binary {
 
     /// Just the function `id` in the text format, if it has a body.
     pub fn function_text(&self, id: FuncId) -> Option<String> {
-        let position = self.layout.definition(id)? as usize - self.layout.imports.len();
+        self.function_lines(&[id]).pop().flatten().map(String::from)
+    }
+
+    /// The same for each of `ids`, with the source of each line.
+    #[doc(hidden)]
+    pub fn function_lines(&self, ids: &[FuncId]) -> Vec<Option<Lines>> {
+        const VALID: &str = "the module has been validated";
+        let payloads = wasmparser::Parser::new(0).parse_all(&self.bytes);
+        let starts = payloads.filter_map(|payload| match payload.expect(VALID) {
+            wasmparser::Payload::CodeSectionEntry(body) => Some(body.range().start as usize),
+            _ => None,
+        });
+        let (starts, mut text) = (Vec::from_iter(starts), String::new());
+        let lines = wasmprinter::Config::new().offsets_and_lines(&self.bytes, &mut text);
+        let lines = Vec::from_iter(lines.expect(VALID));
         // The printer escapes names, and indents all that lies inside a field further.
-        let text = self.text();
-        let start = text.match_indices("\n  (func ").nth(position)?.0 + 1;
-        let mut lines = text[start..].lines();
-        let first = lines.next();
-        let rest = lines.take_while(|line| !line.starts_with("  (") && *line != ")");
-        Some(first.into_iter().chain(rest).map(|line| format!("{}\n", &line[2..])).collect())
+        let fields = lines.chunk_by(|_, (_, next)| !next.starts_with("  (") && !next.starts_with(')'));
+        let functions = Vec::from_iter(fields.filter(|field| field[0].1.starts_with("  (func ")));
+
+        let function = |&id: &FuncId| {
+            let position = self.layout.definition(id)? as usize - self.layout.imports.len();
+            let span = |offset: usize| {
+                let (places, offset) = (&self.places[position], offset.checked_sub(starts[position])?);
+                Some(places[..places.partition_point(|&(start, _)| start <= offset)].last()?.1)
+            };
+            let lines = functions[position].iter();
+            let spans = lines.clone().map(|(offset, _)| offset.and_then(|offset| span(offset as usize)).unwrap_or_default());
+            Some(Lines::new(String::from_iter(lines.map(|(_, line)| &line[2..])), spans))
+        };
+        ids.iter().map(function).collect()
     }
 }

@@ -16,6 +16,7 @@ mod global;
 pub mod graph;
 mod id;
 mod intrinsic;
+mod lines;
 mod linking;
 mod module;
 mod names;
@@ -42,6 +43,8 @@ pub use extended::Extended;
 pub use global::{Global, Relocation};
 pub use id::{Id, IdVec};
 pub use intrinsic::{Format, Intrinsic, Piece};
+#[doc(hidden)]
+pub use lines::Lines;
 pub use linking::Alias;
 pub use module::Module;
 pub use names::UniqueNames;

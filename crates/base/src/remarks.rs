@@ -11,6 +11,8 @@ use crate::{FuncId, Span};
 pub struct Remarks {
     kept: Option<Mutex<Vec<(Span, String)>>>,
     focus: Option<Box<Focus>>,
+    /// What is said while working on each function, if that is kept apart.
+    by_function: Vec<(FuncId, Remarks)>,
 }
 
 /// The only function that is of interest.
@@ -23,12 +25,20 @@ struct Focus {
     own: Remarks,
 }
 
-static DEAF: Remarks = Remarks { kept: None, focus: None };
+static DEAF: Remarks = Remarks { kept: None, focus: None, by_function: Vec::new() };
 
 impl Remarks {
     /// One that keeps what it is told, if `listens`.
     pub fn new(listens: bool) -> Self {
-        Self { kept: listens.then(Mutex::default), focus: None }
+        Self { kept: listens.then(Mutex::default), ..Self::default() }
+    }
+
+    /// One that keeps what is said [about](Self::about) each of `functions` apart from the rest.
+    #[doc(hidden)]
+    pub fn apart(functions: impl IntoIterator<Item = FuncId>) -> Self {
+        let mut by_function = Vec::from_iter(functions.into_iter().map(|id| (id, Self::new(true))));
+        by_function.sort_by_key(|&(id, _)| id);
+        Self { by_function, ..Self::new(true) }
     }
 
     /// One that keeps only what is said [about](Self::about) `function`, or else at one of `spans`.
@@ -42,7 +52,10 @@ impl Remarks {
     #[doc(hidden)]
     pub fn about(&self, function: FuncId) -> &Self {
         match &self.focus {
-            None => self,
+            None => {
+                let found = self.by_function.binary_search_by_key(&function, |&(id, _)| id);
+                found.map_or(self, |position| &self.by_function[position].1)
+            }
             Some(focus) if focus.function == Some(function) => &focus.own,
             Some(_) => &DEAF,
         }
@@ -62,6 +75,13 @@ impl Remarks {
             let remark = (span, text());
             kept.lock().unwrap_or_else(PoisonError::into_inner).push(remark);
         }
+    }
+
+    /// Takes what has been kept [apart](Self::apart), with the function that each remark is about.
+    #[doc(hidden)]
+    pub fn take_apart(&self) -> impl Iterator<Item = (FuncId, Span, String)> {
+        let own = |&(id, ref own): &(_, Self)| own.take().into_iter().map(move |(span, text)| (id, span, text));
+        self.by_function.iter().flat_map(own)
     }
 
     /// Takes the remarks so far, each once, in the order of the source.

@@ -42,6 +42,19 @@ pub fn print(module: &Module, only: Option<FuncId>) -> Result<String, Diagnostic
     write::program(module, only).map(|program| program.to_string())
 }
 
+/// The function `id` as [`print`](fn@print) gives it, with the source of each line.
+#[doc(hidden)]
+pub fn function_lines(module: &Module, id: FuncId) -> Result<altitude_base::Lines, Diagnostic> {
+    let program = write::program(module, Some(id))?;
+    let items = program.functions.iter().flat_map(|function| &function.instrs);
+    let spans = items.map(|item| match item {
+        syntax::Item::Label(_, span) => *span,
+        syntax::Item::Instruction(instruction) => instruction.span,
+    });
+    let heading = module.declarations().function(id).span();
+    Ok(altitude_base::Lines::new(program.to_string(), std::iter::once(heading).chain(spans)))
+}
+
 /// As [`print`](fn@print), in Bril's JSON form.
 pub fn print_json(module: &Module, only: Option<FuncId>) -> Result<String, Diagnostic> {
     write::program(module, only).map(|program| json::write(&program))

@@ -1,12 +1,13 @@
 //! Running several passes in one [`Batch`], when nobody looks between them.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use altitude_base::{Remarks, map_in_parallel};
 use altitude_passes::Batch;
 use altitude_ssa::Module;
 
+use crate::clock::Instant;
 use crate::parallel::in_function;
 use crate::{Error, Pass};
 
@@ -23,8 +24,8 @@ pub(crate) fn run(passes: &[Pass], module: &mut Module) -> Result<Vec<Duration>,
             in_function(pass.name(), declarations, id, || {
                 pass.run_on_function(body, id, declarations, &remarks)
             })?;
-            let began = std::mem::replace(&mut last, Instant::now());
-            nanoseconds[position].fetch_add((last - began).as_nanos() as u64, Ordering::Relaxed);
+            let time = std::mem::replace(&mut last, Instant::now()).elapsed();
+            nanoseconds[position].fetch_add(time.as_nanos() as u64, Ordering::Relaxed);
             Ok(())
         })
     });

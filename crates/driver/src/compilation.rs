@@ -1,15 +1,16 @@
 //! The pass manager: takes a program down the altitudes, and runs the passes of each on the way.
 
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 #[cfg(feature = "native")]
 use altitude_backend_native::Options as NativeOptions;
 use altitude_base::target::FeatureLevel;
-use altitude_base::{Module, Remarks, Span};
+use altitude_base::{FuncId, Module, Remarks, Span};
 use altitude_hir::SymbolTable;
 use altitude_opt::Inliner;
 
+use crate::clock::Instant;
 use crate::lowering::{Lowering, Setting};
 use crate::parallel::whole_module;
 use crate::trace::Tracer;
@@ -47,6 +48,8 @@ pub struct Remark {
     pass: String,
     /// The position of that run of the pass among all steps.
     pub(crate) step: usize,
+    /// The function that the pass was working on, if the explorer has asked.
+    pub(crate) function: Option<FuncId>,
     span: Span,
     text: String,
 }
@@ -89,6 +92,7 @@ pub struct Compilation<'a> {
     remarks: Option<Vec<Remark>>,
     /// The only function that remarks are kept about.
     remarked: Option<String>,
+    attributes_remarks: bool,
 }
 
 impl<'a> Compilation<'a> {
@@ -113,6 +117,7 @@ impl<'a> Compilation<'a> {
             timings: Vec::new(),
             remarks: None,
             remarked: None,
+            attributes_remarks: false,
         }
     }
 
@@ -160,8 +165,9 @@ impl<'a> Compilation<'a> {
         self.remarks.as_deref().unwrap_or_default()
     }
 
-    /// Keeps the remarks of passes from now on.
+    /// Keeps the remarks of passes from now on, each with the function that it is about.
     pub(crate) fn keep_remarks(&mut self) {
+        self.attributes_remarks = true;
         self.remarks.get_or_insert_default();
     }
 
@@ -385,8 +391,10 @@ impl<'a> Compilation<'a> {
         }
         if let Some(kept) = &mut self.remarks {
             let position = self.timings.len() - 1;
-            let remark = |(span, text)| Remark { pass: name.into(), step: position, span, text };
-            kept.extend(remarks.take().into_iter().map(remark));
+            let general = remarks.take().into_iter().map(|(span, text)| (None, span, text));
+            let own = remarks.take_apart().map(|(id, span, text)| (Some(id), span, text));
+            let remark = |(function, span, text)| Remark { pass: name.into(), step: position, function, span, text };
+            kept.extend(general.chain(own).map(remark));
         }
         if let Some(watch) = watch {
             watch(step, outcome.as_ref().map(|()| &self.ir))?;
@@ -396,6 +404,9 @@ impl<'a> Compilation<'a> {
 
     /// What collects the remarks of the next step.
     fn listener(&self) -> Remarks {
+        if self.attributes_remarks && self.remarked.is_none() {
+            return Remarks::apart(self.ir.declarations().functions().map(|(id, _)| id));
+        }
         let (Some(_), Some(name)) = (&self.remarks, &self.remarked) else {
             return Remarks::new(self.remarks.is_some());
         };

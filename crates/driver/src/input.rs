@@ -91,6 +91,11 @@ impl ReadOptions {
     pub fn with_c_flag(self, flag: impl Into<OsString>) -> Self {
         Self { c: self.c.with_flag(flag), ..self }
     }
+
+    /// Reads C without the system's `cc`, and so refuses a program that needs preprocessing.
+    pub fn without_preprocessor(self) -> Self {
+        Self { c: self.c.without_preprocessor(), ..self }
+    }
 }
 
 /// A module that has been read or built, and is ready to be compiled.

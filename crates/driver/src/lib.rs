@@ -4,10 +4,13 @@ mod advice;
 #[cfg(feature = "native")]
 mod assembler;
 mod batch;
+mod clock;
 mod compilation;
 mod error;
 mod input;
 mod ir;
+#[doc(hidden)]
+pub mod live;
 mod lowering;
 #[cfg(feature = "miden-vm")]
 mod miden;

@@ -9,6 +9,7 @@ mod features;
 mod flags;
 mod initializers;
 mod lower;
+mod plain;
 mod preprocess;
 mod report;
 mod scopes;
@@ -75,7 +76,7 @@ pub fn compile(
     entry: Option<&str>,
     sources: &mut Sources,
 ) -> Result<Program, Vec<Diagnostic>> {
-    let unit = preprocess::preprocess(path, text, options)?;
+    let unit = preprocess::preprocess(path, text, options, sources)?;
     let (flags, main) = (options.language(), sources.files().len());
     let (ast, system) = syntax::parse(&unit, sources)?;
     let main_file = sources

@@ -6,16 +6,18 @@ use std::path::Path;
 use std::process::{Command, ExitStatus, Output, Stdio};
 use std::{fs, thread};
 
-use altitude_base::{Diagnostic, Span};
+use altitude_base::{Diagnostic, Sources, Span};
 
 use crate::features::{feature_flags, preprocessor_verdict};
 use crate::flags::{Dialect, Flags};
+use crate::plain;
 
 /// How to compile C.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     flags: Vec<OsString>,
     has_assembly: bool,
+    lacks_preprocessor: bool,
 }
 
 impl Options {
@@ -37,6 +39,11 @@ impl Options {
     /// `unsupported`, unless its template is empty.
     pub fn with_assembly(self, has_assembly: bool) -> Self {
         Self { has_assembly, ..self }
+    }
+
+    /// Runs no `cc`, and so refuses a program that needs preprocessing.
+    pub fn without_preprocessor(self) -> Self {
+        Self { lacks_preprocessor: true, ..self }
     }
 
     pub(crate) fn language(&self) -> Flags {
@@ -61,6 +68,7 @@ pub(crate) fn preprocess(
     path: &Path,
     bytes: Option<&[u8]>,
     options: &Options,
+    sources: &mut Sources,
 ) -> Result<Preprocessed, Vec<Diagnostic>> {
     let failure = |message| vec![Diagnostic::error(Span::NONE, message)];
     let name = path.display().to_string();
@@ -68,6 +76,17 @@ pub(crate) fn preprocess(
         Some(bytes) => bytes.to_vec(),
         None => fs::read(path).map_err(|why| failure(format!("cannot read `{name}`: {why}")))?,
     };
+    if options.lacks_preprocessor {
+        let text = plain::without_comments(&original).map_err(|place| {
+            let start = sources.add(&name, String::from_utf8_lossy(&original)).start();
+            let refusal = Diagnostic::unsupported(
+                Span::new(start + place.start, start + place.end),
+                "this line needs the C preprocessor, and there is none here",
+            );
+            vec![refusal.with_help("declare what you call, as in `int printf(const char *, ...);`")]
+        })?;
+        return Ok(Preprocessed { name, original, text, dialect: options.language().dialect });
+    }
 
     // `-dD` keeps the definitions, which tell the uses of macros from the text around them.
     let mut cc = Command::new("cc");

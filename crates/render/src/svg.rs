@@ -10,8 +10,8 @@ const MARGIN: f64 = 16.0;
 const TITLE_HEIGHT: f64 = 30.0;
 const FONTS: &str = "'DejaVu Sans Mono', Menlo, Consolas, monospace";
 
-/// The most things that are placed for one graph, and for one document. They keep the time of the
-/// layout, which grows faster than a graph does, to a few seconds.
+/// The most things that are placed for one graph, and for one document. A larger picture
+/// is of no use to a reader.
 pub(crate) const GRAPH_BUDGET: usize = 3_000;
 const DOCUMENT_BUDGET: usize = 12_000;
 

@@ -145,7 +145,7 @@ impl Writer<'_> {
         if let Some(line) = in_file.line(self.compiler.declarations().function(id).span()) {
             directive!(text, "{line}");
         }
-        text += &Routine::compile(self.compiler, id)?.assembly(self.compiler, Some(in_file));
+        text += Routine::compile(self.compiler, id)?.assembly(self.compiler, Some(in_file)).text();
         self.mark(position, code.last_mark(), &mut text);
         directive!(text, ".cfi_endproc");
         directive!(text, ".size   {name}, .-{name}");

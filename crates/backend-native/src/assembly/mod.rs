@@ -3,7 +3,7 @@
 pub(crate) mod file;
 pub(crate) mod syntax;
 
-use altitude_base::{Diagnostic, FuncId};
+use altitude_base::{Diagnostic, FuncId, Lines};
 use altitude_ssa::Module;
 
 use crate::Options;
@@ -17,6 +17,10 @@ pub fn assembly(
     function: FuncId,
     options: &Options,
 ) -> Result<String, Diagnostic> {
+    lines(module, function, options).map(String::from)
+}
+
+pub(crate) fn lines(module: &Module, function: FuncId, options: &Options) -> Result<Lines, Diagnostic> {
     let compiler = Compiler::new(module, options)?;
     Ok(Routine::compile(&compiler, function)?.assembly(&compiler, None))
 }
@@ -26,7 +30,7 @@ pub(crate) fn selection(
     module: &Module,
     function: FuncId,
     options: &Options,
-) -> Result<String, Diagnostic> {
+) -> Result<Lines, Diagnostic> {
     let compiler = Compiler::new(module, options)?;
     Ok(Routine::select(&compiler, function)?.blocks(&compiler))
 }

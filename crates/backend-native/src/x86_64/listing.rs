@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use altitude_base::{Id, Symbol, Type};
+use altitude_base::{Id, Lines, Span, Symbol, Type};
 use altitude_rtl::{self as rtl, Block, Register};
 
 use super::Routine;
@@ -25,28 +25,37 @@ pub(super) struct Listing<'a> {
 
 impl Listing<'_> {
     /// The blocks of a routine that is still on virtual registers.
-    pub(super) fn blocks(&self) -> String {
+    pub(super) fn blocks(&self) -> Lines {
         let function = &self.routine.function;
-        rtl::print(function, |_, instruction| self.instruction(instruction)).to_string()
+        let text = rtl::print(function, |_, instruction| self.instruction(instruction)).to_string();
+        // After the slots, each block has a heading, its instructions and its edges.
+        let mut spans = vec![Span::NONE; function.slots().len()];
+        for block in function.blocks().map(|block| function.block(block)) {
+            spans.push(Span::NONE);
+            spans.extend(block.instructions().iter().map(|instruction| instruction.span));
+            spans.extend(block.edges().iter().map(|_| Span::NONE));
+        }
+        Lines::new(text, spans)
     }
 
     /// The code of a finished routine, and then its constants and jump tables.
-    pub(super) fn assembly(&self) -> String {
-        let mut text = String::new();
-        self.write_code(&mut text);
-        self.write_pool(&mut text);
-        text
+    pub(super) fn assembly(&self) -> Lines {
+        let mut lines = Lines::default();
+        self.write_code(&mut lines);
+        self.write_pool(&mut lines);
+        lines
     }
 
-    fn write_code(&self, text: &mut String) {
+    fn write_code(&self, text: &mut Lines) {
         let (function, mut last_line) = (&self.routine.function, None);
         for block in function.blocks() {
             if function.block(block).is_aligned() {
-                *text += "    .p2align 4\n";
+                _ = writeln!(text, "    .p2align 4");
             }
             _ = writeln!(text, "{}:", self.block_label(block));
             let mut position = 0;
             for instruction in function.block(block).instructions() {
+                text.at(instruction.span);
                 if let Some(line) = self.in_file.and_then(|file| file.line(instruction.span))
                     && last_line.as_ref() != Some(&line)
                 {
@@ -62,10 +71,11 @@ impl Listing<'_> {
                 let suffix = jump.condition.map_or("mp", |condition| condition.encodings().suffix);
                 _ = writeln!(text, "    j{suffix:<6} {}", self.block_label(jump.target));
             }
+            text.at(Span::NONE);
         }
     }
 
-    fn write_pool(&self, text: &mut String) {
+    fn write_pool(&self, text: &mut Lines) {
         for (number, &(bits, size)) in self.routine.pool.literals.iter().enumerate() {
             let (align, label) = (size.min(FETCH).ilog2(), self.label("C", number));
             _ = writeln!(text, "    .p2align {align}\n{label}:");

@@ -31,7 +31,7 @@ mod tails;
 mod template;
 
 use altitude_base::target::FeatureLevel;
-use altitude_base::{Diagnostic, FuncId, Span};
+use altitude_base::{Diagnostic, FuncId, Lines, Span};
 use altitude_rtl::{self as rtl, Block, Strategy};
 
 use self::debug::Observer;
@@ -167,12 +167,12 @@ impl Routine {
     }
 
     /// The text of a selected routine.
-    pub(crate) fn blocks(&self, compiler: &Compiler<'_>) -> String {
+    pub(crate) fn blocks(&self, compiler: &Compiler<'_>) -> Lines {
         Listing { routine: self, compiler, in_file: None }.blocks()
     }
 
     /// The text of a compiled routine: for a reader, or for the assembler if it is `in_file`.
-    pub(crate) fn assembly(&self, compiler: &Compiler<'_>, in_file: Option<InFile<'_>>) -> String {
+    pub(crate) fn assembly(&self, compiler: &Compiler<'_>, in_file: Option<InFile<'_>>) -> Lines {
         Listing { routine: self, compiler, in_file }.assembly()
     }
 

@@ -1,7 +1,7 @@
 //! A function in Bril's operations, while it is still a graph and its variables are numbers.
 
 use altitude_base::graph::Graph;
-use altitude_base::{FuncId, IdVec, Name, define_id};
+use altitude_base::{FuncId, IdVec, Name, Span, define_id};
 
 use crate::opcode::Opcode;
 use crate::syntax::Literal;
@@ -31,6 +31,7 @@ pub(super) struct Code {
 pub(super) struct BasicBlock {
     pub(super) instructions: Vec<Instruction>,
     pub(super) exit: Exit,
+    pub(super) exit_span: Span,
 }
 
 #[derive(Clone)]
@@ -40,6 +41,7 @@ pub(super) struct Instruction {
     pub(super) args: Vec<Variable>,
     pub(super) callee: Option<FuncId>,
     pub(super) value: Option<Literal>,
+    pub(super) span: Span,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +64,7 @@ impl Code {
 
     /// Adds an empty block.
     pub(super) fn block(&mut self, exit: Exit) -> Block {
-        self.blocks.push(BasicBlock { instructions: Vec::new(), exit })
+        self.blocks.push(BasicBlock { instructions: Vec::new(), exit, exit_span: Span::NONE })
     }
 }
 
@@ -79,7 +81,7 @@ impl Instruction {
         opcode: Opcode,
         args: impl IntoIterator<Item = Variable>,
     ) -> Self {
-        Self { dest, opcode, args: args.into_iter().collect(), callee: None, value: None }
+        Self { dest, opcode, args: args.into_iter().collect(), callee: None, value: None, span: Span::NONE }
     }
 
     pub(super) fn constant(dest: Variable, value: Literal) -> Self {

@@ -8,7 +8,7 @@
 use altitude_base::graph::FlowGraph;
 use altitude_base::{BitSet, Id, IdVec};
 
-use super::code::{Block, Code, Exit};
+use super::code::{BasicBlock, Block, Code, Exit};
 use super::frequency::Frequencies;
 
 /// The most instructions that are copied to save one jump.
@@ -82,18 +82,20 @@ fn chains(code: &Code, blocks: &[Block]) -> Vec<Vec<Block>> {
 
 /// Replaces the jump that ends `block` by all that it leads to up to a `br` or `ret`, if short.
 fn copy_target(code: &mut Code, block: Block) {
-    let (mut copy, mut exit) = (Vec::new(), code.blocks[block].exit);
+    let (mut copy, mut last) = (Vec::new(), block);
     for _ in 0..LONGEST_COPY {
-        let Exit::Jump(target) = exit else {
-            code.blocks[block].instructions.append(&mut copy);
-            code.blocks[block].exit = exit;
+        let BasicBlock { exit, exit_span, .. } = code.blocks[last];
+        let Exit::Jump(next) = exit else {
+            let block = &mut code.blocks[block];
+            block.instructions.append(&mut copy);
+            (block.exit, block.exit_span) = (exit, exit_span);
             return;
         };
-        let target = &code.blocks[target];
+        let target = &code.blocks[next];
         if copy.len() + target.instructions.len() > LONGEST_COPY {
             return;
         }
         copy.extend_from_slice(&target.instructions);
-        exit = target.exit;
+        last = next;
     }
 }

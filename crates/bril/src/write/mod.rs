@@ -114,7 +114,7 @@ fn starter(module: &Module, entry: &Entry, typing: &Typing) -> Code {
     if entry.outcome() != Outcome::Ignore {
         instructions.push(Instruction::new(None, Opcode::Print, result));
     }
-    code.blocks.push(BasicBlock { instructions, exit: Exit::Return(None) });
+    code.blocks.push(BasicBlock { instructions, exit: Exit::Return(None), exit_span: Span::NONE });
     code
 }
 

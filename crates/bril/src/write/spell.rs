@@ -64,7 +64,8 @@ pub(super) fn function(name: &str, listing: &Listing, names: &FunctionNames) -> 
         instrs.extend(labels.get(block).map(|label| Item::Label(label.clone(), Span::NONE)));
         let body = code.blocks[*block].instructions.iter();
         instrs.extend(body.map(|instruction| Item::Instruction(speller.instruction(instruction))));
-        instrs.extend(exit.map(|exit| Item::Instruction(speller.exit(exit, &labels))));
+        let (exit, span) = (exit.map(|exit| speller.exit(exit, &labels)), code.blocks[*block].exit_span);
+        instrs.extend(exit.map(|exit| Item::Instruction(syntax::Instruction { span, ..exit })));
     }
     let result = code.result.map(|ty| ty.name());
     syntax::Function { name: name.into(), args, result, instrs, span: Span::NONE, end: Span::NONE }
@@ -96,7 +97,7 @@ impl Speller<'_> {
     }
 
     fn instruction(&mut self, instruction: &Instruction) -> syntax::Instruction {
-        let &Instruction { dest, opcode, ref args, callee, value } = instruction;
+        let &Instruction { dest, opcode, ref args, callee, value, span } = instruction;
         syntax::Instruction {
             op: opcode.name().into(),
             args: args.iter().map(|&arg| self.variable(arg)).collect(),
@@ -104,6 +105,7 @@ impl Speller<'_> {
             ty: dest.map(|dest| self.listing.code.ty(dest).name()),
             funcs: callee.iter().map(|id| self.functions[id].clone()).collect(),
             value,
+            span,
             ..syntax::Instruction::default()
         }
     }

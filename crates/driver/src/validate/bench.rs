@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use altitude_base::{FuncId, Purity, Scalar, Type};
 use altitude_machine::{Cause, Exit, Host, HostCall, Stop};
 
 use super::uninitialized::first_use;
 use super::{Behaviour, Symptom};
+use crate::clock::Instant;
 use crate::{Error, Ir};
 
 /// A changed program does not end if it takes this many times the steps or the time of the reference…

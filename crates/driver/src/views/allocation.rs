@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use altitude_backend_native::{AllocatedBlock, AllocatedValue, Allocation, Home, MachineCode};
+use altitude_base::{Diagnostic, FuncId, Lines, Span};
 use altitude_render::{Edge, EdgeKind, Graph, Node, NodeId};
 use serde_json::{Value, json};
 
@@ -16,20 +17,21 @@ use crate::Error;
 const MOST_DRAWN: usize = 24;
 
 pub(super) fn text(subject: &Subject<'_>) -> Result<String, Error> {
-    let listing = |code: &MachineCode, id| Ok(listing(&code.allocation(id)?));
-    of_each_function(subject, listing).map(native::text)
+    of_each_function(subject, |code, id| lines(code, id).map(String::from)).map(native::text)
 }
 
 /// The numbered instructions, and then a row for each value.
-fn listing(allocation: &Allocation) -> String {
-    let mut text = String::new();
+pub(super) fn lines(code: &MachineCode, id: FuncId) -> Result<Lines, Diagnostic> {
+    let (allocation, mut text) = (&code.allocation(id)?, Lines::default());
     for block in allocation.blocks() {
         let successors = Vec::from_iter(successors(allocation, block)).join(", ");
         let arrow = if successors.is_empty() { "" } else { "  # to " };
         _ = writeln!(text, "{}:{arrow}{successors}", block.name());
-        for (point, instruction, _) in block.instructions() {
+        for (point, instruction, span) in block.instructions() {
+            text.at(span);
             _ = writeln!(text, "{point:6}  {instruction}");
         }
+        text.at(Span::NONE);
     }
     let rows = by_variable(allocation).into_iter().map(|value| {
         let ranges =
@@ -37,10 +39,11 @@ fn listing(allocation: &Allocation) -> String {
         let ranges = ranges.collect::<Vec<_>>().join(", ");
         [or_dash(value.variable()), value.name().into(), fate(value).into(), ranges]
     });
-    match table(["variable", "value", "fate", "live"], rows) {
-        table if table.is_empty() => text,
-        table => format!("{text}\n{table}"),
+    let table = table(["variable", "value", "fate", "live"], rows);
+    if !table.is_empty() {
+        _ = write!(text, "\n{table}");
     }
+    Ok(text)
 }
 
 pub(super) fn json(subject: &Subject<'_>) -> Result<Value, Error> {

@@ -2,16 +2,17 @@
 
 use std::str::FromStr;
 
-use altitude_base::Sources;
+use altitude_base::{Sources, Symbol};
 use altitude_render::Graph;
 use altitude_ssa::Phis;
 use serde_json::{Value, json};
 
+use super::heirs::{Calls, fate};
 use super::subject::{Subject, merged};
 use super::working::{self, Table};
 use super::{Show, View, written};
-use crate::lowering::Setting;
-use crate::{Compilation, Error, Target};
+use crate::lowering::{Setting, to_ssa};
+use crate::{Compilation, Error, Ir, Target};
 
 /// Goes up when a field of the JSON is removed or changes its meaning, not when one is added.
 const JSON_VERSION: u32 = 1;
@@ -206,6 +207,15 @@ pub fn render(
     Ok(document.into_bytes())
 }
 
+/// Says where the one function that is asked for has gone, if the passes have removed it.
+fn removal(original: &Ir, subject: &Subject<'_>) -> Option<String> {
+    let (name, surviving) = (subject.options.function.as_ref()?, subject.ir.declarations());
+    let id = original.declarations().find_function(name).filter(|&id| !surviving.contains(Symbol::Function(id)))?;
+    let heirs = Calls::of(&to_ssa(original.clone()).ok()?).heirs(id, surviving);
+    let names = String::from_iter(heirs.iter().map(|heir| format!(" `{heir}`,")));
+    Some(format!("# `{name}` has been removed: {}{}\n", fate(&heirs), names.trim_end_matches(',')))
+}
+
 /// One trip down through the stages, with the views to take on the way.
 struct Descent<'a, 'c> {
     compilation: &'a mut Compilation<'c>,
@@ -217,8 +227,12 @@ struct Descent<'a, 'c> {
 impl Descent<'_, '_> {
     fn text(self) -> Result<String, Error> {
         let is_bare = self.options.is_bare();
+        let original = self.options.function.as_ref().map(|_| self.compilation.ir().clone());
         let texts = self.take(|view, subject| {
             let heading = if is_bare { String::new() } else { format!("== {} ==\n", view.name) };
+            if let Some(notice) = original.as_ref().and_then(|original| removal(original, subject)) {
+                return Ok(heading + &notice);
+            }
             let steps =
                 if subject.options.steps { working::of(view, subject)? } else { Vec::new() };
             Ok(heading + &working::text(subject, &steps) + &view.text.of(subject)?)

@@ -1,6 +1,6 @@
 //! The views `quads`, `triples` and `indirect-triples`.
 
-use altitude_base::Id;
+use altitude_base::{Id, Span};
 use altitude_lir::encodings::{IndirectTriples, Position, Quadruples, Triple, Triples};
 use altitude_lir::{Function, Printer};
 use serde_json::{Value, json};
@@ -56,6 +56,18 @@ pub(super) fn indirect_json(subject: &Subject<'_>) -> Value {
         let order: Vec<_> = code.order().iter().map(|triple| triple.index()).collect();
         merged(json!({ "order": order }), triple_list(subject, code.rows().values(), printer))
     })
+}
+
+/// The source of each line of the text of `view`, one of these three, for `function`.
+pub(super) fn spans(view: &str, function: &Function) -> Vec<Span> {
+    // The function's heading or a blank line stands above each table, and then the table's own heading.
+    let table = |rows: Vec<Span>| [vec![Span::NONE; 2], rows].concat();
+    if view == "quads" {
+        return table(Quadruples::new(function).rows().values().map(|row| row.span()).collect());
+    }
+    // Indirect triples are listed in the order of their table.
+    let triples = table(encode(function).rows().values().map(Triple::span).collect());
+    triples.repeat(if view == "triples" { 1 } else { 2 })
 }
 
 fn encode(function: &Function) -> Triples {

@@ -2,7 +2,7 @@
 //! allocation.
 
 use altitude_backend_native::MachineCode;
-use altitude_base::{Diagnostic, FuncId};
+use altitude_base::{Diagnostic, FuncId, Lines};
 use serde_json::{Value, json};
 
 use super::Subject;
@@ -46,4 +46,17 @@ fn json(listings: Vec<(&str, String)>) -> Value {
         json!({ "name": name, "lines": code.lines().map(str::trim).collect::<Value>() })
     });
     json!({ "functions": functions.collect::<Value>() })
+}
+
+/// What `show` makes of the function `id`, under its name.
+pub(super) fn lines(
+    subject: &Subject<'_>,
+    id: FuncId,
+    show: fn(&MachineCode, FuncId) -> Result<Lines, Diagnostic>,
+) -> Result<Lines, Error> {
+    let Some(Ir::Native(code)) = subject.lowered else { unreachable!("the view asks for it") };
+    let heading = subject.ir.declarations().function(id).span();
+    let mut lines = Lines::new(format!("{}:\n", subject.name(id)), [heading]);
+    lines.append(&show(code, id)?);
+    Ok(lines)
 }

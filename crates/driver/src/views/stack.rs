@@ -1,8 +1,10 @@
 //! The `stack` view: each function's expression graph, and its one-address code.
 
-use altitude_base::{FuncId, Id, counted};
+use std::fmt::Write;
+
+use altitude_base::{FuncId, Id, Lines, Span, counted};
 use altitude_render::{Edge, EdgeKind, Graph, Node, NodeId};
-use altitude_stack::{Printer, schedule};
+use altitude_stack::{Code, Printer, schedule};
 use serde_json::{Value, json};
 
 use super::Subject;
@@ -10,17 +12,27 @@ use super::subject::HAS_BODY;
 use crate::ir::STACK_MACHINE;
 
 pub(super) fn text(subject: &Subject<'_>) -> String {
-    subject.text_by_function(|id| {
-        let (graph, code, locals) = parts(subject, id);
-        let size = format!("{}, {}", counted(code.len(), "instruction"), counted(locals, "local"));
-        let code: String = code.iter().map(|line| format!("    {line}\n")).collect();
-        format!("{graph}code {{  # {size}\n{code}}}\n")
-    })
+    subject.text_by_function(|id| lines(subject, id).into())
+}
+
+pub(super) fn lines(subject: &Subject<'_>, id: FuncId) -> Lines {
+    let (printer, code) = parts(subject, id);
+    let size = [(code.spans().len(), "instruction"), (code.locals().len(), "local")];
+    let mut lines = printer.lines();
+    _ = writeln!(lines, "code {{  # {}", size.map(|(count, noun)| counted(count, noun)).join(", "));
+    for (line, &span) in printer.code(&code).iter().zip(code.spans()) {
+        lines.at(span);
+        _ = writeln!(lines, "    {line}");
+    }
+    lines.at(Span::NONE);
+    _ = writeln!(lines, "}}");
+    lines
 }
 
 pub(super) fn json(subject: &Subject<'_>) -> Value {
     subject.json_by_function(|id| {
-        let (graph, code, locals) = parts(subject, id);
+        let (printer, code) = parts(subject, id);
+        let (graph, locals, code) = (printer.to_string(), code.locals().len(), printer.code(&code));
         json!({ "graph": graph.lines().collect::<Value>(), "code": code, "locals": locals })
     })
 }
@@ -47,9 +59,7 @@ pub(super) fn graphs(subject: &Subject<'_>) -> Vec<Graph> {
     subject.shown().map(picture).collect()
 }
 
-/// The text of the graph, the lines of its code, and how many locals that takes.
-fn parts(subject: &Subject<'_>, id: FuncId) -> (String, Vec<String>, usize) {
+fn parts<'a>(subject: &Subject<'a>, id: FuncId) -> (Printer<'a>, Code) {
     let printer = Printer::new(subject.stack(), id).expect(HAS_BODY);
-    let code = schedule(subject.stack().body(id).expect(HAS_BODY), STACK_MACHINE);
-    (printer.to_string(), printer.code(&code), code.locals().len())
+    (printer, schedule(subject.stack().body(id).expect(HAS_BODY), STACK_MACHINE))
 }

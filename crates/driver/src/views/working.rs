@@ -43,7 +43,7 @@ impl Table {
         }
     }
 
-    pub(super) fn text(&self) -> String {
+    fn cells(&self) -> impl Iterator<Item = Vec<String>> {
         fn spell(cell: &Value) -> String {
             match cell {
                 Value::Null => String::new(),
@@ -52,10 +52,17 @@ impl Table {
                 number => number.to_string(),
             }
         }
-        let rows = self.rows.iter().map(|row| Vec::from_iter(row.iter().map(spell)));
-        let rows =
-            if self.rows.is_empty() { "    none\n".into() } else { table(&self.headings, rows) };
+        self.rows.iter().map(|row| row.iter().map(spell).collect())
+    }
+
+    pub(super) fn text(&self) -> String {
+        let rows = if self.rows.is_empty() { "    none\n".into() } else { table(&self.headings, self.cells()) };
         format!("  {}\n{rows}", self.title)
+    }
+
+    pub(super) fn for_page(&self) -> altitude_render::explorer::Table {
+        let headings = self.headings.iter().copied().map(String::from).collect();
+        altitude_render::explorer::Table { title: self.title.clone(), headings, rows: self.cells().collect() }
     }
 
     pub(super) fn json(&self) -> Value {

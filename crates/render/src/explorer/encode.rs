@@ -9,7 +9,7 @@ use serde_json::{Map, Value, json};
 
 use super::diff::{Diff, compare};
 use super::pictures::{Frames, Pictures};
-use super::{Function, Listing, Page, Row};
+use super::{Function, Listing, Page, Row, Table, View};
 use crate::Graph;
 
 /// The index, which the page reads as it opens, and each function, which it reads on demand.
@@ -32,7 +32,9 @@ fn line_of(sources: &Sources, span: Span) -> Option<(usize, usize)> {
 
 /// Of the files and the remarks, it has those that bear on the `lines` that code comes from.
 fn index(page: &Page<'_>, lines: &BTreeSet<(usize, usize)>) -> Value {
-    let starts: BTreeSet<_> = lines.iter().map(|&(start, _)| start).collect();
+    let others = page.others.iter().filter_map(|other| extent(other, page.sources));
+    let others = others.filter_map(|[first, _]| line_of(page.sources, Span::new(first, first)));
+    let starts: BTreeSet<_> = lines.iter().copied().chain(others).map(|(start, _)| start).collect();
     let files = page.sources.files().iter();
     let files = files.filter(|file| starts.contains(&file.start()) || starts.is_empty());
     let files = files
@@ -40,21 +42,33 @@ fn index(page: &Page<'_>, lines: &BTreeSet<(usize, usize)>) -> Value {
 
     let shown = page.functions.iter().flat_map(|function| &function.views);
     let shown: BTreeSet<_> = shown.map(|&(view, _)| view).collect();
-    let views = shown.into_iter().map(|id| &page.views[id]).map(
-        |view| json!({ "name": view.name, "group": view.group, "stage": view.stage, "isOpen": view.is_open }),
-    );
+    let views = shown.into_iter().map(|id| {
+        let View { name, group, summary, has_steps, stage, is_open } = &page.views[id];
+        json!({
+            "name": name,
+            "group": group,
+            "summary": summary,
+            "hasSteps": has_steps,
+            "stage": stage,
+            "isOpen": is_open,
+        })
+    });
     let steps = page.steps.values().map(|step| {
         json!({ "name": step.name, "form": step.form, "summary": step.summary, "executed": step.executed })
     });
-    let functions = page.functions.iter().map(|function| {
+    let outline = |function: &Function| {
         let (extent, heat) = (extent(function, page.sources), heat(function, page.sources));
-        json!({ "name": function.name, "extent": extent, "heat": heat })
+        json!({ "name": function.name, "extent": extent, "heat": heat, "callees": function.callees })
+    };
+    let general = page.remarks.iter().map(|remark| (None, remark));
+    let own = page.functions.iter().flat_map(|function| {
+        function.remarks.iter().map(|remark| (Some(&function.name), remark))
     });
     let is_shown = |span| line_of(page.sources, span).is_some_and(|line| lines.contains(&line));
-    let remarks = page.remarks.iter().filter(|&&(_, span, _)| is_shown(span));
-    let remarks = remarks.map(
-        |(step, span, text)| json!({ "step": step.index(), "at": span.start(), "text": text }),
-    );
+    let remarks = general.chain(own).filter(|&(_, &(_, span, _))| is_shown(span));
+    let remarks = remarks.map(|(function, (step, span, text))| {
+        json!({ "step": step.index(), "function": function, "at": span.start(), "text": text })
+    });
     let run =
         page.run.as_ref().map(|(summary, text)| json!({ "summary": summary, "output": text }));
     Value::from_iter([
@@ -62,7 +76,8 @@ fn index(page: &Page<'_>, lines: &BTreeSet<(usize, usize)>) -> Value {
         ("files", files.collect::<Value>()),
         ("views", views.collect()),
         ("steps", steps.collect()),
-        ("functions", functions.collect()),
+        ("functions", page.functions.iter().map(outline).collect()),
+        ("others", page.others.iter().map(outline).collect()),
         ("remarks", remarks.collect()),
         ("run", run.into()),
     ])
@@ -130,10 +145,12 @@ impl Encoder {
         let layouts = used
             .into_iter()
             .filter_map(|frame| Some((frame.to_string(), pictures.layouts[frame].clone()?)));
+        let verdicts = function.verdicts.iter().map(|(span, text)| json!([span.start(), text]));
         let spans = self.spans.iter().map(|span| json!([span.start(), span.end() - span.start()]));
         Value::from_iter([
             ("views", Value::Object(views)),
             ("history", history),
+            ("verdicts", verdicts.collect()),
             ("layouts", layouts.collect()),
             ("spans", spans.collect()),
         ])
@@ -143,6 +160,8 @@ impl Encoder {
     fn listing(&mut self, listing: &Listing, frames: &Frames) -> Value {
         let rows = &listing.rows;
         let graphs = listing.graphs.iter().zip(&frames.graphs);
+        let table = |table: &Table| json!({ "title": table.title, "headings": table.headings, "rows": table.rows });
+        let steps = listing.steps.as_ref().map(|tables| tables.iter().map(table));
         let labels = (0..rows.len()).filter(|&position| rows[position].is_label);
         Value::from_iter([
             ("texts", rows.iter().map(|row| row.text.as_str()).collect::<Value>()),
@@ -154,6 +173,8 @@ impl Encoder {
             ("flow", frames.flow.into()),
             ("graphs", graphs.map(|(graph, &frame)| self.graph(graph, frame)).collect()),
             ("excuse", listing.excuse.clone().into()),
+            ("links", listing.links.clone().into()),
+            ("steps", steps.map(Iterator::collect::<Value>).into()),
         ])
     }
 

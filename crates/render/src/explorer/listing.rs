@@ -14,6 +14,20 @@ pub struct Listing {
     pub(super) graphs: Vec<Graph>,
     pub(super) counts: Option<Vec<u64>>,
     pub(super) excuse: Option<String>,
+    /// The functions that the excuse sends the reader to.
+    pub(super) links: Vec<String>,
+    pub(super) steps: Option<Vec<Table>>,
+}
+
+/// A part of the working of an algorithm.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// What it shows.
+    pub title: String,
+    /// The name of each column.
+    pub headings: Vec<String>,
+    /// The cells, in the order in which they are worked out.
+    pub rows: Vec<Vec<String>>,
 }
 
 /// A line of a [`Listing`].
@@ -37,6 +51,18 @@ impl Listing {
     /// Says why there is nothing to list.
     pub fn missing(excuse: impl Into<String>) -> Self {
         Self { excuse: Some(excuse.into()), ..Self::default() }
+    }
+
+    /// Ends its excuse with links to the functions `names`.
+    #[doc(hidden)]
+    pub fn with_links(self, names: Vec<String>) -> Self {
+        Self { links: names, ..self }
+    }
+
+    /// Adds the working of the algorithm that gives it.
+    #[doc(hidden)]
+    pub fn with_steps(self, tables: Vec<Table>) -> Self {
+        Self { steps: Some(tables), ..self }
     }
 
     /// Adds the control-flow graph, which has a node for each block. The page fills each node with

@@ -32,6 +32,9 @@ mod pictures;
 
 use altitude_base::{IdVec, Sources, Span, define_id};
 
+// For the driver only, and so free to change.
+#[doc(hidden)]
+pub use self::{html::watching_page, listing::Table};
 pub use self::listing::{Listing, Row};
 use self::pictures::Pictures;
 
@@ -53,6 +56,8 @@ pub struct Page<'a> {
     views: IdVec<ViewId, View>,
     steps: IdVec<StepId, Step>,
     functions: Vec<Function>,
+    /// The functions of which it knows only the name and the place.
+    others: Vec<Function>,
     remarks: Vec<(StepId, Span, String)>,
     /// How a run of the program ended, and what it wrote.
     run: Option<(String, String)>,
@@ -63,6 +68,8 @@ pub struct Page<'a> {
 pub struct View {
     name: String,
     group: String,
+    summary: String,
+    has_steps: bool,
     stage: usize,
     is_open: bool,
 }
@@ -82,6 +89,9 @@ pub struct Function {
     name: String,
     views: Vec<(ViewId, Listing)>,
     history: Vec<(StepId, Listing)>,
+    callees: Vec<String>,
+    remarks: Vec<(StepId, Span, String)>,
+    verdicts: Vec<(Span, String)>,
 }
 
 /// A finished [`Page`].
@@ -94,8 +104,8 @@ pub struct Document {
 impl<'a> Page<'a> {
     /// A page with nothing in it, about the program in `sources`.
     pub fn new(sources: &'a Sources, title: impl Into<String>) -> Self {
-        let (views, steps, functions, remarks) = Default::default();
-        Self { sources, title: title.into(), views, steps, functions, remarks, run: None }
+        let (views, steps, functions, others, remarks) = Default::default();
+        Self { sources, title: title.into(), views, steps, functions, others, remarks, run: None }
     }
 
     /// Adds `view` after the others. One that no function has anything for is left out.
@@ -111,6 +121,12 @@ impl<'a> Page<'a> {
     /// Adds `function`, whose views and steps must be this page's.
     pub fn add_function(&mut self, function: Function) {
         self.functions.push(function);
+    }
+
+    /// Names `function`, which the page does not show. Its first step tells where it is in the source.
+    #[doc(hidden)]
+    pub fn mention_function(&mut self, function: Function) {
+        self.others.push(function);
     }
 
     /// Adds what `step` had to say about the source at `span`.
@@ -129,12 +145,31 @@ impl<'a> Page<'a> {
         let (index, functions) = encode::page(&self, &pictures);
         Document { html: html::page(&index, &functions), crowded_out: pictures.crowded_out }
     }
+
+    /// As [`finish`](Self::finish), but gives only the content, as JSON for a page that is open already.
+    #[doc(hidden)]
+    pub fn into_content(self) -> String {
+        let (index, functions) = encode::page(&self, &Pictures::new(&self));
+        format!(r#"{{"index":{index},"functions":[{}]}}"#, functions.join(","))
+    }
 }
 
 impl View {
     /// The view `name`. Its button stands with those of its neighbours in the same `group`.
     pub fn new(name: impl Into<String>, group: impl Into<String>) -> Self {
-        Self { name: name.into(), group: group.into(), stage: 0, is_open: false }
+        let (name, group, summary) = (name.into(), group.into(), String::new());
+        Self { name, group, summary, has_steps: false, stage: 0, is_open: false }
+    }
+
+    /// Says in a line what it shows.
+    pub fn with_summary(self, summary: impl Into<String>) -> Self {
+        Self { summary: summary.into(), ..self }
+    }
+
+    /// Sets whether the [steps](Listing::with_steps) of its algorithm can be had.
+    #[doc(hidden)]
+    pub fn with_steps(self, has_steps: bool) -> Self {
+        Self { has_steps, ..self }
     }
 
     /// Says which state of the program it shows. Views of one `stage` agree on the names of values
@@ -169,7 +204,26 @@ impl Step {
 impl Function {
     /// The function `name`, with nothing to show yet.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), views: Vec::new(), history: Vec::new() }
+        let (views, history, callees, remarks, verdicts) = Default::default();
+        Self { name: name.into(), views, history, callees, remarks, verdicts }
+    }
+
+    /// Says which functions it calls as it is written.
+    #[doc(hidden)]
+    pub fn set_callees(&mut self, names: Vec<String>) {
+        self.callees = names;
+    }
+
+    /// Adds what `step` had to say about this function's code from `span`, which may have been inlined.
+    #[doc(hidden)]
+    pub fn add_remark(&mut self, step: StepId, span: Span, text: impl Into<String>) {
+        self.remarks.push((step, span, text.into()));
+    }
+
+    /// Says what the dependences allow of the loop at `span`.
+    #[doc(hidden)]
+    pub fn add_verdict(&mut self, span: Span, text: String) {
+        self.verdicts.push((span, text));
     }
 
     /// Sets what `view` shows of it.

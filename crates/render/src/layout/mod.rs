@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
         for (number, link) in self.problem.links.iter().enumerate() {
             let edge = &self.graph.edges[self.linked[number]];
             let (upper, lower) = (boxes[link.upper], boxes[link.lower]);
-            let label = edge.label().and(placement.labels[number]);
+            let label = edge.label().map(|_| placement.labels[number]);
 
             let mut curve = Curve(vec![Point { x: tops[number], y: upper.bottom() }]);
             curve.descend(bands.at(upper.centre.y).map_or(upper.bottom(), |band| band.1));

@@ -2,9 +2,9 @@
 
 mod picture;
 
-use std::fmt::{self, Display, Formatter};
+use std::fmt::{self, Display, Formatter, Write};
 
-use altitude_base::{Declarations, FuncId, Id, IdVec, Name, Symbol, Type, recurse};
+use altitude_base::{Declarations, FuncId, Id, IdVec, Lines, Name, Span, Symbol, Type, recurse};
 use altitude_lir::common::{CallStyle, Operands, Source, Writer, write_module};
 
 pub use self::picture::Vertex;
@@ -50,6 +50,18 @@ impl<'a> Printer<'a> {
     pub fn new(module: &'a Module, id: FuncId) -> Option<Self> {
         let graph = module.body(id)?;
         Some(Self { declarations: module.declarations(), id, graph, demand: Demand::new(graph) })
+    }
+
+    /// The graph, with the source of each line.
+    #[doc(hidden)]
+    pub fn lines(&self) -> Lines {
+        let registers = Registers::new(self.graph);
+        let mut page = Page { lines: Lines::default(), writer: self.writer(&registers) };
+        page.line(0, &format!("{} {{", page.writer.heading()));
+        Vec::from_iter(page.writer.slots()).iter().for_each(|slot| page.line(1, slot));
+        self.region(&mut page, self.graph.root(), 1);
+        page.line(0, "}");
+        page.lines
     }
 
     /// The lines of `code`, which is this function's, indented as they nest. An operation has the
@@ -104,22 +116,24 @@ impl<'a> Printer<'a> {
         self.demand.ports(self.graph, node).into_iter().map(|port| values[port]).collect()
     }
 
-    fn region(&self, page: &mut Page<'_, '_>, region: RegionId, depth: usize) -> fmt::Result {
-        self.nodes(region).try_for_each(|node| recurse(|| self.node(page, node, depth)))?;
+    fn region(&self, page: &mut Page<'_>, region: RegionId, depth: usize) {
+        self.nodes(region).for_each(|node| recurse(|| self.node(page, node, depth)));
+        page.lines.at(Span::NONE);
         let region = &self.graph.regions[region];
         let (word, results) = match region.owner {
             Some(owner) => ("yield", self.shown(owner, &region.results)),
             None => ("return", region.results.clone()),
         };
         if results.is_empty() {
-            return Ok(());
+            return;
         }
         let results: Vec<_> = results.into_iter().map(|value| page.operand(value)).collect();
         page.line(depth, &format!("{word} {}", results.join(", ")))
     }
 
-    fn node(&self, page: &mut Page<'_, '_>, id: NodeId, depth: usize) -> fmt::Result {
+    fn node(&self, page: &mut Page<'_>, id: NodeId, depth: usize) {
         let (graph, node) = (self.graph, &self.graph.nodes[id]);
+        page.lines.at(node.span);
         let declare = |value| format!("{}: {}", page.operand(value), graph.ty(value));
         let outputs: Vec<_> = self.shown(id, &node.outputs).into_iter().map(declare).collect();
         let start = if outputs.is_empty() { String::new() } else { outputs.join(", ") + " = " };
@@ -129,11 +143,11 @@ impl<'a> Printer<'a> {
                 page.line(depth, &(start + &operation(&page.writer, operator, operands.collect())))
             }
             Kind::If { condition, arms: [then, otherwise] } => {
-                page.line(depth, &format!("{start}if {} {{", page.operand(*condition)))?;
-                self.region(page, *then, depth + 1)?;
+                page.line(depth, &format!("{start}if {} {{", page.operand(*condition)));
+                self.region(page, *then, depth + 1);
                 if !outputs.is_empty() || self.nodes(*otherwise).next().is_some() {
-                    page.line(depth, "} else {")?;
-                    self.region(page, *otherwise, depth + 1)?;
+                    page.line(depth, "} else {");
+                    self.region(page, *otherwise, depth + 1);
                 }
                 page.line(depth, "}")
             }
@@ -146,8 +160,8 @@ impl<'a> Printer<'a> {
                 let params: Vec<_> = params.zip(self.shown(id, initial)).map(bind).collect();
                 let guard =
                     entry.map_or(String::new(), |test| format!("if {} ", page.operand(test)));
-                page.line(depth, &format!("{start}{guard}do ({}) {{", params.join(", ")))?;
-                self.region(page, *body, depth + 1)?;
+                page.line(depth, &format!("{start}{guard}do ({}) {{", params.join(", ")));
+                self.region(page, *body, depth + 1);
                 page.line(depth, &format!("}} while {}", page.operand(*condition)))
             }
         }
@@ -156,23 +170,18 @@ impl<'a> Printer<'a> {
 
 impl Display for Printer<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let registers = Registers::new(self.graph);
-        let writer = self.writer(&registers);
-        writeln!(f, "{} {{", writer.heading())?;
-        writer.slots().try_for_each(|slot| writeln!(f, "    {slot}"))?;
-        self.region(&mut Page { f, writer }, self.graph.root(), 1)?;
-        writeln!(f, "}}")
+        f.write_str(self.lines().text())
     }
 }
 
-struct Page<'a, 'f> {
-    f: &'a mut Formatter<'f>,
+struct Page<'a> {
+    lines: Lines,
     writer: Writer<'a, Registers<'a>>,
 }
 
-impl Page<'_, '_> {
-    fn line(&mut self, depth: usize, text: &str) -> fmt::Result {
-        writeln!(self.f, "{}", indented(depth, text))
+impl Page<'_> {
+    fn line(&mut self, depth: usize, text: &str) {
+        _ = writeln!(self.lines, "{}", indented(depth, text));
     }
 
     fn operand(&self, value: Value) -> String {

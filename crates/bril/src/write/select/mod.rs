@@ -6,7 +6,7 @@ mod arithmetic;
 mod effects;
 mod operands;
 
-use altitude_base::{BinOp, Comparison, Diagnostic, FuncId, Id, IdVec, Scalar};
+use altitude_base::{BinOp, Comparison, Diagnostic, FuncId, Id, IdVec, Scalar, Span};
 use altitude_lir::analysis::Liveness;
 use altitude_lir::{self as lir, Constant, Function, Module, Op, Operand, Terminator, Var};
 use rustc_hash::FxHashMap;
@@ -45,6 +45,7 @@ pub(super) fn function(
         code,
         blocks,
         current,
+        span: Span::NONE,
         pool,
         assignments,
         available,
@@ -55,9 +56,11 @@ pub(super) fn function(
     for block in function.blocks() {
         selector.start(selector.blocks[block]);
         for inst in function.insts(block) {
+            selector.span = inst.span();
             selector.instruction(inst.dest(), inst.op()).map_err(at(inst.span()))?;
         }
         let span = function.terminator_span(block);
+        selector.span = span;
         selector.terminator(function.terminator(block)).map_err(at(span))?;
     }
     Ok(selector.code)
@@ -76,6 +79,8 @@ struct Selector<'a> {
     code: Code,
     blocks: IdVec<lir::Block, Block>,
     current: Block,
+    /// Where what is being selected comes from.
+    span: Span,
     /// The variable that stands for each constant.
     pool: FxHashMap<(Type, Constant), Variable>,
     assignments: FxHashMap<Variable, u32>,
@@ -186,14 +191,15 @@ impl Selector<'_> {
     }
 
     fn end(&mut self, exit: Exit) {
-        self.code.blocks[self.current].exit = exit;
+        let block = &mut self.code.blocks[self.current];
+        (block.exit, block.exit_span) = (exit, self.span);
     }
 
     fn emit(&mut self, instruction: Instruction) {
         if let Some(dest) = instruction.dest {
             *self.assignments.entry(dest).or_default() += 1;
         }
-        self.code.blocks[self.current].instructions.push(instruction);
+        self.code.blocks[self.current].instructions.push(Instruction { span: self.span, ..instruction });
     }
 
     fn assign<const N: usize>(&mut self, dest: Variable, opcode: Opcode, args: [Variable; N]) {

@@ -19,11 +19,18 @@ const LARGE_PAGE: usize = 5_000_000;
 #[command(after_help = "Examples:
   altitude explore examples/clamp.src -o report.html
   altitude explore examples/tour.src -O2 -o report.html -- 10 3
+  altitude explore program.c --watch
   altitude explore program.c --function parse -o report.html -- < input.txt")]
 pub(crate) struct ExploreArgs {
     /// Write the page to this file, not to standard output
     #[arg(short, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Serve a page that follows the file as it is saved, until interrupted
+    #[arg(long, conflicts_with_all = ["output", "fuel"])]
+    watch: bool,
+    /// Let the views show the working of their algorithms too
+    #[arg(long)]
+    steps: bool,
     /// Show only this function
     #[arg(long, value_name = "NAME")]
     function: Option<String>,
@@ -40,16 +47,21 @@ pub(crate) struct ExploreArgs {
 }
 
 pub(crate) fn explore(args: &ExploreArgs, sources: &mut Sources) -> Result<u8, Error> {
+    // To clap, a `--` with nothing after it is as good as none.
+    let run = std::env::args_os().any(|word| word == "--").then_some(&args.args[..]);
+    if args.watch {
+        return crate::watch::serve(&args.input, &args.passes, args.function.as_deref(), run);
+    }
     if args.output.is_none() && io::stdout().is_terminal() {
         return Err(Error::Usage("a web page needs a file: give `-o report.html`".into()));
     }
     let mut explorer = Explorer::new(args.input.file.to_string_lossy())
         .with_function(args.function.clone())
         .with_input(io::stdin())
+        .with_steps(args.steps)
         .with_fuel(args.fuel);
-    // To clap, a `--` with nothing after it is as good as none.
-    if std::env::args_os().any(|word| word == "--") {
-        explorer = explorer.with_run(&args.args);
+    if let Some(args) = run {
+        explorer = explorer.with_run(args);
     }
     let only = args.function.clone();
     let (input, flags) = (&args.input, &args.passes);

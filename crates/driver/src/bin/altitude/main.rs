@@ -12,6 +12,7 @@ mod pipeline;
 mod run;
 mod session;
 mod validate;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;

@@ -23,11 +23,14 @@ pub(crate) fn compile<R>(
     work: impl FnOnce(&mut Compilation<'_>, &Sources) -> Result<R, Error>,
 ) -> Result<R, Error> {
     let session = Session { is_quiet: input.is_quiet, ..Session::new(flags, target)? };
-    let path = &input.file;
-    let language = input.lang.as_deref().map_or_else(|| Language::of(path), str::parse)?;
-    let options = ReadOptions::new().with_entry(input.entry.clone());
-    let options = input.c.flags().fold(options, ReadOptions::with_c_flag);
+    let (path, (language, options)) = (&input.file, how_to_read(input)?);
     session.compile(|sources| open(sources, path, language, &options), only, sources, work)
+}
+
+pub(crate) fn how_to_read(input: &InputArgs) -> Result<(Language, ReadOptions), Error> {
+    let language = input.lang.as_deref().map_or_else(|| Language::of(&input.file), str::parse)?;
+    let options = ReadOptions::new().with_entry(input.entry.clone());
+    Ok((language, input.c.flags().fold(options, ReadOptions::with_c_flag)))
 }
 
 /// The flags on passes, checked and ready for any number of programs.

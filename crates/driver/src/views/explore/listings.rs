@@ -2,14 +2,15 @@
 
 use std::iter::{once, repeat};
 
-use altitude_base::{FuncId, Id, Span};
-use altitude_render::explorer::{Listing, Row};
+use altitude_base::{FuncId, Id, Lines, Span};
+use altitude_render::explorer::{Listing, Row, Table};
 use {altitude_lir as lir, altitude_ssa as ssa};
 
+use crate::parallel::each_function;
 use crate::views::code::{Cfg, lir_spans};
 use crate::views::subject::HAS_BODY;
 use crate::views::table::printed;
-use crate::views::{Subject, View, ViewOptions, ast, dag, ddg};
+use crate::views::{self, Subject, View, ast, dag, ddg, working};
 use crate::{Error, Ir};
 
 /// The most bytes of one view of one function among others. Dataflow sets can be far more.
@@ -19,49 +20,87 @@ const LONGEST_TEXT: usize = 512 << 10;
 /// those of the code.
 const UNDRAWN: [&str; 6] = ["liveness", "reaching", "available", "busy", "constants", "stack"];
 
-/// What `view` shows of the function `id`, unless that is too long to share a page. A view that
-/// refuses the function gives its reason.
-pub(super) fn view(
-    view: View,
-    subject: &Subject<'_>,
-    id: FuncId,
-    is_alone: bool,
-) -> Result<Option<Listing>, Error> {
-    let options = ViewOptions::default().with_function(Some(subject.name(id).into()));
-    let subject = &Subject { options: &options, ..*subject };
-    let linked = (view.limit)(subject).and_then(|()| match view.text.of(subject)? {
-        text if text.len() > LONGEST_TEXT && !is_alone => Ok(None),
-        text => link(view, subject, id, &text).map(Some),
-    });
-    match linked {
-        Ok(listing) => match (listing, view.graphs) {
-            (Some(listing), Some(graphs))
-                if !listing.has_flow() && !UNDRAWN.contains(&view.name) =>
-            {
-                Ok(Some(listing.with_graphs(graphs.of(subject)?)))
-            }
-            (listing, _) => Ok(listing),
-        },
+/// What `view` shows of each of the functions `ids`, unless that is too long to share a page. A view
+/// that refuses a function gives its reason.
+pub(super) fn view(view: View, subject: &Subject<'_>, ids: &[FuncId]) -> Result<Vec<Option<Listing>>, Error> {
+    let excused = |outcome| match outcome {
         Err(fault @ Error::Internal { .. }) => Err(fault),
         Err(refusal) => Ok(Some(Listing::missing(refusal.to_string()))),
+        Ok(listing) => Ok(listing),
+    };
+    // These back ends compile the whole module, so they are asked once.
+    let whole = match view.name {
+        #[cfg(feature = "wasm")]
+        "wat" => Some(views::wasm::lines(subject, ids)),
+        "miden" => Some(views::miden::lines(subject, ids)),
+        _ => None,
+    };
+    match whole {
+        Some(Ok(all)) => Ok(all.into_iter().map(|one| Some(located(&one))).collect()),
+        Some(Err(refusal)) => Ok(vec![excused(Err(refusal))?; ids.len()]),
+        None => {
+            let each = ids.iter().map(|&id| (id, ())).collect();
+            let one = |id, ()| Ok(excused(of_function(view, subject, id, ids.len() == 1)));
+            each_function(view.name, subject.ir.declarations(), each, one)?.into_iter().map(|(_, listing)| listing).collect()
+        }
     }
 }
 
-/// A view that is not named here is plain text, in which the page still finds names and blocks.
-fn link(view: View, subject: &Subject<'_>, id: FuncId, text: &str) -> Result<Listing, Error> {
-    Ok(match view.name {
-        "ast" | "cfg" | "ssa" | "opt" => code(subject.ir, id, text),
-        "tac" | "opt-tac" => stream(subject.lir(), id, text),
-        "dag" => lines(text, dag::spans(subject, id)),
-        "ddg" => lines(text, ddg::spans(subject, id)),
+fn of_function(view: View, subject: &Subject<'_>, id: FuncId, is_alone: bool) -> Result<Option<Listing>, Error> {
+    let options = subject.options.clone().with_function(Some(subject.name(id).into()));
+    let subject = &Subject { options: &options, ..*subject };
+    (view.limit)(subject)?;
+    let text = located_text(view, subject, id)?;
+    if text.text().len() > LONGEST_TEXT && !is_alone {
+        return Ok(None);
+    }
+    let mut listing = match view.name {
+        "ast" | "cfg" | "ssa" | "opt" => code(subject.ir, id, text.text()),
+        "tac" | "opt-tac" => stream(subject.lir(), id, text.text()),
+        _ => located(&text),
+    };
+    if let Some(graphs) = view.graphs.filter(|_| !listing.has_flow() && !UNDRAWN.contains(&view.name)) {
+        listing = listing.with_graphs(graphs.of(subject)?);
+    }
+    Ok(Some(if options.steps { listing.with_steps(steps(view, subject)) } else { listing }))
+}
+
+/// The text of `view`. One that is not named here has no places, and the page still finds names in it.
+fn located_text(view: View, subject: &Subject<'_>, id: FuncId) -> Result<Lines, Error> {
+    let with = |spans: Vec<Span>| Ok(Lines::new(view.text.of(subject)?, spans));
+    match view.name {
+        "dag" => with(dag::spans(subject, id).into_iter().collect()),
+        "ddg" => with(ddg::spans(subject, id)),
+        "quads" | "triples" | "indirect-triples" => {
+            with(views::encodings::spans(view.name, subject.lir().body(id).expect(HAS_BODY)))
+        }
+        "stack" => Ok(views::stack::lines(subject, id)),
+        "bril" => Ok(altitude_bril::function_lines(subject.lir(), id)?),
         #[cfg(feature = "llvm")]
         "llvm" => {
-            let located =
-                altitude_backend_llvm::function_lines(crate::views::llvm::expanded(subject), id)?;
-            lines(text, located.into_iter().map(|(_, span)| span))
+            let located = altitude_backend_llvm::function_lines(views::llvm::expanded(subject), id)?;
+            with(located.into_iter().map(|(_, span)| span).collect())
         }
-        _ => lines(text, []),
-    })
+        #[cfg(feature = "native")]
+        "rtl" => views::native::lines(subject, id, crate::MachineCode::selection_lines),
+        #[cfg(feature = "native")]
+        "allocation" => views::native::lines(subject, id, views::allocation::lines),
+        #[cfg(feature = "native")]
+        "asm" => views::native::lines(subject, id, crate::MachineCode::assembly_lines),
+        _ => with(Vec::new()),
+    }
+}
+
+/// The working of `view`, or a title that says why there is none.
+fn steps(view: View, subject: &Subject<'_>) -> Vec<Table> {
+    match working::of(view, subject) {
+        Ok(functions) => functions.iter().flat_map(|(_, tables)| tables).map(|table| table.for_page()).collect(),
+        Err(refusal) => vec![Table { title: refusal.to_string(), ..Table::default() }],
+    }
+}
+
+fn located(text: &Lines) -> Listing {
+    lines(text.text(), text.spans().iter().copied())
 }
 
 fn lines(text: &str, spans: impl IntoIterator<Item = Span>) -> Listing {

@@ -2,31 +2,25 @@
 
 mod listings;
 mod profile;
+mod trip;
 
-use std::collections::BTreeMap;
 use std::io::Read;
 
-use altitude_base::{FuncId, Id, Linkage, Sources, counted};
+use altitude_base::{FuncId, Linkage, Sources};
 use altitude_machine::Stop;
-use altitude_render::explorer::{self as page, Document, Listing, Page, Step, StepId, ViewId};
+use altitude_render::explorer::{self as page, Document, Page};
 
 use self::profile::Profiler;
-use super::{Part, Subject, View, ViewOptions, written};
-use crate::compilation;
+use self::trip::Trip;
+use super::{Part, Subject, View, ViewOptions, summaries, written};
 use crate::lowering::Setting;
-use crate::parallel::each_function;
 use crate::validate::Bench;
 use crate::{Behaviour, Compilation, Error, Guard, Ir, Stage};
 
+/// What stands for a view that has not been asked for.
+const NOT_YET: &str = "Compiling…";
 /// The views that have nothing to show of one function.
 const UNSEEN: [&str; 2] = ["none", "wasm"];
-/// The most lines of code that several functions may have together after any step.
-const MOST_LINES: usize = 200_000;
-/// A back end works on the whole module to show one function. This limits the product of the
-/// functions shown and their lines.
-const MOST_GENERATED: usize = 20_000_000;
-/// How many bytes of the program's output are shown.
-const MOST_OUTPUT: usize = 64 << 10;
 
 /// Makes the web page of a compilation.
 ///
@@ -46,6 +40,17 @@ pub struct Explorer<'a> {
     bench: Bench<'a>,
     is_running: bool,
     fuel: u64,
+    has_steps: bool,
+    colours: Option<usize>,
+}
+
+/// The little that a page which is open already needs at once: some views of one function.
+pub(crate) struct Selection<'a> {
+    /// If there is no such function, the first in the source is shown.
+    pub(crate) function: &'a str,
+    pub(crate) views: Vec<&'a str>,
+    /// The views whose steps are wanted.
+    pub(crate) steps: Vec<&'a str>,
 }
 
 /// What an [`Explorer`] made.
@@ -64,7 +69,7 @@ impl<'a> Explorer<'a> {
     pub fn new(name: impl Into<String>) -> Self {
         let mut bench = Bench::new();
         bench.name = name.into();
-        Self { function: None, bench, is_running: false, fuel: Self::DEFAULT_FUEL }
+        Self { function: None, bench, is_running: false, fuel: Self::DEFAULT_FUEL, has_steps: false, colours: None }
     }
 
     /// Shows only the function `name`.
@@ -89,24 +94,54 @@ impl<'a> Explorer<'a> {
         Self { fuel: steps, ..self }
     }
 
+    /// Sets whether the views that can show the working of their algorithms do.
+    pub fn with_steps(self, has_steps: bool) -> Self {
+        Self { has_steps, ..self }
+    }
+
+    pub(crate) fn with_colours(self, colours: Option<usize>) -> Self {
+        Self { colours, ..self }
+    }
+
     /// Takes `compilation`, which must not have been advanced, all the way down.
     pub fn explore(
         &self,
         compilation: &mut Compilation<'_>,
         sources: &Sources,
     ) -> Result<Exploration, Error> {
+        let trip = self.descend(compilation, sources, self.chosen(compilation.ir())?, None)?;
+        let (omitted, (page, run)) = (trip.omitted, trip.finish(&self.bench.args));
+        Ok(Exploration { document: page.finish(), omitted, run })
+    }
+
+    /// The content of a page for `selection`, as JSON, and how the program's run went.
+    pub(crate) fn content(
+        &self,
+        compilation: &mut Compilation<'_>,
+        sources: &Sources,
+        selection: &Selection<'_>,
+    ) -> Result<(String, Option<Behaviour>), Error> {
+        let functions = compilation.ir().declarations().functions();
+        let defined = functions.filter(|(_, function)| function.linkage() != Linkage::Import);
+        let only = defined.min_by_key(|(_, function)| (**function.name() != *selection.function, function.span()));
+        let trip = self.descend(compilation, sources, only.map(|(id, _)| id), Some(selection))?;
+        let (page, run) = trip.finish(&self.bench.args);
+        Ok((page.into_content(), run))
+    }
+
+    fn descend<'s>(
+        &'s self,
+        compilation: &mut Compilation<'_>,
+        sources: &'s Sources,
+        only: Option<FuncId>,
+        selection: Option<&Selection<'_>>,
+    ) -> Result<Trip<'s, 'a>, Error> {
         if compilation.stage().is_some() {
             return Err(Error::Usage("the explorer needs a compilation from its start".into()));
         }
         let first = compilation.first_stage();
-        let mut trip = Trip {
-            page: Page::new(sources, &self.bench.name),
-            only: self.chosen(compilation.ir())?,
-            profiler: self.is_running.then(|| Profiler::new(&self.bench, self.fuel)),
-            functions: BTreeMap::new(),
-            texts: BTreeMap::new(),
-            omitted: 0,
-        };
+        let profiler = self.is_running.then(|| Profiler::new(&self.bench, self.fuel));
+        let mut trip = Trip::new(Page::new(sources, &self.bench.name), only, profiler);
         compilation.keep_remarks();
         trip.record(None, compilation.ir())?;
 
@@ -114,9 +149,12 @@ impl<'a> Explorer<'a> {
             .filter(|view| view.stage_in(compilation).is_some() && !UNSEEN.contains(&view.name))
             .collect();
         views.sort_by_key(|view| view.stage);
-        let options = ViewOptions::default();
+        let options_for = |view: View| {
+            let is_wanted = selection.map_or(self.has_steps, |wanted| wanted.steps.contains(&view.name));
+            ViewOptions::default().with_colours(self.colours).with_steps(is_wanted && !view.working.is_empty())
+        };
         compilation.looked_back_on =
-            views.iter().flat_map(|&view| written::looks_back_on(view, &options)).collect();
+            views.iter().flat_map(|&view| Vec::from_iter(written::looks_back_on(view, &options_for(view)))).collect();
         let furthest = views.iter().filter_map(|view| view.excursion).max();
         // Only some targets need what lies below the optimizer, so either branch may refuse.
         let (mut lowered, mut refusal) = (None, None);
@@ -138,21 +176,28 @@ impl<'a> Explorer<'a> {
             }
             let pane = trip.page.add_view(pane(view, first));
             let lowered = lowered.as_ref().filter(|_| view.excursion.is_some()).map(Result::as_ref);
+            // Other views of three-address code speak of the blocks of `cfg`.
+            let is_wanted = selection.is_none_or(|wanted| view.name == "cfg" || wanted.views.contains(&view.name));
             match (refusal.as_ref(), lowered.transpose()) {
                 (Some(excuse), _) | (_, Err(excuse)) => trip.excuse(pane, excuse),
+                _ if !is_wanted && view.name != "ddg" => trip.excuse(pane, NOT_YET),
                 (None, Ok(lowered)) => {
+                    let options = options_for(view);
                     let written = written::program(view, compilation, &options)?;
                     let subject =
                         Subject::new(compilation, written.as_ref(), sources, &options, lowered);
-                    trip.show(view, pane, &subject, compilation.ir())?
+                    if view.name == "ddg" {
+                        trip.judge_loops(&subject)?;
+                    }
+                    match is_wanted {
+                        true => trip.show(view, pane, &subject, compilation.ir())?,
+                        false => trip.excuse(pane, NOT_YET),
+                    }
                 }
             }
         }
-        for remark in compilation.remarks() {
-            // Reading is the page's first step.
-            trip.page.add_remark(StepId::new(remark.step + 1), remark.span(), remark.text());
-        }
-        Ok(trip.finish(&self.bench.args))
+        compilation.remarks().iter().for_each(|remark| trip.add_remark(remark));
+        Ok(trip)
     }
 
     fn chosen(&self, ir: &Ir) -> Result<Option<FuncId>, Error> {
@@ -184,169 +229,6 @@ impl Exploration {
     }
 }
 
-/// The page so far.
-struct Trip<'a, 'b> {
-    page: Page<'a>,
-    only: Option<FuncId>,
-    profiler: Option<Profiler<'a, 'b>>,
-    functions: BTreeMap<FuncId, page::Function>,
-    /// The text of each function that is shown, as the last step left it.
-    texts: BTreeMap<FuncId, String>,
-    omitted: usize,
-}
-
-impl Trip<'_, '_> {
-    /// Records each step that succeeds.
-    fn watch(
-        &mut self,
-    ) -> impl FnMut(&compilation::Step, Result<&Ir, &Error>) -> Result<(), Error> {
-        |step, outcome| outcome.map_or(Ok(()), |ir| self.record(Some(step), ir))
-    }
-
-    /// Records the steps to `goal`, on the branch towards machine code. No interpreter runs those.
-    fn excursion(
-        &mut self,
-        compilation: &mut Compilation<'_>,
-        goal: Stage,
-        sources: &Sources,
-    ) -> Result<Ir, Error> {
-        let (profiler, texts) = (self.profiler.take(), self.texts.clone());
-        let lowered = compilation.excursion(goal, Setting::of(sources), Some(&mut self.watch()));
-        (self.profiler, self.texts) = (profiler, texts);
-        lowered
-    }
-
-    /// Adds `step`, or else the reading of the program, which has left it as `ir`.
-    fn record(&mut self, step: Option<&compilation::Step>, ir: &Ir) -> Result<(), Error> {
-        let name = step.map_or("read", compilation::Step::name);
-        let is_pass = matches!(step, Some(compilation::Step::Pass(_)));
-        let summary = step.map_or("the program as it was read", compilation::Step::summary);
-        // The printers need a sound module.
-        ir.verify().map_err(|fault| Error::Internal { pass: name.into(), fault })?;
-        let before = std::mem::take(&mut self.texts);
-        let ids = ir.declarations().functions().map(|(id, _)| (id, ()));
-        // What a lowering adds is no part of the program.
-        let is_helper = |id| step.is_some() && !is_pass && !before.contains_key(&id);
-        let ids = ids
-            .filter(|&(id, ())| self.only.is_none_or(|only| only == id) && !is_helper(id))
-            .collect();
-        let texts =
-            each_function("explore", ir.declarations(), ids, |id, ()| Ok(listings::text(ir, id)))?;
-        self.texts = texts.into_iter().filter_map(|(id, text)| Some((id, text?))).collect();
-        if self.texts.len() > 1 && self.lines() > MOST_LINES {
-            return Err(Error::Usage(format!(
-                "the program is too large for one page: it has more than {MOST_LINES} lines of \
-                 code after `{name}`; choose one `--function`"
-            )));
-        }
-
-        // A function that is not shown can change how often one that is gets called.
-        let may_have_changed = !is_pass || self.only.is_some() || before != self.texts;
-        if let Some(profiler) = self.profiler.as_mut().filter(|_| may_have_changed) {
-            profiler.follow(ir)?;
-        }
-        let step = Step::new(name, ir.altitude().to_string())
-            .with_summary(summary)
-            .with_executed(self.profiler.as_ref().and_then(Profiler::executed));
-        let step = self.page.add_step(step);
-
-        let changed =
-            self.texts.iter().filter(|(id, text)| !is_pass || before.get(id) != Some(text));
-        let changed = changed.map(|(&id, text)| (id, text)).collect();
-        let changed = each_function("explore", ir.declarations(), changed, |id, text| {
-            Ok(listings::code(ir, id, text))
-        })?;
-        for (id, listing) in changed {
-            let (listing, name) =
-                (self.counted(id, listing, 0), ir.declarations().function(id).name());
-            let function = self.functions.entry(id).or_insert_with(|| page::Function::new(&**name));
-            function.record(step, listing);
-        }
-        for (id, function) in &mut self.functions {
-            if before.contains_key(id) && !self.texts.contains_key(id) {
-                function.record(step, Listing::missing(format!("`{name}` removed this function.")));
-            }
-        }
-        Ok(())
-    }
-
-    /// Has `pane` show `view` of each function. The program that runs is `ir`.
-    fn show(
-        &mut self,
-        view: View,
-        pane: ViewId,
-        subject: &Subject<'_>,
-        ir: &Ir,
-    ) -> Result<(), Error> {
-        if let Some(profiler) = &mut self.profiler {
-            profiler.catch_up(ir)?;
-        }
-
-        let shown: Vec<_> = self.texts.keys().map(|&id| (id, ())).collect();
-        let is_alone = shown.len() == 1;
-        let is_affordable = !is_generated(view) || shown.len() * self.lines() <= MOST_GENERATED;
-        let taken = each_function(view.name, subject.ir.declarations(), shown, |id, ()| {
-            Ok(if is_affordable { listings::view(view, subject, id, is_alone) } else { Ok(None) })
-        })?;
-        for (id, listing) in taken {
-            let listing = listing?.unwrap_or_else(|| {
-                self.omitted += 1;
-                let name = subject.name(id);
-                Listing::missing(format!("Too large for this page. Give `--function {name}`."))
-            });
-            // As written, a function lacks a first block that only sets variables to zero.
-            let blocks = |ir: &Ir| {
-                if let Ir::Lir(module) = ir {
-                    module.body(id).map(|body| body.blocks().len())
-                } else {
-                    None
-                }
-            };
-            let unwritten =
-                blocks(ir).zip(blocks(subject.ir)).map_or(0, |(real, written)| real - written);
-            let listing = self.counted(id, listing, unwritten);
-            self.functions.get_mut(&id).expect("each step is recorded").show(pane, listing);
-        }
-        Ok(())
-    }
-
-    /// Has `pane` say of each function why it has nothing to show.
-    fn excuse(&mut self, pane: ViewId, excuse: &str) {
-        self.functions
-            .values_mut()
-            .for_each(|function| function.show(pane, Listing::missing(excuse)));
-    }
-
-    fn lines(&self) -> usize {
-        self.texts.values().map(|text| text.lines().count()).sum()
-    }
-
-    /// `listing` with the counts of its blocks, which start after so many `unwritten` ones.
-    fn counted(&self, id: FuncId, listing: Listing, unwritten: usize) -> Listing {
-        let profiler = self.profiler.as_ref().filter(|_| listing.has_flow());
-        let counts = profiler.and_then(|profiler| profiler.counts(id));
-        listing.with_counts(counts.map(|counts| counts.into_iter().skip(unwritten).collect()))
-    }
-
-    fn finish(mut self, args: &[String]) -> Exploration {
-        self.functions.into_values().for_each(|function| self.page.add_function(function));
-        let run = self.profiler.and_then(Profiler::into_first_run);
-        if let Some(run) = &run {
-            let with = match args {
-                [] => "no arguments".into(),
-                _ => args.join(" "),
-            };
-            let (output, rest) = run.output().split_at(run.output().len().min(MOST_OUTPUT));
-            let mut output = String::from_utf8_lossy(output).into_owned();
-            if !rest.is_empty() {
-                output += &format!("\n… and {} more", counted(rest.len(), "byte"));
-            }
-            self.page.set_run(format!("Run with {with}: {run}"), output);
-        }
-        Exploration { document: self.page.finish(), omitted: self.omitted, run }
-    }
-}
-
 /// `outcome`, in which a refusal of the program is the excuse that a pane gives, and no error.
 fn excused<T>(outcome: Result<T, Error>) -> Result<Result<T, String>, Error> {
     match outcome {
@@ -365,6 +247,8 @@ fn pane(view: View, first: Stage) -> page::View {
         _ => "optimized",
     };
     page::View::new(view.name, group)
+        .with_summary(summaries::of(view.name))
+        .with_steps(!view.working.is_empty())
         .with_stage(view.stage as usize)
         .with_open(is_open(view, first))
 }

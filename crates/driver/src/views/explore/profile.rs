@@ -10,6 +10,8 @@ use crate::{Behaviour, Error, Ir};
 
 /// A program that takes more steps is run only for the views, and not after each pass.
 const SHORT_RUN: u64 = 10_000_000;
+/// Likewise one that takes more than this part of its fuel.
+const FUEL_PER_RUN: u64 = 25;
 
 pub(super) struct Profiler<'a, 'b> {
     bench: &'a Bench<'b>,
@@ -33,7 +35,7 @@ impl<'a, 'b> Profiler<'a, 'b> {
     /// Notes that the program has changed to `ir`, and runs it if that costs little.
     pub(super) fn follow(&mut self, ir: &Ir) -> Result<(), Error> {
         self.current = None;
-        let is_long = self.first_run.as_ref().is_some_and(|run| run.steps > Some(SHORT_RUN));
+        let is_long = self.first_run.as_ref().is_some_and(|run| run.steps > Some(SHORT_RUN.min(self.fuel / FUEL_PER_RUN)));
         if is_long { Ok(()) } else { self.catch_up(ir) }
     }
 

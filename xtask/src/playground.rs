@@ -1,0 +1,53 @@
+//! Builds the playground: a static site with the explorer, an editor and the compiler.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use crate::{Result, cargo, root, target_directory};
+
+const TARGET: &str = "wasm32-unknown-unknown";
+
+/// The folder that `args` name with `-o`.
+pub(crate) fn folder(args: &[OsString]) -> Option<&Path> {
+    match args {
+        [flag, folder] if flag == "-o" => Some(Path::new(folder)),
+        _ => None,
+    }
+}
+
+pub(crate) fn run(folder: &Path) -> Result<()> {
+    let folder = std::path::absolute(folder)?;
+    fs::create_dir_all(&folder).map_err(|error| format!("cannot make `{}`: {error}", folder.display()))?;
+    if !root().join("node_modules/esbuild").is_dir() {
+        succeed(Command::new("npm").arg("ci"), "it needs Node.js 20 and npm")?;
+    }
+    fs::copy(compiler()?, folder.join("altitude.wasm"))?;
+    succeed(Command::new("node").arg("crates/playground/bundle.mjs").arg(&folder), "try `npm ci`")?;
+    println!("The playground is in {}. Serve it with any static file server.", folder.display());
+    Ok(())
+}
+
+/// Builds the compiler as WebAssembly, and says where it is.
+fn compiler() -> Result<PathBuf> {
+    eprintln!("building the compiler for {TARGET}");
+    let directory = target_directory()?.join("cross");
+    let mut build = cargo("build");
+    build.args(["--locked", "--package=altitude-playground", "--profile=playground", "--target", TARGET]);
+    build.arg("--target-dir").arg(&directory);
+    let advice = format!(
+        "it needs the standard library for that target (`rustup target add {TARGET}`), and LLVM's \
+         `llvm-ar` on the path or in AR_{}",
+        TARGET.replace('-', "_")
+    );
+    succeed(&mut build, &advice)?;
+    Ok(directory.join(TARGET).join("playground/altitude_playground.wasm"))
+}
+
+fn succeed(command: &mut Command, advice: &str) -> Result<()> {
+    match command.current_dir(root()).status() {
+        Ok(status) if status.success() => Ok(()),
+        _ => Err(format!("`{}` failed: {advice}", command.get_program().display()).into()),
+    }
+}
