@@ -1,17 +1,17 @@
 import js from "@eslint/js";
 import globals from "globals";
 
-const PAGE = "crates/render/page/**";
+const PAGES = ["crates/render/page/**", "crates/playground/site/**"];
 
 export default [
   { ignores: ["**/target/"] },
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
-  { ignores: [PAGE], languageOptions: { globals: globals.nodeBuiltin } },
+  { ignores: PAGES, languageOptions: { globals: globals.nodeBuiltin } },
   // A browser test sends some of its functions to run in the page.
-  { files: [PAGE, "tests/browser/**"], languageOptions: { globals: globals.browser } },
+  { files: [...PAGES, "tests/browser/**"], languageOptions: { globals: globals.browser } },
   {
-    files: [PAGE],
+    files: PAGES,
     rules: {
       "no-restricted-properties": [
         "error",

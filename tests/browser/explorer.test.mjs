@@ -1,78 +1,11 @@
-// The explorer's page as a reader uses it. `ALTITUDE` may name the command; else it is the one that
-// `cargo build` or `cargo test` left in `target/debug`.
+// The explorer's page as a reader uses it.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
-import { env } from "node:process";
-import { after, test } from "node:test";
-import { launch, open } from "./browser.mjs";
-/** @import { TestContext } from "node:test" */
-/** @import { Page } from "playwright-core" */
-
-const ROOT = resolve(import.meta.dirname, "../..");
-const ALTITUDE = resolve(
-  env.ALTITUDE ?? join(env.CARGO_TARGET_DIR ?? join(ROOT, "target"), "debug/altitude"),
-);
-const TOUR = { "tour.src": readFileSync(join(ROOT, "examples/tour.src"), "utf8") };
-const CALLS = {
-  "calls.c": `#include "twice.h"
-int sum(int n) {
-  int total = 0;
-  for (int i = 0; i < n; i++) total += twice(i);
-  return total;
-}
-int main(void) { return sum(4) != 12; }
-`,
-  "twice.h": "static int twice(int x) {\n  return x + x;\n}\n",
-};
-
-const folder = mkdtempSync(join(tmpdir(), "altitude-"));
-const browser = await launch();
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
-
-/** @type {(...words: string[]) => string} */
-const altitude = (...words) => execFileSync(ALTITUDE, words, { cwd: folder, encoding: "utf8" });
-
-/**
- * Opens the page of the first of `files`. The test fails if the page has any error.
- * @param {TestContext} context
- * @param {Record<string, string>} files
- * @param {string} flags
- * @param {string} [state]
- * @returns {Promise<Page>}
- */
-async function explore(context, files, flags, state = "") {
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(folder, name), text);
-  altitude("explore", Object.keys(files)[0], "-o", "page.html", ...flags.split(" "));
-  const { page, faults } = await open(browser, join(folder, "page.html"), state);
-  context.after(async () => {
-    await page.close();
-    assert.deepEqual(faults, []);
-  });
-  return page;
-}
-
-/** @type {(name: string) => string} */
-const pane = (name) => `.pane[data-name="${name}"]`;
-
-/** @type {(page: Page, selector: string) => Promise<string[]>} */
-const texts = async (page, selector) =>
-  (await page.locator(selector).allTextContents()).map((text) => text.trim());
-
-/** @type {(page: Page, name: string) => Promise<string[]>} */
-const litRows = (page, name) => texts(page, `${pane(name)} [data-entry].lit .words`);
-
-/** @type {(page: Page, number: number) => Promise<void>} */
-const clickLine = (page, number) => page.click(`${pane("source")} .margin:text-is("${number}")`);
-
-/** @type {(page: Page, name: string) => Promise<unknown>} */
-const arriveAt = (page, name) => page.waitForSelector(`#function:text-is("${name}")`);
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { CALLS, TOUR, altitude, explore, folder } from "./exploring.mjs";
+import { arriveAt, clickLine, litRows, pane, texts } from "./reading.mjs";
 
 test("a source line lights up at every altitude", async (context) => {
   const page = await explore(context, TOUR, "-O1", "panes=source ast dag ddg tac cfg ssa opt llvm");

@@ -2,6 +2,7 @@
 
 mod bench;
 mod compilers;
+mod cross;
 mod fuzz;
 mod playground;
 mod programs;
@@ -55,6 +56,7 @@ fn main() -> ExitCode {
             Some(folder) => playground::run(folder).map(|()| ExitCode::SUCCESS),
             None => Ok(wrong_usage("`playground` takes `-o` and a folder")),
         },
+        Some((task, [])) if task == "portable" => cross::check().map(|()| ExitCode::SUCCESS),
         Some((task, [])) if task == "standalone" => standalone::run().map(|()| ExitCode::SUCCESS),
         Some((task, _)) if task == "help" || task == "--help" || task == "-h" => {
             print!("{}", usage());
@@ -82,6 +84,7 @@ fn usage() -> String {
          cargo xtask real-programs [-O LEVEL]   build eight real programs, and compare their runs with gcc's\n  \
          cargo xtask projects [NAME…]           build Debian's source packages with `altitude-cc`, and\n    \
            [--quick] [--cc PATH] [--jobs N]       run their tests\n  \
+         cargo xtask portable                   check that it builds for macOS and Windows\n  \
          cargo xtask standalone                 use each crate alone, from outside the workspace\n",
         groups.join(", ")
     )

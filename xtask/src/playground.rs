@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::{Result, cargo, root, target_directory};
+use crate::cross::cargo_for;
+use crate::{Result, root, target_directory};
 
 const TARGET: &str = "wasm32-unknown-unknown";
 
@@ -19,7 +20,8 @@ pub(crate) fn folder(args: &[OsString]) -> Option<&Path> {
 
 pub(crate) fn run(folder: &Path) -> Result<()> {
     let folder = std::path::absolute(folder)?;
-    fs::create_dir_all(&folder).map_err(|error| format!("cannot make `{}`: {error}", folder.display()))?;
+    fs::create_dir_all(&folder)
+        .map_err(|error| format!("cannot make `{}`: {error}", folder.display()))?;
     if !root().join("node_modules/esbuild").is_dir() {
         succeed(Command::new("npm").arg("ci"), "it needs Node.js 20 and npm")?;
     }
@@ -32,17 +34,12 @@ pub(crate) fn run(folder: &Path) -> Result<()> {
 /// Builds the compiler as WebAssembly, and says where it is.
 fn compiler() -> Result<PathBuf> {
     eprintln!("building the compiler for {TARGET}");
-    let directory = target_directory()?.join("cross");
-    let mut build = cargo("build");
-    build.args(["--locked", "--package=altitude-playground", "--profile=playground", "--target", TARGET]);
-    build.arg("--target-dir").arg(&directory);
-    let advice = format!(
-        "it needs the standard library for that target (`rustup target add {TARGET}`), and LLVM's \
-         `llvm-ar` on the path or in AR_{}",
-        TARGET.replace('-', "_")
-    );
-    succeed(&mut build, &advice)?;
-    Ok(directory.join(TARGET).join("playground/altitude_playground.wasm"))
+    let mut build = cargo_for("build", TARGET)?;
+    succeed(
+        build.args(["--package=altitude-playground", "--profile=playground"]),
+        "see its messages",
+    )?;
+    Ok(target_directory()?.join("cross").join(TARGET).join("playground/altitude_playground.wasm"))
 }
 
 fn succeed(command: &mut Command, advice: &str) -> Result<()> {

@@ -41,8 +41,11 @@ pub(crate) fn check_host() -> Result<(), Diagnostic> {
     if cfg!(all(target_arch = "x86_64", target_os = "linux", target_pointer_width = "64")) {
         return Ok(());
     }
-    let refusal = Diagnostic::unsupported(Span::NONE, "native code on a host that is not x86-64 Linux");
-    Err(refusal.with_help("`altitude run` interprets the program, and `--emit asm` shows its machine code"))
+    let refusal =
+        Diagnostic::unsupported(Span::NONE, "native code on a host that is not x86-64 Linux");
+    Err(refusal.with_help(
+        "`altitude run` interprets the program, and `--emit asm` shows its machine code",
+    ))
 }
 
 impl<'a> Compiler<'a> {

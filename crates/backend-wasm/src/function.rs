@@ -105,7 +105,10 @@ fn body(
             stack::Instruction::Set(local) => Instruction::LocalSet(number(local)),
             stack::Instruction::Tee(local) => Instruction::LocalTee(number(local)),
             stack::Instruction::If => {
-                if instructions.next_if(|(next, _)| matches!(next, stack::Instruction::Else)).is_some() {
+                if instructions
+                    .next_if(|(next, _)| matches!(next, stack::Instruction::Else))
+                    .is_some()
+                {
                     function.instructions().i32_eqz();
                 }
                 Instruction::If(BlockType::Empty)

@@ -70,7 +70,8 @@ pub fn compile(module: &altitude_ssa::Module, sources: &Sources) -> Result<Binar
     let depot = depot.map(|depot| layout.address(Symbol::Global(depot)));
     let encode = |id, graph: &_| function::encode(declarations, (&layout, depot), id, graph);
     let encoded = each(&module, encode)?.into_iter();
-    let (bodies, places): (Vec<_>, _) = encoded.map(|(id, (body, places))| ((id, body), places)).unzip();
+    let (bodies, places): (Vec<_>, _) =
+        encoded.map(|(id, (body, places))| ((id, body), places)).unzip();
     let bytes = sections::assemble(declarations, &layout, &exports, &bodies);
     // What is left to refuse are the limits on counts that no program comes near.
     wasmparser::validate(&bytes).map_err(|error| {
@@ -118,17 +119,21 @@ impl Binary {
         let lines = wasmprinter::Config::new().offsets_and_lines(&self.bytes, &mut text);
         let lines = Vec::from_iter(lines.expect(VALID));
         // The printer escapes names, and indents all that lies inside a field further.
-        let fields = lines.chunk_by(|_, (_, next)| !next.starts_with("  (") && !next.starts_with(')'));
+        let fields =
+            lines.chunk_by(|_, (_, next)| !next.starts_with("  (") && !next.starts_with(')'));
         let functions = Vec::from_iter(fields.filter(|field| field[0].1.starts_with("  (func ")));
 
         let function = |&id: &FuncId| {
             let position = self.layout.definition(id)? as usize - self.layout.imports.len();
             let span = |offset: usize| {
-                let (places, offset) = (&self.places[position], offset.checked_sub(starts[position])?);
+                let (places, offset) =
+                    (&self.places[position], offset.checked_sub(starts[position])?);
                 Some(places[..places.partition_point(|&(start, _)| start <= offset)].last()?.1)
             };
             let lines = functions[position].iter();
-            let spans = lines.clone().map(|(offset, _)| offset.and_then(|offset| span(offset as usize)).unwrap_or_default());
+            let spans = lines.clone().map(|(offset, _)| {
+                offset.and_then(|offset| span(offset as usize)).unwrap_or_default()
+            });
             Some(Lines::new(String::from_iter(lines.map(|(_, line)| &line[2..])), spans))
         };
         ids.iter().map(function).collect()

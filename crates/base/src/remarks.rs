@@ -80,7 +80,9 @@ impl Remarks {
     /// Takes what has been kept [apart](Self::apart), with the function that each remark is about.
     #[doc(hidden)]
     pub fn take_apart(&self) -> impl Iterator<Item = (FuncId, Span, String)> {
-        let own = |&(id, ref own): &(_, Self)| own.take().into_iter().map(move |(span, text)| (id, span, text));
+        let own = |&(id, ref own): &(_, Self)| {
+            own.take().into_iter().map(move |(span, text)| (id, span, text))
+        };
         self.by_function.iter().flat_map(own)
     }
 

@@ -393,7 +393,13 @@ impl<'a> Compilation<'a> {
             let position = self.timings.len() - 1;
             let general = remarks.take().into_iter().map(|(span, text)| (None, span, text));
             let own = remarks.take_apart().map(|(id, span, text)| (Some(id), span, text));
-            let remark = |(function, span, text)| Remark { pass: name.into(), step: position, function, span, text };
+            let remark = |(function, span, text)| Remark {
+                pass: name.into(),
+                step: position,
+                function,
+                span,
+                text,
+            };
             kept.extend(general.chain(own).map(remark));
         }
         if let Some(watch) = watch {

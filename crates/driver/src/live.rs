@@ -15,7 +15,11 @@ const FUEL: u64 = 5_000_000;
 pub use altitude_render::explorer::watching_page;
 
 /// The answer to `request`, about the program `name`, which `read` gives.
-pub fn answer(request: &Value, name: &str, read: impl FnOnce(&mut Sources) -> Result<Program, Error>) -> String {
+pub fn answer(
+    request: &Value,
+    name: &str,
+    read: impl FnOnce(&mut Sources) -> Result<Program, Error>,
+) -> String {
     let (mut sources, mut problems) = (Sources::new(), Vec::new());
     let content = read(&mut sources).and_then(|program| {
         problems.extend(program.warnings().iter().cloned().chain(program.advice(&sources)));
@@ -26,7 +30,9 @@ pub fn answer(request: &Value, name: &str, read: impl FnOnce(&mut Sources) -> Re
         "null".into()
     });
     let problems = Value::from_iter(problems.iter().map(|problem| encode(problem, &sources)));
-    let passes = Value::from_iter(Registry::new().passes().iter().map(|pass| json!([pass.name(), pass.summary()])));
+    let passes = Value::from_iter(
+        Registry::new().passes().iter().map(|pass| json!([pass.name(), pass.summary()])),
+    );
     format!(r#"{{"content":{content},"problems":{problems},"passes":{passes}}}"#)
 }
 
@@ -39,21 +45,29 @@ fn explore(
 ) -> Result<String, Error> {
     let registers = request["registers"].as_u64().map(|count| count as usize);
     let function = request["function"].as_str().unwrap_or_default();
-    let selection = Selection { function, views: words(&request["views"]), steps: words(&request["steps"]) };
+    let selection =
+        Selection { function, views: words(&request["views"]), steps: words(&request["steps"]) };
     let pipeline = pipeline(request)?;
     let content = |explorer: Explorer<'_>, program| {
         let mut compilation = Compilation::new(program, pipeline.clone()).with_registers(registers);
         explorer.with_colours(registers).content(&mut compilation, sources, &selection)
     };
     if request["args"].is_array() {
-        let warning = |stop: &Stop| Diagnostic::warning(stop.span(), format!("the run has stopped: {}", stop.message()));
-        match content(Explorer::new(name).with_fuel(FUEL).with_run(words(&request["args"])), program.clone()) {
+        let warning = |stop: &Stop| {
+            Diagnostic::warning(stop.span(), format!("the run has stopped: {}", stop.message()))
+        };
+        match content(
+            Explorer::new(name).with_fuel(FUEL).with_run(words(&request["args"])),
+            program.clone(),
+        ) {
             Ok((content, run)) => {
                 problems.extend(run.as_ref().and_then(|run| run.ending().err()).map(warning));
                 return Ok(content);
             }
             // A program that cannot be started can still be shown.
-            Err(Error::Stopped(stop)) if matches!(stop.cause(), Cause::Arguments | Cause::Invalid) => {
+            Err(Error::Stopped(stop))
+                if matches!(stop.cause(), Cause::Arguments | Cause::Invalid) =>
+            {
                 problems.push(Diagnostic::warning(stop.span(), stop.message()));
             }
             Err(error) => return Err(error),
@@ -78,15 +92,20 @@ fn diagnostics(error: Error) -> Vec<Diagnostic> {
         Error::Input(all) => all,
         Error::Usage(message) => vec![Diagnostic::error(Span::NONE, message)],
         Error::Stopped(ref stop) => vec![Diagnostic::error(stop.span(), stop.message())],
-        Error::Internal { ref fault, .. } => vec![Diagnostic::error(fault.span(), error.to_string())],
+        Error::Internal { ref fault, .. } => {
+            vec![Diagnostic::error(fault.span(), error.to_string())]
+        }
     }
 }
 
 /// A browser counts UTF-16 units.
 fn encode(problem: &Diagnostic, sources: &Sources) -> Value {
-    let range = sources.resolve(problem.span()).filter(|(file, _)| file.start() == 0).map(|(file, bytes)| {
-        [bytes.start, bytes.end].map(|at| file.text()[..file.text().floor_char_boundary(at)].encode_utf16().count())
-    });
+    let range = sources.resolve(problem.span()).filter(|(file, _)| file.start() == 0).map(
+        |(file, bytes)| {
+            [bytes.start, bytes.end]
+                .map(|at| file.text()[..file.text().floor_char_boundary(at)].encode_utf16().count())
+        },
+    );
     json!({
         "isError": problem.severity() != Severity::Warning,
         "message": problem.to_string(),

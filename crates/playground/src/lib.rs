@@ -27,8 +27,10 @@ pub extern "C" fn compile(length: usize) {
     // SAFETY: the worker writes as many bytes as it has announced.
     unsafe { read_request(bytes.as_mut_ptr()) };
     let request: Value = serde_json::from_slice(&bytes).unwrap_or_default();
-    let [text, language] = ["text", "language"].map(|field| request[field].as_str().unwrap_or_default());
-    let (name, options) = (format!("program.{language}"), ReadOptions::new().without_preprocessor());
+    let [text, language] =
+        ["text", "language"].map(|field| request[field].as_str().unwrap_or_default());
+    let (name, options) =
+        (format!("program.{language}"), ReadOptions::new().without_preprocessor());
     let answer = live::answer(&request, &name, |sources| {
         Program::read(sources, &name, text.into(), language.parse()?, &options)
     });

@@ -1,6 +1,6 @@
 // The page's content: what `explorer/encode.rs` writes, and the form in which it is used.
 
-import { addTo, byId } from "./dom.js";
+import { addTo } from "./dom.js";
 import { Sources } from "./sources.js";
 /** @import { Line } from "./sources.js" */
 
@@ -10,19 +10,30 @@ import { Sources } from "./sources.js";
  * @property {{ name: string, start: number, text: string }[]} files
  * @property {View[]} views
  * @property {Step[]} steps
- * @property {{ name: string, extent: number[] | null, heat: [number, number][] }[]} functions
- * @property {{ step: number, at: number, text: string }[]} remarks
+ * @property {PackedOutline[]} functions
+ * @property {PackedOutline[]} others The functions that it has no code of.
+ * @property {{ step: number, function: string | null, at: number, text: string }[]} remarks
  * @property {{ summary: string, output: string } | null} run
  */
 
-/** @typedef {{ name: string, group: string, stage: number, isOpen: boolean }} View */
+/** @typedef {{ name: string, extent: number[] | null, heat: [number, number][], callees: string[] }} PackedOutline */
+/** @typedef {{ name: string, group: string, summary: string, hasSteps: boolean, stage: number, isOpen: boolean }} View */
 /** @typedef {{ name: string, form: string, summary: string, executed: number | null }} Step */
-/** @typedef {{ step: number, line: Line, text: string }} Remark */
+/** @typedef {{ title: string, headings: string[], rows: string[][] }} Table */
+
+/**
+ * @typedef {object} Remark
+ * @property {number} step
+ * @property {Line} line
+ * @property {string} text
+ * @property {Outline | undefined} about The function whose copy of the line is meant.
+ */
 
 /**
  * @typedef {object} PackedFunction
  * @property {Record<string, PackedListing>} views
  * @property {{ step: number, listing: PackedListing, diff: PackedDiff | null }[]} history
+ * @property {[at: number, text: string][]} verdicts
  * @property {Record<number, Layout | undefined>} layouts By frame.
  * @property {[number, number][]} spans The start and the length of each.
  */
@@ -38,6 +49,8 @@ import { Sources } from "./sources.js";
  * @property {number | null} flow
  * @property {{ title: string, frame: number, nodes: PackedNode[] }[]} graphs
  * @property {string | null} excuse
+ * @property {string[]} links
+ * @property {Table[] | null} steps
  */
 
 /** @typedef {[heading: string | null, lines: string[], note: string | null, span: number | null]} PackedNode */
@@ -68,12 +81,15 @@ import { Sources } from "./sources.js";
  * @property {{ layout: Layout | undefined } | null} flow
  * @property {{ title: string, layout: Layout | undefined, nodes: GraphNode[] }[]} graphs
  * @property {string | null} excuse Why it has no rows.
+ * @property {string[]} links The functions that the excuse leads to.
+ * @property {Table[] | null} steps The working of its algorithm.
  */
 
 /**
  * A function as a step left it.
  * @typedef {object} Version
  * @property {number} step
+ * @property {string} form
  * @property {Listing} listing
  * @property {Diff | null} diff A translation has none.
  */
@@ -94,43 +110,74 @@ import { Sources } from "./sources.js";
  * @property {Line | null} first
  * @property {Line | null} last
  * @property {number} heat The count of its busiest line.
- * @property {Element} packed
+ * @property {string[]} callees
+ * @property {number | null} position Among the functions that there is code of.
  */
 
-/** @typedef {{ outline: Outline, views: Map<string, Listing>, history: Version[] }} Unit */
+/**
+ * @typedef {object} Unit
+ * @property {Outline} outline
+ * @property {Map<string, Listing>} views
+ * @property {Version[]} history
+ * @property {{ line: Line, text: string }[]} verdicts What the dependences allow of each loop.
+ */
+
+/** @type {Listing} */
+export const BLANK = {
+  stage: "",
+  rows: [],
+  names: null,
+  counts: null,
+  flow: null,
+  graphs: [],
+  excuse: null,
+  links: [],
+  steps: null,
+};
 
 export class Report {
-  constructor() {
-    /** @type {Index} */
-    this.index = JSON.parse(byId("index").textContent ?? "");
-    this.sources = new Sources(this.index.files);
+  /**
+   * @param {Index} index
+   * @param {(position: number) => Promise<PackedFunction> | PackedFunction} fetchFunction
+   */
+  constructor(index, fetchFunction) {
+    this.index = index;
+    this.fetchFunction = fetchFunction;
+    this.sources = new Sources(index.files);
     /**
      * How often each line ran.
      * @type {Map<Line, number>}
      */
     this.heat = new Map();
-    /** @type {Map<Line, Remark[]>} */
-    this.remarks = new Map();
-    /** @type {Map<number, Remark[]>} */
-    this.remarksByStep = new Map();
-    for (const { step, at, text } of this.index.remarks) {
-      const remark = { step, line: this.sources.lineAt(at), text };
-      addTo(this.remarks, remark.line, remark);
-      addTo(this.remarksByStep, step, remark);
-    }
-    const packed = document.querySelectorAll("script.function");
     /** @type {Outline[]} */
-    this.outlines = this.index.functions.map(({ name, extent, heat }, position) => {
-      const [first = null, last = null] = extent?.map((at) => this.sources.lineAt(at)) ?? [];
-      let most = 0;
-      for (const [at, count] of heat) {
-        const line = this.sources.lineAt(at);
-        this.heat.set(line, Math.max(count, this.heat.get(line) ?? 0));
-        most = Math.max(most, count);
-      }
-      return { name, first, last, heat: most, packed: packed[position] };
-    });
+    this.outlines = [...index.functions, ...index.others].map(
+      ({ name, extent, heat, callees }, at) => {
+        const [first = null, last = null] = extent?.map((at) => this.sources.lineAt(at)) ?? [];
+        let most = 0;
+        for (const [at, count] of heat) {
+          const line = this.sources.lineAt(at);
+          this.heat.set(line, Math.max(count, this.heat.get(line) ?? 0));
+          most = Math.max(most, count);
+        }
+        return {
+          name,
+          first,
+          last,
+          heat: most,
+          callees,
+          position: at < index.functions.length ? at : null,
+        };
+      },
+    );
     this.outlines.sort((a, b) => (a.first?.start ?? 0) - (b.first?.start ?? 0));
+    this.byName = new Map(this.outlines.map((outline) => [outline.name, outline]));
+    /** @type {Map<Outline | undefined, Remark[]>} */
+    this.remarks = new Map();
+    for (const { step, function: name, at, text } of index.remarks) {
+      const line = this.sources.lineAt(at);
+      const about = name === null ? this.owner(line) : this.byName.get(name);
+      addTo(this.remarks, about, { step, line, text, about });
+    }
   }
 
   /**
@@ -144,23 +191,20 @@ export class Report {
 
   /**
    * @param {Outline} outline
-   * @returns {Promise<Unit>}
+   * @returns {Promise<Unit | null>}
    */
   async unpack(outline) {
-    const bytes = Uint8Array.from(atob(outline.packed.textContent ?? ""), (byte) =>
-      byte.charCodeAt(0),
-    );
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    /** @type {PackedFunction} */
-    const packed = await new Response(stream).json();
+    if (outline.position === null) return null;
+    const packed = await this.fetchFunction(outline.position);
     const spans = packed.spans.map(([start, length]) => ({
       start,
       end: start + length,
       line: this.sources.lineAt(start),
     }));
 
+    const verdicts = packed.verdicts.map(([at, text]) => ({ line: this.sources.lineAt(at), text }));
     /** @type {Unit} */
-    const unit = { outline, views: new Map(), history: [] };
+    const unit = { outline, views: new Map(), history: [], verdicts };
     for (const { name, stage } of this.index.views.filter((view) => view.name in packed.views)) {
       unit.views.set(
         name,
@@ -172,6 +216,7 @@ export class Report {
       const before = unit.history.at(-1)?.listing;
       unit.history.push({
         step,
+        form: this.index.steps[step].form,
         listing,
         diff: diff && before ? unpackDiff(diff, before, listing) : null,
       });
@@ -187,6 +232,16 @@ export class Report {
  */
 export function holds({ first, last }, line) {
   return first !== null && last !== null && first.start <= line.start && line.start <= last.start;
+}
+
+/**
+ * Whether `unit` has code from `line` at any step. That of a function which it has inlined counts.
+ * @param {Unit} unit
+ * @param {Line} line
+ * @returns {boolean}
+ */
+export function hasCodeFrom(unit, line) {
+  return unit.history.some(({ listing }) => listing.rows.some((row) => row.span?.line === line));
 }
 
 /**
@@ -216,8 +271,8 @@ function unpackListing(packed, stage, spans, layouts) {
     })),
   }));
   const flow = packed.flow === null ? null : { layout: layouts[packed.flow] };
-  const { names, counts, excuse } = packed;
-  return { stage, rows, names, counts, flow, graphs, excuse };
+  const { names, counts, excuse, links, steps } = packed;
+  return { stage, rows, names, counts, flow, graphs, excuse, links, steps };
 }
 
 /**

@@ -1,34 +1,25 @@
 // The state of the page: one function, the open panes, one pass and one selection.
 
-import { button, byId, make } from "./dom.js";
-import { withPictures } from "./graph.js";
-import { Pane } from "./pane.js";
+import { readAddress, writeAddress } from "./address.js";
+import { restoreControls } from "./controls.js";
+import { BLANK, hasCodeFrom } from "./data.js";
+import { byId, make } from "./dom.js";
+import { modesOf } from "./modes.js";
 import { Passes } from "./passes.js";
 import { pickFunction } from "./picker.js";
-import { NOTHING, onLine } from "./selection.js";
+import { NOTHING, onBlock, onLine } from "./selection.js";
+import { Shelf } from "./shelf.js";
 import { Sheet } from "./sheet.js";
-import { SourcePane } from "./source-pane.js";
-import { variableOf } from "./tokens.js";
-/** @import { Listing, Outline, Report, Unit } from "./data.js" */
-/** @import { Listener } from "./pane.js" */
+import { isCalledIn } from "./tokens.js";
+/** @import { Outline, Report, Unit } from "./data.js" */
+/** @import { Listener, Pane } from "./pane.js" */
 /** @import { Focus } from "./selection.js" */
-/** @import { Line } from "./sources.js" */
 
-/** These open as pictures, and the other views as text. */
-const PICTORIAL = ["dag", "cfg", "dom"];
-
-/** @type {Listing} */
-const BLANK = {
-  stage: "",
-  rows: [],
-  names: null,
-  counts: null,
-  flow: null,
-  graphs: [],
-  excuse: null,
-};
+/** @typedef {Pane & { frame(report: Report, outline: Outline, follows: boolean): void }} Source */
 
 export class Explorer {
+  /** @type {Report | null} */
+  report = null;
   /** @type {Unit | null} */
   unit = null;
   focus = NOTHING;
@@ -37,77 +28,113 @@ export class Explorer {
    * @type {Outline | undefined}
    */
   #wanted;
-  /**
-   * Every pane that there can be, in order, with the button that opens it.
-   * @type {Map<Pane, HTMLElement>}
-   */
-  #toggles = new Map();
 
-  /** @param {Report} report */
-  constructor(report) {
-    this.report = report;
+  /**
+   * @param {(listener: Listener) => Source} makeSource
+   * @param {(() => void) | null} [ask] Fetches what the address asks for, if there is a compiler to ask.
+   */
+  constructor(makeSource, ask = null) {
+    this.ask = ask;
     /** @type {Listener} */
     const listener = {
       select: (focus, from) => this.select(focus, from),
-      follow: (name) => this.visit(report.outlines.find((it) => it.name === variableOf(name))),
+      follow: (names, from) => this.#follow(names, from),
+      visit: (name) => this.visit(this.report?.byName.get(name)),
+      changeMode: () => this.#remember(),
       close: (pane) => this.toggle(pane),
     };
-    this.passes = new Passes(report, listener, () => this.#relight(null));
-    this.source = new SourcePane(report, listener);
-
-    this.#offer(this.source, "program");
-    if (report.index.run) this.#offer(new Pane("output", listener), "program");
-    for (const { name, group } of report.index.views) {
-      this.#offer(new Pane(name, listener, PICTORIAL.includes(name) ? "graph" : "text"), group);
-    }
+    this.listener = listener;
+    this.passes = new Passes(listener, () => this.#relight(null));
+    this.source = makeSource(listener);
+    this.shelf = new Shelf(this.source, listener, (pane) => this.toggle(pane));
   }
 
   /**
-   * @param {Pane} pane
-   * @param {string} group
-   * @returns {void}
-   */
-  #offer(pane, group) {
-    const bar = byId("views");
-    const groups = [...bar.children];
-    const peers = groups.find((it) => it.firstChild?.textContent === group);
-    const toggle = button("chip", `Open or close ${pane.name}`, () => this.toggle(pane), pane.name);
-    (peers ?? bar.appendChild(make("div", "group", make("span", "hint", group)))).append(toggle);
-    this.#toggles.set(pane, Object.assign(toggle, { ariaPressed: "false" }));
-  }
-
-  /**
-   * Starts as the address says, or else at the busiest function or the first of the main file.
+   * Shows `report`, which may be a new version of the one before.
+   * @param {Report} report
    * @returns {Promise<void>}
    */
-  async start() {
-    const { index, outlines, sources } = this.report;
-    const asked = new URLSearchParams(location.hash.slice(1));
+  async load(report) {
+    const { title, run } = report.index;
+    document.title = `${title} · Altitude`;
+    byId("title").textContent = title;
+    Object.assign(byId("run"), { textContent: run?.summary ?? "", title: run?.summary ?? "" });
+    this.report = report;
+    this.shelf.offer(report.index);
+    await this.restore(true);
+  }
+
+  /**
+   * Does as the address says. What that leaves open is the usual panes of the busiest function, or of
+   * the first in the main file.
+   * @param {boolean} [staysPut] Whether the panes are to keep their places, if the function is the same.
+   * @returns {Promise<void>}
+   */
+  async restore(staysPut = false) {
+    restoreControls();
+    if (!this.report) return;
+    const [{ index, outlines, sources, byName }, asked] = [this.report, readAddress()];
     const usual = ["source", ...index.views.filter((view) => view.isOpen).map((view) => view.name)];
-    const names = asked.get("panes")?.split(" ") ?? usual;
-    for (const pane of this.#toggles.keys()) if (names.includes(pane.name)) this.#place(pane, true);
+    this.shelf.openOnly(asked.get("panes")?.split(" ") ?? usual);
+    const modes = new Map(
+      asked
+        .get("modes")
+        ?.split(",")
+        .map((it) => [it.split(":")[0], it.split(":")[1]]),
+    );
+    for (const pane of this.#allPanes()) pane.preferred = modes.get(pane.name) ?? pane.usual;
     const step = Number(asked.get("step") ?? NaN);
-    if (index.steps[step]) this.passes.step = step;
+    this.passes.step = index.steps[step] ? step : null;
+
     const file = sources.files.find((it) => it.name === (asked.get("file") ?? index.title));
     const line = file?.lines[Number(asked.get("line")) - 1];
-
-    const busiest = outlines.reduce((most, { heat }) => Math.max(most, heat), 0);
+    const shown = outlines.filter(({ position }) => position !== null);
+    const busiest = shown.reduce((most, { heat }) => Math.max(most, heat), 0);
+    const named = byName.get(asked.get("function") ?? "");
     const outline =
-      outlines.find(({ name }) => name === asked.get("function")) ??
-      outlines.find(({ heat, first }) => (busiest ? heat === busiest : first?.file === file)) ??
-      outlines.at(0);
-    if (!outline) {
-      byId("panes").replaceChildren(make("p", "notice", "The program defines no function."));
-      return;
+      (named && this.#canShow(named) ? named : undefined) ??
+      shown.find(({ heat, first }) => (busiest ? heat === busiest : first?.file === file)) ??
+      shown.at(0);
+    if (!outline) return this.#showNothing();
+    const isSame = staysPut && outline.name === this.unit?.outline.name;
+    const from = staysPut && this.unit ? this.source : null;
+    await this.#turnTo(
+      outline,
+      (unit) => blockIn(unit, asked.get("block")) ?? (line ? onLine(line) : NOTHING),
+      from,
+      isSame,
+    );
+    if (!asked.has("panes")) {
+      this.shelf.keepToOneRow();
+      this.#remember();
     }
-    await this.visit(outline, line ? onLine(line) : NOTHING);
+  }
+
+  /** @returns {void} */
+  #showNothing() {
+    [this.unit, this.#wanted] = [null, undefined];
+    this.shelf.openOnly(this.ask ? ["source"] : []);
+    byId("dock").hidden = true;
+    for (const id of ["function", "step-list"]) byId(id).replaceChildren();
+    byId("story").replaceChildren(make("p", "notice", "The program defines no function."));
+  }
+
+  /**
+   * @param {Outline} outline
+   * @returns {boolean}
+   */
+  #canShow(outline) {
+    return outline.position !== null || this.ask !== null;
+  }
+
+  /** @returns {Pane[]} */
+  #allPanes() {
+    return [...this.shelf.panes(), this.passes.code, this.passes.flow];
   }
 
   /** @returns {Pane[]} */
   openPanes() {
-    return [...this.#toggles.keys()]
-      .filter((pane) => pane.element.isConnected)
-      .concat(this.passes.openPanes());
+    return this.shelf.open().concat(this.passes.openPanes());
   }
 
   /**
@@ -116,67 +143,97 @@ export class Explorer {
    */
   toggle(pane) {
     const opens = !pane.element.isConnected;
-    this.#place(pane, opens);
+    this.shelf.place(pane, opens);
     if (opens) {
-      pane.element.scrollIntoView({ inline: "nearest" });
-      this.#fill(pane, true);
+      this.#fill(pane, true, false);
+      pane.element.scrollIntoView({ block: "nearest" });
     }
     this.#relight(null);
-  }
-
-  /**
-   * @param {Pane} pane
-   * @param {boolean} isOpen
-   * @returns {void}
-   */
-  #place(pane, isOpen) {
-    const all = [...this.#toggles.keys()];
-    const next = all.slice(all.indexOf(pane) + 1).find((it) => it.element.isConnected);
-    pane.element.classList.remove("full");
-    if (isOpen) byId("panes").insertBefore(pane.element, next?.element ?? null);
-    else pane.element.remove();
-    this.#toggles.get(pane)?.setAttribute("aria-pressed", String(isOpen));
   }
 
   /**
    * Has `pane` show the function.
    * @param {Pane} pane
    * @param {boolean} follows Whether the source scrolls to it.
+   * @param {boolean} staysPut
    * @returns {void}
    */
-  #fill(pane, follows) {
-    const { unit } = this;
-    if (!unit) return;
+  #fill(pane, follows, staysPut) {
+    const { report, unit } = this;
+    if (!report || !unit) return;
     if (pane === this.source) {
-      this.source.frame(unit.outline, follows);
+      this.source.frame(report, unit.outline, follows);
     } else if (pane.name === "output") {
       const sheet = new Sheet(BLANK);
-      sheet.element.append(make("pre", "output", this.report.index.run?.output ?? ""));
+      sheet.element.append(make("pre", "output", report.index.run?.output ?? ""));
       pane.show([["text", () => sheet]]);
     } else {
-      pane.show(modesOf(unit, pane.name));
+      const hasSteps = report.index.views.some((view) => view.name === pane.name && view.hasSteps);
+      pane.show(
+        modesOf(unit, pane.name, hasSteps && this.ask !== null, this.listener.visit),
+        staysPut,
+      );
     }
   }
 
   /**
-   * Turns to a function.
+   * Goes to a function, so that Back leads here again.
    * @param {Outline | undefined} outline
-   * @param {Focus} [focus]
-   * @param {Pane | null} [from] The pane that must not scroll.
+   * @returns {void}
+   */
+  visit(outline) {
+    if (!outline || !this.#canShow(outline)) return;
+    if (outline !== this.#wanted) writeAddress({}, true);
+    this.#turnTo(outline, () => NOTHING, null, false);
+  }
+
+  /**
+   * @param {Outline} outline
+   * @param {(unit: Unit | null) => Focus} focusIn
+   * @param {Pane | null} from The pane that must not scroll.
+   * @param {boolean} staysPut
    * @returns {Promise<void>}
    */
-  async visit(outline, focus = NOTHING, from = null) {
-    if (!outline) return;
+  async #turnTo(outline, focusIn, from, staysPut) {
+    const { report } = this;
     this.#wanted = outline;
-    this.focus = focus;
-    const unit = await this.report.unpack(outline);
-    if (this.#wanted !== outline) return;
+    const unit = (await report?.unpack(outline)) ?? null;
+    if (!report || this.#wanted !== outline) return;
+    this.focus = focusIn(unit);
+    if (!unit) return this.#remember();
     this.unit = unit;
-    for (const pane of this.#toggles.keys())
-      if (pane.element.isConnected) this.#fill(pane, pane !== from);
-    this.passes.list(unit);
+    for (const pane of this.shelf.open()) this.#fill(pane, pane !== from, staysPut);
+    this.passes.list(report, unit);
     this.#relight(from);
     byId("function").textContent = outline.name;
+  }
+
+  /**
+   * Goes to the first of `names`, all in one row of `pane`, that is a function which is called there.
+   * @param {Element[]} names
+   * @param {Pane} pane
+   * @returns {void}
+   */
+  #follow(names, { sheet }) {
+    const row = names.length > 0 && sheet?.rowAt(names[0]);
+    if (!sheet || !row) return;
+    // In the source, a variable that points to a function is called in the same way.
+    const callees =
+      sheet.dialect === "source" && row.span
+        ? this.report?.owner(row.span.line)?.callees
+        : undefined;
+    const words = names
+      .map((name) => name.textContent ?? "")
+      .filter((word) => isCalledIn(row.text, word, sheet.dialect));
+    const called = words
+      .map((word) => word.replace(/^[$@]/, ""))
+      .filter((name) => callees?.includes(name) ?? true);
+    this.visit(called.map((name) => this.report?.byName.get(name)).find(Boolean));
+  }
+
+  /** @returns {Outline[]} */
+  #reachable() {
+    return this.report?.outlines.filter((outline) => this.#canShow(outline)) ?? [];
   }
 
   /**
@@ -185,13 +242,13 @@ export class Explorer {
    * @returns {void}
    */
   advance(direction) {
-    const { outlines } = this.report;
+    const outlines = this.#reachable();
     if (this.#wanted) this.visit(outlines[outlines.indexOf(this.#wanted) + direction]);
   }
 
   /** @returns {void} */
   pick() {
-    pickFunction(this.report.outlines, this.#wanted, (outline) => this.visit(outline));
+    pickFunction(this.#reachable(), this.#wanted, (outline) => this.visit(outline));
   }
 
   /**
@@ -202,27 +259,15 @@ export class Explorer {
    */
   select(focus, from) {
     const [line] = focus.lines;
-    const owner = from === this.source && line ? this.report.owner(line) : undefined;
-    if (owner && owner !== this.#wanted && !this.#shows(line)) {
-      this.visit(owner, focus, from);
+    const owner = from === this.source && line ? this.report?.owner(line) : undefined;
+    const isHere =
+      line && this.unit?.outline === this.#wanted && this.unit && hasCodeFrom(this.unit, line);
+    if (owner && owner !== this.#wanted && this.#canShow(owner) && !isHere) {
+      this.#turnTo(owner, () => focus, from, false);
     } else {
       this.focus = focus;
       this.#relight(from);
     }
-  }
-
-  /**
-   * Whether the function had code from `line` as it was read, or has at the step in the dock.
-   * @param {Line} line
-   * @returns {boolean}
-   */
-  #shows(line) {
-    const { unit } = this;
-    if (!unit || unit.outline !== this.#wanted) return false;
-    const docked = unit.history.findLast(({ step }) => step <= (this.passes.step ?? 0));
-    return [unit.history[0], docked].some((it) =>
-      it?.listing.rows.some((row) => row.span?.line === line),
-    );
   }
 
   /**
@@ -240,50 +285,36 @@ export class Explorer {
     this.#remember();
   }
 
-  /**
-   * Keeps the state in the address, for a reload or a link.
-   * @returns {void}
-   */
+  /** @returns {void} */
   #remember() {
-    const [line] = this.focus.lines;
-    const open = [...this.#toggles.keys()].filter((pane) => pane.element.isConnected);
-    const state = new URLSearchParams({
-      function: this.unit?.outline.name ?? "",
-      panes: open.map((pane) => pane.name).join(" "),
+    const {
+      lines: [line],
+      block,
+    } = this.focus;
+    const unusual = this.#allPanes().filter((pane) => pane.preferred !== pane.usual);
+    writeAddress({
+      function: this.#wanted?.name ?? null,
+      panes: this.shelf.wanted().join(" "),
+      modes: unusual.map((pane) => `${pane.name}:${pane.preferred}`).join(",") || null,
+      step: this.passes.step?.toString() ?? null,
+      line: line?.number.toString() ?? null,
+      file: line && line.file.name !== this.report?.index.title ? line.file.name : null,
+      block: block && `${block.stage}:${block.number}`,
     });
-    if (this.passes.step !== null) state.set("step", String(this.passes.step));
-    if (line) state.set("line", String(line.number));
-    if (line && line.file.name !== this.report.index.title) state.set("file", line.file.name);
-    // Safari throws if it is asked too often, as by a key that is held down.
-    try {
-      history.replaceState(null, "", `#${state}`);
-    } catch {
-      return;
-    }
+    this.ask?.();
   }
 }
 
 /**
- * The ways in which the view `name` can show `unit`.
- * @param {Unit} unit
- * @param {string} name
- * @returns {[string, () => Sheet][]}
+ * The block that the address calls `name`, if `unit` has it.
+ * @param {Unit | null} unit
+ * @param {string | null} name
+ * @returns {Focus | null}
  */
-function modesOf(unit, name) {
-  const listing = unit.views.get(name);
-  if (!listing || listing.excuse) {
-    const excuse =
-      listing?.excuse ??
-      unit.history.at(-1)?.listing.excuse ??
-      "Nothing to show for this function.";
-    return [["text", () => new Sheet(BLANK).withNotice(excuse)]];
-  }
-  const code = [listing, ...unit.views.values()].find(
-    (it) => it.stage === listing.stage && it.flow,
-  );
-  const sheet = () => new Sheet(listing, { dialect: name === "dag" ? "dag" : "code", code });
-  /** @type {[string, () => Sheet][]} */
-  const modes = [["text", () => sheet().withText()]];
-  if (listing.flow || listing.graphs.length > 0) modes.push(["graph", () => withPictures(sheet())]);
-  return modes;
+function blockIn(unit, name) {
+  const [stage, number] = name?.split(":") ?? [];
+  const listings = unit ? [...unit.views.values(), ...unit.history.map((it) => it.listing)] : [];
+  const listing = listings.find((it) => it.stage === stage && it.flow);
+  const row = listing?.rows.find((it) => it.block === Number(number));
+  return listing && row ? onBlock(listing, Number(number), row) : null;
 }

@@ -5,6 +5,8 @@ import { addTo, make } from "./dom.js";
 /** @import { Sheet } from "./sheet.js" */
 
 const ARROWHEAD = 7;
+/** A gap and two captions, at most. */
+const BETWEEN_PICTURES = 60;
 const UNDRAWN = "too large to draw in this page. `altitude pipeline --format dot` has no limit.";
 
 /**
@@ -80,6 +82,7 @@ function addPicture(sheet, layout, boxes) {
   picture.style.setProperty("--height", `${layout.height}px`);
   sheet.element.append(picture);
   sheet.width = Math.max(sheet.width, layout.width);
+  sheet.trim += sheet.height > 0 ? BETWEEN_PICTURES : 0;
   sheet.height += layout.height;
 }
 
@@ -112,7 +115,7 @@ function arrow(kind, curve) {
  * @param {Record<string, string | number>} attributes
  * @returns {SVGElement}
  */
-function shape(tag, attributes) {
+export function shape(tag, attributes) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   return element;

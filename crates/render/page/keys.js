@@ -1,5 +1,6 @@
-// The keyboard: one table, which is also the help.
+// The keyboard: one table, which is also the help. And the buttons that do what a key does.
 
+import { toggleList, toggleTheme } from "./controls.js";
 import { byId, make } from "./dom.js";
 import { NOTHING, onBlock } from "./selection.js";
 /** @import { Explorer } from "./explorer.js" */
@@ -38,20 +39,30 @@ const BINDINGS = [
     act: (it, _, way) => it.passes.code.moveToChange(way),
   },
   { keys: ["[", "]"], meaning: "previous, next function", act: (it, _, way) => it.advance(way) },
+  {
+    keys: ["Enter", "g"],
+    meaning: "go to the function that the row calls",
+    act: (_, pane) => pane?.followCall(),
+  },
   { keys: ["f"], meaning: "find a function", act: (it) => it.pick() },
   {
     keys: ["m"],
-    meaning: "the pane's next mode: text or graph, before or after",
+    meaning: "the pane's next mode: text, graph or steps; before or after",
     act: (_, pane) => pane?.nextMode(),
   },
   { keys: ["-", "+"], meaning: "zoom out, in", act: (_, pane, way) => pane?.zoomBy(way) },
   { keys: ["0"], meaning: "fit the picture to the pane", act: (_, pane) => pane?.zoomBy(0) },
+  { keys: ["s"], meaning: "save the picture", act: (_, pane) => pane?.save() },
+  { keys: ["a"], meaning: "fold or unfold the list of passes", act: toggleList },
   { keys: ["z"], meaning: "fill the window with the pane", act: (_, pane) => pane?.toggleFull() },
   { keys: ["x"], meaning: "close the pane", act: (_, pane) => pane?.listener.close(pane) },
   { keys: ["t"], meaning: "light or dark", act: toggleTheme },
   { keys: ["Escape"], meaning: "leave a full pane, the selection, the pass", act: retreat },
   { keys: ["?"], meaning: "these keys", act: showKeys },
 ];
+
+/** These have a use of their own for keys. */
+const TYPED_IN = 'dialog, select, [contenteditable], input:not([type="checkbox"])';
 
 /** @type {Record<string, string | undefined>} */
 const CAPS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "→", Escape: "Esc" };
@@ -60,12 +71,21 @@ const CAPS = { ArrowUp: "↑", ArrowDown: "↓", ArrowLeft: "←", ArrowRight: "
  * @param {Explorer} explorer
  * @returns {void}
  */
-export function listenToKeys(explorer) {
+export function listenToReader(explorer) {
+  byId("function").onclick = () => explorer.pick();
+  byId("theme").onclick = toggleTheme;
+  byId("fold").onclick = toggleList;
+  byId("show-keys").onclick = showKeys;
+  // Content fills a dialog, so a click on the dialog itself is one on its backdrop.
+  for (const dialog of document.querySelectorAll("dialog")) {
+    dialog.onclick = ({ target }) => target === dialog && dialog.close();
+  }
   document.addEventListener("keydown", (event) => {
     const { target, key } = event;
     // AltGr, which types brackets on many keyboards, may come as Control and Alt together.
     const isShortcut = event.metaKey || event.ctrlKey !== event.altKey;
-    if (isShortcut || (target instanceof Element && target.closest("dialog, select"))) return;
+    const owners = key === "Enter" ? `${TYPED_IN}, button, summary` : TYPED_IN;
+    if (isShortcut || (target instanceof Element && target.closest(owners))) return;
     const binding = BINDINGS.find(({ keys }) => keys.includes(key));
     if (!binding) return;
     event.preventDefault();
@@ -99,21 +119,13 @@ function retreat(explorer) {
 }
 
 /** @returns {void} */
-export function toggleTheme() {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-}
-
-/** @returns {void} */
-export function showKeys() {
+function showKeys() {
   const rows = BINDINGS.flatMap(({ keys, meaning }) => [
     make("dt", "", ...keys.map((key) => make("kbd", "", CAPS[key] ?? key))),
     make("dd", "", meaning),
   ]);
-  const mouse = "Double-click the name of a function to go to it. Drag a picture to move it.";
+  const mouse =
+    "Double-click a call to follow it, and go Back to return. Drag a picture to move it.";
   byId("keys").replaceChildren(
     make("div", "", make("h2", "", "Keys"), make("dl", "", ...rows), make("p", "hint", mouse)),
   );

@@ -1,29 +1,27 @@
-// Opening the page.
+// Opening a page that holds its content.
 
 import { Report } from "./data.js";
 import { byId } from "./dom.js";
 import { Explorer } from "./explorer.js";
-import { listenToKeys, showKeys, toggleTheme } from "./keys.js";
+import { listenToReader } from "./keys.js";
+import { SourcePane } from "./source-pane.js";
 
-/** @returns {Promise<void>} */
-async function openPage() {
-  const report = new Report();
-  const { title, run } = report.index;
-  document.title = `${title} · Altitude`;
-  byId("title").textContent = title;
-  Object.assign(byId("run"), { textContent: run?.summary ?? "", title: run?.summary ?? "" });
-
-  const explorer = new Explorer(report);
-  byId("function").onclick = () => explorer.pick();
-  byId("theme").onclick = toggleTheme;
-  byId("show-keys").onclick = showKeys;
-  // Content fills a dialog, so a click on the dialog itself is one on its backdrop.
-  for (const dialog of document.querySelectorAll("dialog")) {
-    dialog.onclick = ({ target }) => target === dialog && dialog.close();
-  }
-  listenToKeys(explorer);
-  await explorer.start();
-  document.body.dataset.ready = "";
+/**
+ * @param {Element} script A function, deflated and in Base64.
+ * @returns {Promise<import("./data.js").PackedFunction>}
+ */
+function inflate(script) {
+  const bytes = Uint8Array.from(atob(script.textContent ?? ""), (byte) => byte.charCodeAt(0));
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate")),
+  ).json();
 }
 
-await openPage();
+const scripts = [...document.querySelectorAll("script.function")];
+const explorer = new Explorer((listener) => new SourcePane(listener));
+listenToReader(explorer);
+await explorer.load(
+  new Report(JSON.parse(byId("index").textContent ?? ""), (position) => inflate(scripts[position])),
+);
+addEventListener("hashchange", () => explorer.restore());
+document.body.dataset.ready = "";

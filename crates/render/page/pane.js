@@ -1,6 +1,7 @@
 // The frame around a sheet: its title, its modes, scrolling, zooming and resizing.
 
 import { button, drag, make } from "./dom.js";
+import { savePicture } from "./saving.js";
 import { NOTHING } from "./selection.js";
 /** @import { Focus } from "./selection.js" */
 /** @import { Entry, Sheet } from "./sheet.js" */
@@ -9,12 +10,17 @@ import { NOTHING } from "./selection.js";
  * What a pane tells of the reader's doings.
  * @typedef {object} Listener
  * @property {(focus: Focus, from: Pane) => void} select
- * @property {(name: string) => void} follow
+ * @property {(names: Element[], from: Pane) => void} follow Goes to the first that is a function called there.
+ * @property {(name: string) => void} visit
+ * @property {() => void} changeMode
  * @property {(pane: Pane) => void} close
  */
 
-/** A picture shrinks to fit its pane, but not so far that it cannot be read. */
-const SMALLEST_FIT = 0.62;
+/** Unless the reader asks, a picture shrinks no further, which leaves its text over 10 pixels high. */
+const LEGIBLE = 0.8;
+/** The width that a pane asks for: at least, and at most. One that does not get it starts a new row. */
+const USUAL_WIDTH = 240;
+const WIDEST_CLAIM = 620;
 /** The padding on both sides of a picture, and a scroll bar. */
 const MARGINS = 36;
 /** To measure an element that is out of view, the browser must lay it out. */
@@ -32,8 +38,8 @@ export class Pane {
   #focus = NOTHING;
   #switches = make("span", "switch");
   /**
-   * The reader's choice, if a picture is not to fit the pane.
-   * @type {number | null}
+   * The reader's choice of a scale, if there is one.
+   * @type {number | "fit" | null}
    */
   #zoom = null;
 
@@ -45,7 +51,7 @@ export class Pane {
   constructor(name, listener, preferred = "") {
     this.name = name;
     this.listener = listener;
-    this.preferred = preferred;
+    this.usual = this.preferred = preferred;
     this.body = Object.assign(make("div", "body"), { tabIndex: 0, ariaLabel: name });
     this.extras = make("span", "extras");
     const header = make(
@@ -55,6 +61,8 @@ export class Pane {
       this.extras,
       button("icon zoom", "Zoom out (-)", () => this.zoomBy(-1), "−"),
       button("icon zoom", "Zoom in (+)", () => this.zoomBy(1), "+"),
+      button("icon zoom", "Fit the picture to the pane (0)", () => this.zoomBy(0), "⤢"),
+      button("icon zoom", "Save the picture (s)", () => this.save(), "↓"),
       this.#switches,
       button("icon", "Fill the window (z)", () => this.toggleFull(), "□"),
       button("icon", "Close (x)", () => listener.close(this), "×"),
@@ -69,43 +77,67 @@ export class Pane {
       if (target instanceof Element && getSelection()?.isCollapsed) this.point(target);
     };
     this.body.ondblclick = ({ target }) => {
-      if (target instanceof Element && target.matches(".name"))
-        listener.follow(target.textContent ?? "");
+      if (target instanceof Element && target.matches(".name")) listener.follow([target], this);
     };
+    this.body.onfocus = () => this.element.scrollIntoView({ block: "nearest" });
     new ResizeObserver(() => this.#scale()).observe(this.body);
   }
 
   /**
    * @param {[string, () => Sheet][]} modes The ways to show the content, by name.
+   * @param {boolean} [staysPut] Whether this is a new version of what it shows, and is not to move.
    * @returns {void}
    */
-  show(modes) {
+  show(modes, staysPut = false) {
+    const [names, before] = [modes.map(([name]) => name), [...this.#modes.keys()]];
     this.#modes = new Map(modes);
-    this.#enter(this.#modes.has(this.preferred) ? this.preferred : modes[0][0]);
+    // A button that has the focus must not be made anew.
+    if (names.join() !== before.join()) {
+      const switches = names.map((name) =>
+        button("", "Next mode (m)", () => this.#choose(name), name),
+      );
+      this.#switches.replaceChildren(...(switches.length > 1 ? switches : []));
+    }
+    const mode = this.#modes.has(this.preferred) ? this.preferred : names[0];
+    this.#enter(mode, staysPut && mode === this.#mode && Boolean(this.sheet?.entries.length));
   }
 
   /** @returns {void} */
   nextMode() {
     const names = [...this.#modes.keys()];
-    this.#enter((this.preferred = names[(names.indexOf(this.#mode) + 1) % names.length]));
+    if (names.length > 1) this.#choose(names[(names.indexOf(this.#mode) + 1) % names.length]);
   }
 
   /**
    * @param {string} mode
    * @returns {void}
    */
-  #enter(mode) {
+  #choose(mode) {
+    this.#enter((this.preferred = mode), false);
+    this.listener.changeMode();
+  }
+
+  /**
+   * @param {string} mode
+   * @param {boolean} staysPut
+   * @returns {void}
+   */
+  #enter(mode, staysPut) {
+    const { scrollLeft, scrollTop } = this.body;
     this.#mode = mode;
     const sheet = (this.sheet = /** @type {() => Sheet} */ (this.#modes.get(mode))());
-    const switches = [...this.#modes.keys()].map((name) => {
-      const choice = button("", "Next mode (m)", () => this.#enter((this.preferred = name)), name);
-      return Object.assign(choice, { ariaPressed: String(name === mode) });
-    });
-    this.#switches.replaceChildren(...(switches.length > 1 ? switches : []));
+    for (const choice of this.#switches.children)
+      choice.ariaPressed = String(choice.textContent === mode);
     this.body.replaceChildren(sheet.element);
     this.element.classList.toggle("drawn", sheet.width > 0);
+    this.element.dataset.mode = mode;
+    if (!staysPut) {
+      const claim = Math.min(WIDEST_CLAIM, Math.max(USUAL_WIDTH, sheet.width * LEGIBLE + MARGINS));
+      this.element.style.setProperty("--claim", `${Math.ceil(claim)}px`);
+    }
     this.#scale();
     sheet.light(this.#focus);
+    if (staysPut) return this.body.scrollTo(scrollLeft, scrollTop);
 
     this.body.scrollTo(0, 0);
     const changed = sheet.entries
@@ -174,14 +206,15 @@ export class Pane {
   }
 
   /**
-   * Selects the next row or the previous, of those that have something to light up.
+   * Selects the next row or the previous, of those that have something to light up if any do.
    * @param {number} direction
    * @returns {void}
    */
   moveCursor(direction) {
     const cursor = this.cursor();
-    const entries =
-      this.sheet?.entries.filter((it) => it.row.span || it.row.isLabel || it === cursor) ?? [];
+    const all = this.sheet?.entries ?? [];
+    const placed = all.filter((it) => it.row.span || it.row.isLabel || it === cursor);
+    const entries = all.some((it) => it.row.span) ? placed : all;
     const { top } = this.body.getBoundingClientRect();
     const next = cursor
       ? entries[entries.indexOf(cursor) + direction]
@@ -226,20 +259,30 @@ export class Pane {
   }
 
   /** @returns {void} */
+  followCall() {
+    this.listener.follow([...(this.cursor()?.element.querySelectorAll(".name") ?? [])], this);
+  }
+
+  /** @returns {void} */
+  save() {
+    if (this.sheet?.width) savePicture(this.sheet.element, this.name);
+  }
+
+  /** @returns {void} */
   toggleFull() {
     this.element.classList.toggle("full");
     this.body.focus();
   }
 
   /**
-   * @param {number} steps None goes back to fitting the pane.
+   * @param {number} steps None makes all of the picture fit the pane.
    * @returns {void}
    */
   zoomBy(steps) {
     const { body } = this;
     const before = this.#scale();
     const [x, y] = [body.scrollLeft + body.clientWidth / 2, body.scrollTop];
-    this.#zoom = steps ? Math.min(2, Math.max(0.1, before * ZOOM_STEP ** steps)) : null;
+    this.#zoom = steps ? Math.min(2, Math.max(0.02, before * ZOOM_STEP ** steps)) : "fit";
     const growth = this.#scale() / before;
     body.scrollTo(x * growth - body.clientWidth / 2, y * growth);
   }
@@ -247,10 +290,12 @@ export class Pane {
   /** @returns {number} */
   #scale() {
     const across = (this.body.offsetWidth - MARGINS) / (this.sheet?.width || 1);
-    const down = (this.body.offsetHeight - MARGINS) / (this.sheet?.height || 1);
+    const down =
+      (this.body.offsetHeight - MARGINS - (this.sheet?.trim ?? 0)) / (this.sheet?.height || 1);
+    const whole = Math.max(0.01, Math.min(1, across, down));
     // What must be scrolled down anyway gains nothing by being short.
-    const scale =
-      this.#zoom ?? Math.min(1, Math.max(SMALLEST_FIT, across), down < SMALLEST_FIT ? 1 : down);
+    const legible = whole >= LEGIBLE ? whole : Math.min(1, Math.max(LEGIBLE, across));
+    const scale = this.#zoom === "fit" ? whole : (this.#zoom ?? legible);
     this.body.style.setProperty("--zoom", String(scale));
     return scale;
   }
@@ -275,19 +320,18 @@ export class Pane {
    * @returns {void}
    */
   #resize(grip, event) {
-    const pair = /** @type {HTMLElement[]} */ ([this.element, this.element.nextElementSibling]);
-    const [own, other] = pair.map((pane) => pane.offsetWidth);
-    const shares = pair.reduce((sum, pane) => sum + Number(getComputedStyle(pane).flexGrow), 0);
+    const panes = /** @type {HTMLElement[]} */ ([...(this.element.parentElement?.children ?? [])]);
+    const row = panes.filter((pane) => pane.offsetTop === this.element.offsetTop);
+    const [widths, own] = [row.map((pane) => pane.offsetWidth), row.indexOf(this.element)];
+    if (own + 1 === row.length) return;
     drag(grip, event, (move) => {
-      const width = Math.min(
-        own + other - NARROWEST,
-        Math.max(NARROWEST, own + move.clientX - event.clientX),
+      const shift = Math.min(
+        widths[own + 1] - NARROWEST,
+        Math.max(NARROWEST - widths[own], move.clientX - event.clientX),
       );
-      [width, own + other - width].forEach((pixels, at) => {
-        Object.assign(pair[at].style, {
-          flexGrow: (shares * pixels) / (own + other),
-          minWidth: `${NARROWEST}px`,
-        });
+      row.forEach((pane, at) => {
+        // Widths are rounded, and the row must still fit.
+        pane.style.flexBasis = `${widths[at] - 1 + (at === own ? shift : at === own + 1 ? -shift : 0)}px`;
       });
     });
   }

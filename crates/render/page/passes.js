@@ -1,22 +1,16 @@
-// The passes: their list, the dock that shows what one did, and the story of a line.
+// The passes: their list, and the dock that shows what one did.
 
-import { holds } from "./data.js";
 import { addTo, button, byId, drag, fill, make } from "./dom.js";
 import { withPictures } from "./graph.js";
+import { withExcuse, withFewerCalls } from "./modes.js";
 import { Pane } from "./pane.js";
+import { listRemarks } from "./remarks.js";
 import { onLine } from "./selection.js";
 import { Sheet } from "./sheet.js";
+import { tallyOf, tellStory } from "./story.js";
 /** @import { Change, Diff, Listing, Remark, Report, Row, Unit, Version } from "./data.js" */
 /** @import { Listener } from "./pane.js" */
 /** @import { Focus } from "./selection.js" */
-/** @import { Line } from "./sources.js" */
-
-/** @type {[Change, string][]} */
-const SIGNS = [
-  ["added", "+"],
-  ["removed", "−"],
-  ["moved", "↕"],
-];
 
 /** The dock, and the panes above it, keep this many pixels. */
 const LOWEST = 100;
@@ -27,18 +21,16 @@ export class Passes {
    * @type {number | null}
    */
   step = null;
-  /** @type {Unit | null} */
-  #unit = null;
+  /** @type {{ report: Report, unit: Unit } | null} */
+  #shown = null;
   /** @type {HTMLElement[]} */
   #items = [];
 
   /**
-   * @param {Report} report
    * @param {Listener} listener
    * @param {() => void} onChoice
    */
-  constructor(report, listener, onChoice) {
-    this.report = report;
+  constructor(listener, onChoice) {
     this.listener = listener;
     this.onChoice = onChoice;
     const docked = { ...listener, close: () => this.choose(null) };
@@ -49,6 +41,8 @@ export class Passes {
       button("icon", "Previous change (,)", () => this.code.moveToChange(-1), "↑"),
       button("icon", "Next change (.)", () => this.code.moveToChange(1), "↓"),
     );
+    byId("previous-pass").onclick = () => this.advance(-1);
+    byId("next-pass").onclick = () => this.advance(1);
     byId("dock-heading").onpointerdown = (event) => {
       if (event.target instanceof Element && !event.target.closest("button")) resizeDock(event);
     };
@@ -62,12 +56,13 @@ export class Passes {
   }
 
   /**
+   * @param {Report} report
    * @param {Unit} unit
    * @returns {void}
    */
-  list(unit) {
-    this.#unit = unit;
-    this.#items = this.report.index.steps.map(({ name, summary, form }, step) => {
+  list(report, unit) {
+    this.#shown = { report, unit };
+    this.#items = report.index.steps.map(({ name, summary, form }, step) => {
       const version = unit.history.find((it) => it.step === step);
       const remarks = this.#remarksOf(step).length;
       const tally = version?.diff
@@ -105,7 +100,7 @@ export class Passes {
    * @returns {void}
    */
   advance(direction) {
-    const steps = this.#unit?.history.map((version) => version.step) ?? [];
+    const steps = this.#shown?.unit.history.map((version) => version.step) ?? [];
     const next =
       direction > 0
         ? steps.find((it) => it > (this.step ?? -1))
@@ -114,41 +109,36 @@ export class Passes {
   }
 
   /**
-   * What `step` said about the lines of the function, inlined ones included.
+   * What `step` said about the function.
    * @param {number} step
    * @returns {Remark[]}
    */
   #remarksOf(step) {
-    const unit = this.#unit;
-    const diff = unit?.history.find((it) => it.step === step)?.diff;
-    const touched = new Set([...(diff?.changes.keys() ?? [])].map((row) => row.span?.line));
-    const bears = (/** @type {Line} */ line) =>
-      touched.has(line) || (unit && holds(unit.outline, line));
-    return (this.report.remarksByStep.get(step) ?? []).filter(({ line }) => bears(line));
+    const all = this.#shown?.report.remarks.get(this.#shown.unit.outline) ?? [];
+    return all.filter((remark) => remark.step === step);
   }
 
   /** @returns {void} */
   #dock() {
-    const { step } = this;
+    if (!this.#shown) return;
+    const [{ step }, { report, unit }] = [this, this.#shown];
     this.#items.forEach((item, at) => (item.ariaCurrent = at === step ? "step" : null));
-    const version = this.#unit?.history.findLast((it) => step !== null && it.step <= step);
+    const version = unit.history.findLast((it) => step !== null && it.step <= step);
     byId("dock").hidden = !version;
     if (step === null || !version) return;
 
     const { listing } = version;
     this.code.extras.classList.toggle("unused", version.step !== step || !version.diff);
     const diff = version.step === step ? version.diff : null;
-    this.#head(step, version);
-    const remarks = this.#remarksOf(step).map(({ line, text }) => {
-      const select = () => this.listener.select(onLine(line), this.code);
-      return make(
-        "p",
-        "remark",
-        button("chip", "Select the line", select, `line ${line.number}`),
-        text,
+    headDock(report, step, version);
+    const lineChip = (/** @type {Remark} */ { line }) =>
+      button(
+        "chip",
+        "Select the line",
+        () => this.listener.select(onLine(line), this.code),
+        `line ${line.number}`,
       );
-    });
-    fill(byId("dock-remarks"), remarks);
+    fill(byId("dock-remarks"), listRemarks(this.#remarksOf(step), lineChip));
 
     /** @type {(shown: Listing) => Sheet} */
     const sheet = (shown) =>
@@ -160,7 +150,10 @@ export class Passes {
       );
       return shown.map(([side, it]) => [
         side,
-        () => (it.excuse ? sheet(it).withNotice(it.excuse) : draw(sheet(it))),
+        () =>
+          it.excuse
+            ? withExcuse(sheet(it), this.listener.visit)
+            : draw(withFewerCalls(sheet(it), unit)),
       ]);
     };
     if (!listing.flow) this.flow.element.remove();
@@ -177,76 +170,35 @@ export class Passes {
   }
 
   /**
-   * @param {number} step
-   * @param {Version} version The function as `step` left it.
-   * @returns {void}
-   */
-  #head(step, version) {
-    const { steps } = this.report.index;
-    const { name, summary, executed } = steps[step];
-    const counts = new Set(
-      [steps[step - 1]?.executed, executed].flatMap((it) => it?.toLocaleString("en") ?? []),
-    );
-    byId("dock-heading").replaceChildren(
-      make("h2", "", name),
-      make("span", "summary", summary + (version.step === step ? "" : " (no change here)")),
-      make(
-        "span",
-        "executed",
-        executed === null ? "" : `the program executes ${[...counts].join(" → ")} instructions`,
-      ),
-      button("icon", "Previous pass (p)", () => this.advance(-1), "←"),
-      button("icon", "Next pass (n)", () => this.advance(1), "→"),
-    );
-  }
-
-  /**
-   * Tells which passes touched the lines of `focus`, and what they had to say.
+   * Tells the story of `focus`, and marks the passes that are in it.
    * @param {Focus} focus
    * @returns {void}
    */
-  tell({ lines, block, value }) {
-    const { steps } = this.report.index;
-    /** @type {(step: number, ...more: Node[]) => HTMLElement} */
-    const chip = (step, ...more) =>
-      button("chip", steps[step].summary, () => this.choose(step), steps[step].name, ...more);
-    const isOnLines = (/** @type {Row} */ row) => row.span !== null && lines.has(row.span.line);
-    const touching = (this.#unit?.history ?? []).flatMap(({ step, diff }) => {
-      const tally = diff && tallyOf(diff, isOnLines);
-      return tally?.hasChildNodes() ? { step, tally } : [];
+  tell(focus) {
+    if (!this.#shown) return;
+    const touching = tellStory(this.#shown.report, this.#shown.unit, focus, {
+      step: (step) => this.choose(step),
+      line: (line) => this.listener.select(onLine(line), this.code),
     });
-    this.#items.forEach((item, at) =>
-      item.classList.toggle(
-        "touched",
-        touching.some(({ step }) => step === at),
-      ),
-    );
-
-    const numbers = [...lines].map((line) => line.number).sort((a, b) => a - b);
-    const place =
-      numbers.length > 1
-        ? `lines ${numbers[0]}–${numbers.at(-1)}`
-        : numbers.map((it) => `line ${it}`)[0];
-    const subject = [block?.name ?? value?.name, place].filter(Boolean).join(", ");
-    if (!subject) {
-      const hint =
-        "Click a line, a value or a block to follow it through every pane, or a pass to see what it did.";
-      byId("story").replaceChildren(make("p", "hint", hint));
-      return;
-    }
-    const verdict =
-      touching.length > 0
-        ? "touched by"
-        : place
-          ? "no pass touched it"
-          : "from no line of the source";
-    const chips = touching.map(({ step, tally }) => chip(step, tally));
-    const remarks = [...lines].flatMap((line) => this.report.remarks.get(line) ?? []);
-    byId("story").replaceChildren(
-      make("p", "touches", make("strong", "", subject), make("span", "hint", verdict), ...chips),
-      make("div", "", ...remarks.map(({ step, text }) => make("p", "remark", chip(step), text))),
-    );
+    this.#items.forEach((item, at) => item.classList.toggle("touched", touching.includes(at)));
   }
+}
+
+/**
+ * @param {Report} report
+ * @param {number} step
+ * @param {Version} version The function as `step` left it.
+ * @returns {void}
+ */
+function headDock({ index: { steps } }, step, version) {
+  const { name, summary, executed } = steps[step];
+  const counts = new Set(
+    [steps[step - 1]?.executed, executed].flatMap((it) => it?.toLocaleString("en") ?? []),
+  );
+  byId("pass-name").textContent = name;
+  byId("pass-summary").textContent = summary + (version.step === step ? "" : " (no change here)");
+  byId("executed").textContent =
+    executed === null ? "" : `the program executes ${[...counts].join(" → ")} instructions`;
 }
 
 /**
@@ -259,21 +211,6 @@ function resizeDock(event) {
     const shift = Math.max(LOWEST - above, Math.min(own - LOWEST, move.clientY - event.clientY));
     byId("dock").style.flexGrow = String((own - shift) / (above + shift));
   });
-}
-
-/**
- * How many of the rows that `counts` were added, removed and moved.
- * @param {Diff} diff
- * @param {(row: Row) => boolean} counts
- * @returns {HTMLElement}
- */
-function tallyOf(diff, counts) {
-  const changes = [...diff.changes].filter(([row]) => counts(row));
-  const parts = SIGNS.flatMap(([kind, sign]) => {
-    const count = changes.filter(([, change]) => change === kind).length;
-    return count ? make("span", kind, sign + count) : [];
-  });
-  return make("span", "tally", ...parts);
 }
 
 /**

@@ -26,6 +26,8 @@ export class Sheet {
   width = 0;
   /** The height of all its pictures. */
   height = 0;
+  /** The height of what stands between the pictures, and does not shrink with them. */
+  trim = 0;
   /** @type {Map<string, HTMLElement[]>} */
   #names = new Map();
   /** @type {HTMLElement[]} */
@@ -49,11 +51,11 @@ export class Sheet {
   }
 
   /**
-   * @param {string} text
+   * @param {...(Node | string)} words
    * @returns {this}
    */
-  withNotice(text) {
-    this.element.append(make("p", "notice", text));
+  withNotice(...words) {
+    this.element.append(make("p", "notice", ...words));
     return this;
   }
 
@@ -152,15 +154,23 @@ export class Sheet {
   }
 
   /**
+   * The row that `target` is in.
+   * @param {Element} target
+   * @returns {Row | undefined}
+   */
+  rowAt(target) {
+    return this.entries[Number(target.closest("[data-entry]")?.getAttribute("data-entry") ?? -1)]
+      ?.row;
+  }
+
+  /**
    * What is selected by pointing at `target`: a row, or a word in one.
    * @param {Element} target
    * @returns {Focus | null}
    */
   focusAt(target) {
-    const entry =
-      this.entries[Number(target.closest("[data-entry]")?.getAttribute("data-entry") ?? -1)];
-    if (!entry) return null;
-    const [{ row }, word] = [entry, target.textContent ?? ""];
+    const [row, word] = [this.rowAt(target), target.textContent ?? ""];
+    if (!row) return null;
     if (this.changes.get(row) === "removed") return onRow(row);
     const named = this.code.names?.indexOf(word) ?? -1;
     if (named >= 0 && target.matches(".name, .block")) return onBlock(this.code, named, row);

@@ -1,7 +1,7 @@
 // The pane of the source, which shows one file at a time.
 
-import { holds } from "./data.js";
-import { brief, make, warm } from "./dom.js";
+import { BLANK, holds } from "./data.js";
+import { brief, fill, make, warm } from "./dom.js";
 import { Pane } from "./pane.js";
 import { onLine } from "./selection.js";
 import { Sheet } from "./sheet.js";
@@ -17,20 +17,16 @@ const REACH = 3000;
 export class SourcePane extends Pane {
   /** @type {Outline | null} */
   #outline = null;
+  /** @type {Report | null} */
+  #report = null;
 
-  /**
-   * @param {Report} report
-   * @param {Listener} listener
-   */
-  constructor(report, listener) {
+  /** @param {Listener} listener */
+  constructor(listener) {
     super("source", listener);
-    this.report = report;
-    const { files } = report.sources;
-    this.files = Object.assign(make("select", ""), { ariaLabel: "File", hidden: files.length < 2 });
-    for (const { name } of files)
-      this.files.append(make("option", "", name.split("/").at(-1) ?? name));
+    this.files = Object.assign(make("select", ""), { ariaLabel: "File" });
     this.files.onchange = () => {
-      this.#turnTo(files[this.files.selectedIndex].lines[0]);
+      if (this.#report)
+        this.#turnTo(this.#report, this.#report.sources.files[this.files.selectedIndex].lines[0]);
       this.body.focus();
     };
     this.extras.append(this.files);
@@ -38,44 +34,63 @@ export class SourcePane extends Pane {
 
   /**
    * Sets off the lines of a function from the rest.
+   * @param {Report} report
    * @param {Outline} outline
    * @param {boolean} follows Whether to scroll to them.
    * @returns {void}
    */
-  frame(outline, follows) {
-    this.#outline = outline;
-    const first = outline.first ?? this.report.sources.lines.at(0);
+  frame(report, outline, follows) {
+    const [{ files }, isNew, { scrollTop }] = [report.sources, report !== this.#report, this.body];
+    [this.#report, this.#outline] = [report, outline];
+    if (isNew) {
+      fill(
+        this.files,
+        files.map(({ name }) => make("option", "", name.split("/").at(-1) ?? name)),
+      );
+      this.files.hidden = files.length < 2;
+    }
+    const first = outline.first ?? report.sources.lines.at(0);
     if (first && (follows || !this.sheet)) {
       const top =
-        this.#turnTo(first).getBoundingClientRect().top - this.body.getBoundingClientRect().top;
+        this.#turnTo(report, first).getBoundingClientRect().top -
+        this.body.getBoundingClientRect().top;
       this.body.scrollBy(0, top - 40);
+    } else if (first && isNew) {
+      this.#turnTo(report, first);
+      this.body.scrollTop = scrollTop;
     }
-    this.#fade();
+    this.#mark();
   }
 
-  /** @returns {void} */
-  #fade() {
+  /**
+   * Fades the lines of other functions, and puts a dot on those that this one has remarks about.
+   * @returns {void}
+   */
+  #mark() {
+    const outline = this.#outline;
+    if (!outline) return;
+    const remarked = new Set(this.#report?.remarks.get(outline)?.map(({ line }) => line));
     for (const { row, element } of this.sheet?.entries ?? []) {
-      element.classList.toggle(
-        "outside",
-        Boolean(this.#outline && row.span && !holds(this.#outline, row.span.line)),
-      );
+      if (!row.span) continue;
+      element.classList.toggle("outside", !holds(outline, row.span.line));
+      element.firstElementChild?.classList.toggle("remarked", remarked.has(row.span.line));
     }
   }
 
   /**
    * Makes sure that the sheet has `line`, and gives its element.
+   * @param {Report} report
    * @param {Line} line
    * @returns {HTMLElement}
    */
-  #turnTo(line) {
+  #turnTo(report, line) {
     const found = this.sheet?.entries.find(({ row }) => row.span?.line === line);
     if (found) return found.element;
     const lines = line.file.lines.slice(Math.max(0, line.number - REACH), line.number + REACH);
-    this.files.selectedIndex = this.report.sources.files.indexOf(line.file);
-    this.show([["text", () => new SourceSheet(this.report, lines)]]);
-    this.#fade();
-    return this.#turnTo(line);
+    this.files.selectedIndex = report.sources.files.indexOf(line.file);
+    this.show([["text", () => new SourceSheet(report, lines)]]);
+    this.#mark();
+    return this.#turnTo(report, line);
   }
 
   /**
@@ -87,7 +102,7 @@ export class SourcePane extends Pane {
   light(focus, follows) {
     const lines = [...focus.lines];
     const wanted = lines.find((line) => line.file === this.#outline?.first?.file) ?? lines[0];
-    if (wanted && follows) this.#turnTo(wanted);
+    if (this.#report && wanted && follows) this.#turnTo(this.#report, wanted);
     super.light(focus, follows);
   }
 }
@@ -102,18 +117,11 @@ class SourceSheet extends Sheet {
       const span = { start: line.start, end: line.start, line };
       return { text: line.text, span, block: null, isLabel: false };
     });
-    super(
-      { stage: "source", rows, names: null, counts: null, flow: null, graphs: [], excuse: null },
-      { dialect: "source" },
-    );
+    super({ ...BLANK, stage: "source", rows }, { dialect: "source" });
     const busiest = report.outlines.reduce((most, { heat }) => Math.max(most, heat), 0);
     const elements = rows.map((row) => {
       const { line } = row.span;
-      const margin = make(
-        "span",
-        report.remarks.has(line) ? "margin remarked" : "margin",
-        String(line.number),
-      );
+      const margin = make("span", "margin", String(line.number));
       const element = this.enter(row, make("div", "row", margin, this.words(row)));
       const count = report.heat.get(line);
       if (count !== undefined) warm(margin, count, busiest);

@@ -94,3 +94,19 @@ export function variableOf(name) {
 export function isTemporary(name) {
   return /^(?:t\d+|%t(?:\.\d+)?)$/.test(name);
 }
+
+/**
+ * Whether the line `text` calls `name`, or else as generated code takes its address.
+ * @param {string} text
+ * @param {string} name
+ * @param {Dialect} dialect
+ * @returns {boolean}
+ */
+export function isCalledIn(text, name, dialect) {
+  const pieces = text.split(name);
+  return pieces.slice(1).some((after, at) => {
+    const isGenerated =
+      dialect !== "source" && /(?:\b\w*call\s+|\bjmp\s+|\bexec\.|&)$/.test(pieces[at]);
+    return (isGenerated || /^\s*\(/.test(after)) && !/^\w/.test(after);
+  });
+}

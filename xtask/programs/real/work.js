@@ -1,6 +1,7 @@
 // A mixed load for timing: calls, floats, arrays, maps, objects, strings and regular expressions.
 
 function calls() {
+  /** @type {(n: number) => number} */
   const fibonacci = (n) => (n < 2 ? n : fibonacci(n - 1) + fibonacci(n - 2));
   return fibonacci(29);
 }
@@ -38,12 +39,16 @@ function arrays() {
 
 function objects() {
   class Tree {
+    /** @param {number} depth */
     constructor(depth) {
+      /** @type {Tree | null} */
       this.left = depth ? new Tree(depth - 1) : null;
+      /** @type {Tree | null} */
       this.right = depth ? new Tree(depth - 1) : null;
     }
+    /** @returns {number} */
     size() {
-      return this.left ? 1 + this.left.size() + this.right.size() : 1;
+      return this.left && this.right ? 1 + this.left.size() + this.right.size() : 1;
     }
   }
   let nodes = 0;
@@ -54,7 +59,7 @@ function objects() {
 function strings() {
   const words = Array.from({ length: 40000 }, (_, i) => (i * 2654435761).toString(36));
   const text = words.join(" ").replace(/[aeiou]+/g, (vowels) => vowels.toUpperCase());
-  return JSON.parse(JSON.stringify(text.split(" ").sort())).filter((word) => /^\d.*[A-Z]/.test(word)).length;
+  return JSON.parse(JSON.stringify(text.split(" ").sort())).filter((/** @type {string} */ word) => /^\d.*[A-Z]/.test(word)).length;
 }
 
 [calls, floats, arrays, objects, strings].map((part) => `${part.name} ${part()}`).join("\n");

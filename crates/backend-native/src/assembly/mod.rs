@@ -20,7 +20,11 @@ pub fn assembly(
     lines(module, function, options).map(String::from)
 }
 
-pub(crate) fn lines(module: &Module, function: FuncId, options: &Options) -> Result<Lines, Diagnostic> {
+pub(crate) fn lines(
+    module: &Module,
+    function: FuncId,
+    options: &Options,
+) -> Result<Lines, Diagnostic> {
     let compiler = Compiler::new(module, options)?;
     Ok(Routine::compile(&compiler, function)?.assembly(&compiler, None))
 }

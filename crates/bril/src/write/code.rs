@@ -81,7 +81,14 @@ impl Instruction {
         opcode: Opcode,
         args: impl IntoIterator<Item = Variable>,
     ) -> Self {
-        Self { dest, opcode, args: args.into_iter().collect(), callee: None, value: None, span: Span::NONE }
+        Self {
+            dest,
+            opcode,
+            args: args.into_iter().collect(),
+            callee: None,
+            value: None,
+            span: Span::NONE,
+        }
     }
 
     pub(super) fn constant(dest: Variable, value: Literal) -> Self {

@@ -64,7 +64,8 @@ pub(super) fn function(name: &str, listing: &Listing, names: &FunctionNames) -> 
         instrs.extend(labels.get(block).map(|label| Item::Label(label.clone(), Span::NONE)));
         let body = code.blocks[*block].instructions.iter();
         instrs.extend(body.map(|instruction| Item::Instruction(speller.instruction(instruction))));
-        let (exit, span) = (exit.map(|exit| speller.exit(exit, &labels)), code.blocks[*block].exit_span);
+        let (exit, span) =
+            (exit.map(|exit| speller.exit(exit, &labels)), code.blocks[*block].exit_span);
         instrs.extend(exit.map(|exit| Item::Instruction(syntax::Instruction { span, ..exit })));
     }
     let result = code.result.map(|ty| ty.name());

@@ -210,7 +210,10 @@ pub fn render(
 /// Says where the one function that is asked for has gone, if the passes have removed it.
 fn removal(original: &Ir, subject: &Subject<'_>) -> Option<String> {
     let (name, surviving) = (subject.options.function.as_ref()?, subject.ir.declarations());
-    let id = original.declarations().find_function(name).filter(|&id| !surviving.contains(Symbol::Function(id)))?;
+    let id = original
+        .declarations()
+        .find_function(name)
+        .filter(|&id| !surviving.contains(Symbol::Function(id)))?;
     let heirs = Calls::of(&to_ssa(original.clone()).ok()?).heirs(id, surviving);
     let names = String::from_iter(heirs.iter().map(|heir| format!(" `{heir}`,")));
     Some(format!("# `{name}` has been removed: {}{}\n", fate(&heirs), names.trim_end_matches(',')))
@@ -230,7 +233,8 @@ impl Descent<'_, '_> {
         let original = self.options.function.as_ref().map(|_| self.compilation.ir().clone());
         let texts = self.take(|view, subject| {
             let heading = if is_bare { String::new() } else { format!("== {} ==\n", view.name) };
-            if let Some(notice) = original.as_ref().and_then(|original| removal(original, subject)) {
+            if let Some(notice) = original.as_ref().and_then(|original| removal(original, subject))
+            {
                 return Ok(heading + &notice);
             }
             let steps =

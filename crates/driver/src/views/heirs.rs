@@ -39,7 +39,10 @@ impl Calls {
             let callers = self.callers.get(&id).into_iter().flatten().copied();
             pending.extend(callers.filter(|caller| seen.insert(*caller) && !survives(caller)));
         }
-        seen.into_iter().filter(survives).map(|id| surviving.function(id).name().to_string()).collect()
+        seen.into_iter()
+            .filter(survives)
+            .map(|id| surviving.function(id).name().to_string())
+            .collect()
     }
 }
 

@@ -25,7 +25,10 @@ pub(super) fn text(subject: &Subject<'_>) -> Result<String, Error> {
 
 /// The text of each of the functions `ids`.
 #[cfg(feature = "wasm")]
-pub(super) fn lines(subject: &Subject<'_>, ids: &[altitude_base::FuncId]) -> Result<Vec<altitude_base::Lines>, Error> {
+pub(super) fn lines(
+    subject: &Subject<'_>,
+    ids: &[altitude_base::FuncId],
+) -> Result<Vec<altitude_base::Lines>, Error> {
     Ok(compile(subject)?.function_lines(ids).into_iter().map(Option::unwrap_or_default).collect())
 }
 

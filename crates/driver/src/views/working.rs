@@ -56,13 +56,21 @@ impl Table {
     }
 
     pub(super) fn text(&self) -> String {
-        let rows = if self.rows.is_empty() { "    none\n".into() } else { table(&self.headings, self.cells()) };
+        let rows = if self.rows.is_empty() {
+            "    none\n".into()
+        } else {
+            table(&self.headings, self.cells())
+        };
         format!("  {}\n{rows}", self.title)
     }
 
     pub(super) fn for_page(&self) -> altitude_render::explorer::Table {
         let headings = self.headings.iter().copied().map(String::from).collect();
-        altitude_render::explorer::Table { title: self.title.clone(), headings, rows: self.cells().collect() }
+        altitude_render::explorer::Table {
+            title: self.title.clone(),
+            headings,
+            rows: self.cells().collect(),
+        }
     }
 
     pub(super) fn json(&self) -> Value {

@@ -21,7 +21,8 @@ struct Parsed {
 /// The errors are one to a line.
 fn parse_with(path: &Path, text: Option<&[u8]>, options: &Options) -> Result<Parsed, String> {
     let mut sources = Sources::new();
-    match preprocess(path, text, options, &mut sources).and_then(|unit| parse(&unit, &mut sources)) {
+    match preprocess(path, text, options, &mut sources).and_then(|unit| parse(&unit, &mut sources))
+    {
         Ok((ast, system)) => Ok(Parsed { ast, system, sources }),
         Err(errors) => Err(errors.iter().fold(String::new(), |all, error| {
             let place = sources.locate(error.span()).map(|at| format!("{at}: "));
@@ -432,7 +433,8 @@ fn any_row_of_tokens_gets_a_tree_or_located_errors() {
                          if else for do case asm __attribute__ _Generic \n"
             .split(' ')
             .collect();
-    let mut unit = preprocess(Path::new("-"), Some(b"int a;"), &Options::new(), &mut Sources::new()).unwrap();
+    let mut unit =
+        preprocess(Path::new("-"), Some(b"int a;"), &Options::new(), &mut Sources::new()).unwrap();
     let mut random = fastrand::Rng::with_seed(1);
     for start in ["", "void f() {", "struct s {", "int a ="].repeat(100) {
         let row: Vec<_> = (0..12).map(|_| words[random.usize(..words.len())]).collect();

@@ -61,9 +61,10 @@ fn index(page: &Page<'_>, lines: &BTreeSet<(usize, usize)>) -> Value {
         json!({ "name": function.name, "extent": extent, "heat": heat, "callees": function.callees })
     };
     let general = page.remarks.iter().map(|remark| (None, remark));
-    let own = page.functions.iter().flat_map(|function| {
-        function.remarks.iter().map(|remark| (Some(&function.name), remark))
-    });
+    let own = page
+        .functions
+        .iter()
+        .flat_map(|function| function.remarks.iter().map(|remark| (Some(&function.name), remark)));
     let is_shown = |span| line_of(page.sources, span).is_some_and(|line| lines.contains(&line));
     let remarks = general.chain(own).filter(|&(_, &(_, span, _))| is_shown(span));
     let remarks = remarks.map(|(function, (step, span, text))| {

@@ -33,9 +33,10 @@ const MODULES: &[&str] = &[
     include_str!("../../page/story.js"),
     include_str!("../../page/passes.js"),
     include_str!("../../page/picker.js"),
+    include_str!("../../page/controls.js"),
+    include_str!("../../page/shelf.js"),
     include_str!("../../page/explorer.js"),
     include_str!("../../page/keys.js"),
-    include_str!("../../page/controls.js"),
 ];
 
 /// The browser is to fetch nothing, whatever the page holds, but what `connections` allows.
@@ -81,5 +82,7 @@ pub(super) fn page(index: &str, functions: &[String]) -> String {
     };
     let functions: String = functions.par_iter().map(pack).collect();
     let (head, script) = (head(""), script(&[include_str!("../../page/main.js")]));
-    format!("{head}<script type=\"application/json\" id=\"index\">{index}</script>\n{functions}{script}")
+    format!(
+        "{head}<script type=\"application/json\" id=\"index\">{index}</script>\n{functions}{script}"
+    )
 }

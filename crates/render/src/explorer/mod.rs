@@ -33,10 +33,10 @@ mod pictures;
 use altitude_base::{IdVec, Sources, Span, define_id};
 
 // For the driver only, and so free to change.
-#[doc(hidden)]
-pub use self::{html::watching_page, listing::Table};
 pub use self::listing::{Listing, Row};
 use self::pictures::Pictures;
+#[doc(hidden)]
+pub use self::{html::watching_page, listing::Table};
 
 define_id! {
     /// A [`View`] of a [`Page`].

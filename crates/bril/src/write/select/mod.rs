@@ -199,7 +199,9 @@ impl Selector<'_> {
         if let Some(dest) = instruction.dest {
             *self.assignments.entry(dest).or_default() += 1;
         }
-        self.code.blocks[self.current].instructions.push(Instruction { span: self.span, ..instruction });
+        self.code.blocks[self.current]
+            .instructions
+            .push(Instruction { span: self.span, ..instruction });
     }
 
     fn assign<const N: usize>(&mut self, dest: Variable, opcode: Opcode, args: [Variable; N]) {

@@ -21,12 +21,22 @@ use crate::session::how_to_read;
 const LONGEST_REQUEST: u64 = 1 << 20;
 
 /// The page starts with the choices of the command line: the `flags`, a `function` and the `args` of a run.
-pub(crate) fn serve(input: &InputArgs, flags: &PassArgs, function: Option<&str>, args: Option<&[String]>) -> Result<u8, Error> {
+pub(crate) fn serve(
+    input: &InputArgs,
+    flags: &PassArgs,
+    function: Option<&str>,
+    args: Option<&[String]>,
+) -> Result<u8, Error> {
     let (path, (language, options)) = (&input.file, how_to_read(input)?);
     if !fs::metadata(path).map_err(|error| Error::file("watch", path, &error))?.is_file() {
-        return Err(Error::Usage(format!("`{}` cannot be watched: it is no plain file", path.display())));
+        return Err(Error::Usage(format!(
+            "`{}` cannot be watched: it is no plain file",
+            path.display()
+        )));
     } else if flags.march.is_some() {
-        return Err(Error::Usage("`--watch` shows code for any x86-64 processor, and takes no `--march`".into()));
+        return Err(Error::Usage(
+            "`--watch` shows code for any x86-64 processor, and takes no `--march`".into(),
+        ));
     }
     let choices = json!({
         "level": flags.passes.as_ref().map(|_| "passes").or(flags.level.as_deref()),
@@ -35,8 +45,9 @@ pub(crate) fn serve(input: &InputArgs, flags: &PassArgs, function: Option<&str>,
         "function": function,
         "args": args.map(|args| args.join(" ")),
     });
-    let server = Server::http((Ipv4Addr::LOCALHOST, 0))
-        .map_err(|error| Diagnostic::error(Span::NONE, format!("cannot start a server: {error}")))?;
+    let server = Server::http((Ipv4Addr::LOCALHOST, 0)).map_err(|error| {
+        Diagnostic::error(Span::NONE, format!("cannot start a server: {error}"))
+    })?;
     // The keys of this hash come from the system's source of randomness.
     let root = format!("/{:016x}/", RandomState::new().hash_one(path));
     print(format!("http://{}{root}\n", server.server_addr()).as_bytes())?;
@@ -48,9 +59,12 @@ pub(crate) fn serve(input: &InputArgs, flags: &PassArgs, function: Option<&str>,
             Some("choices") => ("application/json", choices.to_string()),
             Some("stamp") => ("text/plain", stamp([path].into_iter().chain(&headers))),
             Some("compile") => {
-                let asked: Value = serde_json::from_reader(request.as_reader().take(LONGEST_REQUEST)).unwrap_or_default();
+                let asked: Value =
+                    serde_json::from_reader(request.as_reader().take(LONGEST_REQUEST))
+                        .unwrap_or_default();
                 let answer = live::answer(&asked, &path.to_string_lossy(), |sources| {
-                    Program::open(sources, path, language, &options).inspect(|program| headers = program.headers().to_vec())
+                    Program::open(sources, path, language, &options)
+                        .inspect(|program| headers = program.headers().to_vec())
                 });
                 ("application/json", answer)
             }
@@ -59,7 +73,8 @@ pub(crate) fn serve(input: &InputArgs, flags: &PassArgs, function: Option<&str>,
                 continue;
             }
         };
-        let kind = Header::from_bytes("Content-Type", format!("{kind}; charset=utf-8")).expect("it is ASCII");
+        let kind = Header::from_bytes("Content-Type", format!("{kind}; charset=utf-8"))
+            .expect("it is ASCII");
         // A page that has been closed needs no answer.
         _ = request.respond(Response::from_string(body).with_header(kind));
     }

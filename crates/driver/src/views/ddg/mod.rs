@@ -72,7 +72,9 @@ pub(super) fn spans(subject: &Subject<'_>, id: FuncId) -> Vec<Span> {
 /// Each loop of the function `id`, with what its dependences allow.
 pub(super) fn verdicts(subject: &Subject<'_>, id: FuncId) -> Vec<(Span, String)> {
     let [_, _, loops, interchanges] = Report::new(subject, id).tables();
-    let loops = loops.into_iter().map(|(span, [name, _, verdict])| (span, format!("loop {name}: {verdict}")));
+    let loops = loops
+        .into_iter()
+        .map(|(span, [name, _, verdict])| (span, format!("loop {name}: {verdict}")));
     let interchanges = (interchanges.into_iter())
         .map(|(span, [names, _, legality])| (span, format!("interchange of {names}: {legality}")));
     loops.chain(interchanges).collect()

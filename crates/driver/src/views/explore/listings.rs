@@ -22,7 +22,11 @@ const UNDRAWN: [&str; 6] = ["liveness", "reaching", "available", "busy", "consta
 
 /// What `view` shows of each of the functions `ids`, unless that is too long to share a page. A view
 /// that refuses a function gives its reason.
-pub(super) fn view(view: View, subject: &Subject<'_>, ids: &[FuncId]) -> Result<Vec<Option<Listing>>, Error> {
+pub(super) fn view(
+    view: View,
+    subject: &Subject<'_>,
+    ids: &[FuncId],
+) -> Result<Vec<Option<Listing>>, Error> {
     let excused = |outcome| match outcome {
         Err(fault @ Error::Internal { .. }) => Err(fault),
         Err(refusal) => Ok(Some(Listing::missing(refusal.to_string()))),
@@ -41,12 +45,20 @@ pub(super) fn view(view: View, subject: &Subject<'_>, ids: &[FuncId]) -> Result<
         None => {
             let each = ids.iter().map(|&id| (id, ())).collect();
             let one = |id, ()| Ok(excused(of_function(view, subject, id, ids.len() == 1)));
-            each_function(view.name, subject.ir.declarations(), each, one)?.into_iter().map(|(_, listing)| listing).collect()
+            each_function(view.name, subject.ir.declarations(), each, one)?
+                .into_iter()
+                .map(|(_, listing)| listing)
+                .collect()
         }
     }
 }
 
-fn of_function(view: View, subject: &Subject<'_>, id: FuncId, is_alone: bool) -> Result<Option<Listing>, Error> {
+fn of_function(
+    view: View,
+    subject: &Subject<'_>,
+    id: FuncId,
+    is_alone: bool,
+) -> Result<Option<Listing>, Error> {
     let options = subject.options.clone().with_function(Some(subject.name(id).into()));
     let subject = &Subject { options: &options, ..*subject };
     (view.limit)(subject)?;
@@ -59,7 +71,9 @@ fn of_function(view: View, subject: &Subject<'_>, id: FuncId, is_alone: bool) ->
         "tac" | "opt-tac" => stream(subject.lir(), id, text.text()),
         _ => located(&text),
     };
-    if let Some(graphs) = view.graphs.filter(|_| !listing.has_flow() && !UNDRAWN.contains(&view.name)) {
+    if let Some(graphs) =
+        view.graphs.filter(|_| !listing.has_flow() && !UNDRAWN.contains(&view.name))
+    {
         listing = listing.with_graphs(graphs.of(subject)?);
     }
     Ok(Some(if options.steps { listing.with_steps(steps(view, subject)) } else { listing }))
@@ -78,7 +92,8 @@ fn located_text(view: View, subject: &Subject<'_>, id: FuncId) -> Result<Lines, 
         "bril" => Ok(altitude_bril::function_lines(subject.lir(), id)?),
         #[cfg(feature = "llvm")]
         "llvm" => {
-            let located = altitude_backend_llvm::function_lines(views::llvm::expanded(subject), id)?;
+            let located =
+                altitude_backend_llvm::function_lines(views::llvm::expanded(subject), id)?;
             with(located.into_iter().map(|(_, span)| span).collect())
         }
         #[cfg(feature = "native")]
@@ -94,7 +109,9 @@ fn located_text(view: View, subject: &Subject<'_>, id: FuncId) -> Result<Lines, 
 /// The working of `view`, or a title that says why there is none.
 fn steps(view: View, subject: &Subject<'_>) -> Vec<Table> {
     match working::of(view, subject) {
-        Ok(functions) => functions.iter().flat_map(|(_, tables)| tables).map(|table| table.for_page()).collect(),
+        Ok(functions) => {
+            functions.iter().flat_map(|(_, tables)| tables).map(|table| table.for_page()).collect()
+        }
         Err(refusal) => vec![Table { title: refusal.to_string(), ..Table::default() }],
     }
 }

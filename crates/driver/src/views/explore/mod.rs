@@ -69,7 +69,14 @@ impl<'a> Explorer<'a> {
     pub fn new(name: impl Into<String>) -> Self {
         let mut bench = Bench::new();
         bench.name = name.into();
-        Self { function: None, bench, is_running: false, fuel: Self::DEFAULT_FUEL, has_steps: false, colours: None }
+        Self {
+            function: None,
+            bench,
+            is_running: false,
+            fuel: Self::DEFAULT_FUEL,
+            has_steps: false,
+            colours: None,
+        }
     }
 
     /// Shows only the function `name`.
@@ -123,7 +130,9 @@ impl<'a> Explorer<'a> {
     ) -> Result<(String, Option<Behaviour>), Error> {
         let functions = compilation.ir().declarations().functions();
         let defined = functions.filter(|(_, function)| function.linkage() != Linkage::Import);
-        let only = defined.min_by_key(|(_, function)| (**function.name() != *selection.function, function.span()));
+        let only = defined.min_by_key(|(_, function)| {
+            (**function.name() != *selection.function, function.span())
+        });
         let trip = self.descend(compilation, sources, only.map(|(id, _)| id), Some(selection))?;
         let (page, run) = trip.finish(&self.bench.args);
         Ok((page.into_content(), run))
@@ -150,11 +159,16 @@ impl<'a> Explorer<'a> {
             .collect();
         views.sort_by_key(|view| view.stage);
         let options_for = |view: View| {
-            let is_wanted = selection.map_or(self.has_steps, |wanted| wanted.steps.contains(&view.name));
-            ViewOptions::default().with_colours(self.colours).with_steps(is_wanted && !view.working.is_empty())
+            let is_wanted =
+                selection.map_or(self.has_steps, |wanted| wanted.steps.contains(&view.name));
+            ViewOptions::default()
+                .with_colours(self.colours)
+                .with_steps(is_wanted && !view.working.is_empty())
         };
-        compilation.looked_back_on =
-            views.iter().flat_map(|&view| Vec::from_iter(written::looks_back_on(view, &options_for(view)))).collect();
+        compilation.looked_back_on = views
+            .iter()
+            .flat_map(|&view| Vec::from_iter(written::looks_back_on(view, &options_for(view))))
+            .collect();
         let furthest = views.iter().filter_map(|view| view.excursion).max();
         // Only some targets need what lies below the optimizer, so either branch may refuse.
         let (mut lowered, mut refusal) = (None, None);
@@ -177,7 +191,8 @@ impl<'a> Explorer<'a> {
             let pane = trip.page.add_view(pane(view, first));
             let lowered = lowered.as_ref().filter(|_| view.excursion.is_some()).map(Result::as_ref);
             // Other views of three-address code speak of the blocks of `cfg`.
-            let is_wanted = selection.is_none_or(|wanted| view.name == "cfg" || wanted.views.contains(&view.name));
+            let is_wanted = selection
+                .is_none_or(|wanted| view.name == "cfg" || wanted.views.contains(&view.name));
             match (refusal.as_ref(), lowered.transpose()) {
                 (Some(excuse), _) | (_, Err(excuse)) => trip.excuse(pane, excuse),
                 _ if !is_wanted && view.name != "ddg" => trip.excuse(pane, NOT_YET),

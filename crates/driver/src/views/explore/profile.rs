@@ -35,7 +35,10 @@ impl<'a, 'b> Profiler<'a, 'b> {
     /// Notes that the program has changed to `ir`, and runs it if that costs little.
     pub(super) fn follow(&mut self, ir: &Ir) -> Result<(), Error> {
         self.current = None;
-        let is_long = self.first_run.as_ref().is_some_and(|run| run.steps > Some(SHORT_RUN.min(self.fuel / FUEL_PER_RUN)));
+        let is_long = self
+            .first_run
+            .as_ref()
+            .is_some_and(|run| run.steps > Some(SHORT_RUN.min(self.fuel / FUEL_PER_RUN)));
         if is_long { Ok(()) } else { self.catch_up(ir) }
     }
 

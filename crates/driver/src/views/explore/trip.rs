@@ -37,7 +37,11 @@ pub(super) struct Trip<'a, 'b> {
 }
 
 impl<'a, 'b> Trip<'a, 'b> {
-    pub(super) fn new(page: Page<'a>, only: Option<FuncId>, profiler: Option<Profiler<'a, 'b>>) -> Self {
+    pub(super) fn new(
+        page: Page<'a>,
+        only: Option<FuncId>,
+        profiler: Option<Profiler<'a, 'b>>,
+    ) -> Self {
         let (functions, texts, others) = Default::default();
         Self { page, only, profiler, functions, texts, omitted: 0, others, calls: None }
     }
@@ -63,7 +67,11 @@ impl<'a, 'b> Trip<'a, 'b> {
     }
 
     /// Adds `step`, or else the reading of the program, which has left it as `ir`.
-    pub(super) fn record(&mut self, step: Option<&compilation::Step>, ir: &Ir) -> Result<(), Error> {
+    pub(super) fn record(
+        &mut self,
+        step: Option<&compilation::Step>,
+        ir: &Ir,
+    ) -> Result<(), Error> {
         let name = step.map_or("read", compilation::Step::name);
         let is_pass = matches!(step, Some(compilation::Step::Pass(_)));
         let summary = step.map_or("the program as it was read", compilation::Step::summary);
@@ -117,7 +125,10 @@ impl<'a, 'b> Trip<'a, 'b> {
         }
         for (&id, function) in &mut self.functions {
             if before.contains_key(&id) && !self.texts.contains_key(&id) {
-                let heirs = self.calls.as_ref().map_or(Vec::new(), |calls| calls.heirs(id, ir.declarations()));
+                let heirs = self
+                    .calls
+                    .as_ref()
+                    .map_or(Vec::new(), |calls| calls.heirs(id, ir.declarations()));
                 let excuse = format!("`{name}` removed this function: {}", fate(&heirs));
                 function.record(step, Listing::missing(excuse).with_links(heirs));
             }
@@ -127,9 +138,12 @@ impl<'a, 'b> Trip<'a, 'b> {
 
     /// Notes where the functions are that the page does not show.
     fn mention_others(&mut self, reading: StepId, ir: &Ir) {
-        for (id, prototype) in ir.declarations().functions().filter(|(id, _)| !self.texts.contains_key(id)) {
+        for (id, prototype) in
+            ir.declarations().functions().filter(|(id, _)| !self.texts.contains_key(id))
+        {
             if let Some(text) = listings::text(ir, id) {
-                let other = self.others.entry(id).or_insert(page::Function::new(&**prototype.name()));
+                let other =
+                    self.others.entry(id).or_insert(page::Function::new(&**prototype.name()));
                 other.record(reading, listings::code(ir, id, &text));
             }
         }
@@ -138,7 +152,9 @@ impl<'a, 'b> Trip<'a, 'b> {
     fn note_calls(&mut self, module: &altitude_ssa::Module) -> Calls {
         let calls = Calls::of(module);
         for (&id, function) in self.functions.iter_mut().chain(&mut self.others) {
-            let names = calls.callees(id).map(|callee| module.declarations().function(callee).name().to_string());
+            let names = calls
+                .callees(id)
+                .map(|callee| module.declarations().function(callee).name().to_string());
             function.set_callees(names.collect());
         }
         calls
@@ -179,7 +195,11 @@ impl<'a, 'b> Trip<'a, 'b> {
 
         let shown = Vec::from_iter(self.texts.keys().copied());
         let is_affordable = !is_generated(view) || shown.len() * self.lines() <= MOST_GENERATED;
-        let taken = if is_affordable { listings::view(view, subject, &shown)? } else { vec![None; shown.len()] };
+        let taken = if is_affordable {
+            listings::view(view, subject, &shown)?
+        } else {
+            vec![None; shown.len()]
+        };
         for (id, listing) in shown.into_iter().zip(taken) {
             let listing = listing.unwrap_or_else(|| {
                 self.omitted += 1;
@@ -240,4 +260,3 @@ impl<'a, 'b> Trip<'a, 'b> {
         (self.page, run)
     }
 }
-

@@ -12,7 +12,8 @@ type Links = FxHashSet<(usize, usize)>;
 
 pub(super) fn assign(graph: &Layered) -> Vec<f64> {
     let yielding = crossing_long_links(graph);
-    let corners = [(Sweep::Down, false), (Sweep::Up, false), (Sweep::Down, true), (Sweep::Up, true)];
+    let corners =
+        [(Sweep::Down, false), (Sweep::Up, false), (Sweep::Down, true), (Sweep::Up, true)];
     let mut drafts = corners.map(|(sweep, is_from_right)| {
         let mut layers = graph.layers.clone();
         if sweep == Sweep::Up {
@@ -27,10 +28,15 @@ pub(super) fn assign(graph: &Layered) -> Vec<f64> {
 
     // Each draft is moved to the narrowest one, along the side that it was made from.
     let sides = drafts.each_ref().map(|xs| {
-        let edges = |sign: f64| xs.iter().zip(&graph.items).map(move |(x, item)| x + sign * item.size.0 / 2.0);
+        let edges = |sign: f64| {
+            xs.iter().zip(&graph.items).map(move |(x, item)| x + sign * item.size.0 / 2.0)
+        };
         (edges(-1.0).fold(f64::MAX, f64::min), edges(1.0).fold(f64::MIN, f64::max))
     });
-    let narrowest = sides.into_iter().min_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0))).expect("there are four");
+    let narrowest = sides
+        .into_iter()
+        .min_by(|a, b| (a.1 - a.0).total_cmp(&(b.1 - b.0)))
+        .expect("there are four");
     for ((xs, (left, right)), (_, is_from_right)) in drafts.iter_mut().zip(sides).zip(corners) {
         let shift = if is_from_right { narrowest.1 - right } else { narrowest.0 - left };
         xs.iter_mut().for_each(|x| *x += shift);
@@ -47,7 +53,8 @@ pub(super) fn assign(graph: &Layered) -> Vec<f64> {
 fn crossing_long_links(graph: &Layered) -> Links {
     let (positions, mut yielding) = (graph.positions(), Links::default());
     let long_link_to = |lower: usize| {
-        let is_long = |&&upper: &&usize| graph.items[lower].is_waypoint && graph.items[upper].is_waypoint;
+        let is_long =
+            |&&upper: &&usize| graph.items[lower].is_waypoint && graph.items[upper].is_waypoint;
         graph.items[lower].above.first().filter(is_long).map(|&upper| positions[upper])
     };
     for layer in &graph.layers {
@@ -55,7 +62,10 @@ fn crossing_long_links(graph: &Layered) -> Links {
         for stretch in layer.split_inclusive(|&item| long_link_to(item).is_some()) {
             let right = long_link_to(stretch[stretch.len() - 1]).unwrap_or(usize::MAX);
             for &lower in stretch.iter().filter(|&&lower| long_link_to(lower).is_none()) {
-                let outside = graph.items[lower].above.iter().filter(|&&upper| !(left..=right).contains(&positions[upper]));
+                let outside = graph.items[lower]
+                    .above
+                    .iter()
+                    .filter(|&&upper| !(left..=right).contains(&positions[upper]));
                 yielding.extend(outside.map(|&upper| (upper, lower)));
             }
             left = right;
@@ -66,7 +76,8 @@ fn crossing_long_links(graph: &Layered) -> Links {
 
 /// For each item, the first item of its column. No two columns cross.
 fn align(graph: &Layered, layers: &[Vec<usize>], sweep: Sweep, yielding: &Links) -> Vec<usize> {
-    let (mut columns, mut positions) = (Vec::from_iter(0..graph.items.len()), vec![0; graph.items.len()]);
+    let (mut columns, mut positions) =
+        (Vec::from_iter(0..graph.items.len()), vec![0; graph.items.len()]);
     for layer in layers {
         let mut first_free = 0;
         for (position, &item) in layer.iter().enumerate() {
@@ -90,7 +101,8 @@ fn align(graph: &Layered, layers: &[Vec<usize>], sweep: Sweep, yielding: &Links)
 fn compact(graph: &Layered, layers: &[Vec<usize>], columns: &[usize]) -> Vec<f64> {
     let (mut on_right, mut waits_for) = (vec![Vec::new(); columns.len()], vec![0; columns.len()]);
     for &[left, right] in layers.iter().flat_map(|layer| layer.array_windows()) {
-        on_right[columns[left]].push((columns[right], graph.items[left].reach() + graph.items[right].reach()));
+        on_right[columns[left]]
+            .push((columns[right], graph.items[left].reach() + graph.items[right].reach()));
         waits_for[columns[right]] += 1;
     }
     let mut ready: Vec<_> = (0..columns.len()).filter(|&column| waits_for[column] == 0).collect();

@@ -180,7 +180,10 @@ impl Problem {
 
     pub(super) fn solve(&self) -> Placement {
         let node = |(&size, layer)| Item { size, layer, ..Item::default() };
-        let mut graph = Layered { items: self.sizes.iter().zip(self.layers()).map(node).collect(), layers: Vec::new() };
+        let mut graph = Layered {
+            items: self.sizes.iter().zip(self.layers()).map(node).collect(),
+            layers: Vec::new(),
+        };
         // The waypoints of each link, and the one of them that has room for its label.
         let mut ways = Vec::new();
         for link in &self.links {
@@ -188,7 +191,10 @@ impl Problem {
             let (first, mut last) = (graph.items.len(), link.upper);
             for layer in crossed.clone() {
                 graph.items.push(Item { layer, is_waypoint: true, ..Item::default() });
-                graph.join(std::mem::replace(&mut last, graph.items.len() - 1), graph.items.len() - 1);
+                graph.join(
+                    std::mem::replace(&mut last, graph.items.len() - 1),
+                    graph.items.len() - 1,
+                );
             }
             graph.join(last, link.lower);
             let label = first + crossed.len() / 4 * 2;
@@ -199,7 +205,8 @@ impl Problem {
 
         let (xs, ys) = (coordinates::assign(&graph), graph.middles());
         let point = |item: usize| Point { x: xs[item], y: ys[graph.items[item].layer] };
-        let (crossings, labels) = ways.into_iter().map(|(way, label)| (way.map(point).collect(), point(label))).unzip();
+        let (crossings, labels) =
+            ways.into_iter().map(|(way, label)| (way.map(point).collect(), point(label))).unzip();
         Placement { centres: (0..self.sizes.len()).map(point).collect(), crossings, labels }
     }
 }

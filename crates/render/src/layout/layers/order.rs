@@ -11,7 +11,8 @@ const MOST_SWEEPS: usize = 24;
 pub(super) fn arrange(graph: &mut Layered) {
     graph.layers = depth_first(graph);
     let mut positions = graph.positions();
-    let (mut fewest, mut best, mut found_in) = (crossings(graph, &positions), graph.layers.clone(), 0);
+    let (mut fewest, mut best, mut found_in) =
+        (crossings(graph, &positions), graph.layers.clone(), 0);
     for round in 1..=MOST_SWEEPS {
         if fewest == 0 || round > found_in + PATIENCE {
             break;
@@ -31,7 +32,8 @@ pub(super) fn arrange(graph: &mut Layered) {
 fn depth_first(graph: &Layered) -> Vec<Vec<usize>> {
     let items = &graph.items;
     let mut layers = vec![Vec::new(); items.iter().map(|item| item.layer + 1).max().unwrap_or(0)];
-    let mut pending: Vec<_> = (0..items.len()).rev().filter(|&item| items[item].above.is_empty()).collect();
+    let mut pending: Vec<_> =
+        (0..items.len()).rev().filter(|&item| items[item].above.is_empty()).collect();
     let mut is_seen = vec![false; items.len()];
     while let Some(item) = pending.pop() {
         if !std::mem::replace(&mut is_seen[item], true) {
@@ -75,8 +77,12 @@ fn crossings(graph: &Layered, positions: &[usize]) -> usize {
         earlier.clear();
         for &item in layer {
             let ends = || graph.items[item].below.iter().map(|&lower| positions[lower]);
-            count += ends().map(|end| earlier.len() - earlier.partition_point(|&other| other <= end)).sum::<usize>();
-            ends().for_each(|end| earlier.insert(earlier.partition_point(|&other| other <= end), end));
+            count += ends()
+                .map(|end| earlier.len() - earlier.partition_point(|&other| other <= end))
+                .sum::<usize>();
+            ends().for_each(|end| {
+                earlier.insert(earlier.partition_point(|&other| other <= end), end)
+            });
         }
     }
     count
