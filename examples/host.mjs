@@ -3,7 +3,7 @@
 //     altitude pipeline examples/clamp.src --emit wasm -o clamp.wasm
 //     node examples/host.mjs clamp.wasm 205
 //
-// It has all that `.src` and Bril import, and little more. See docs/wasm.md.
+// It has all that `.src` and Bril import, and little more. See docs/reference/wasm.md.
 
 import { Buffer } from "node:buffer";
 import { readFileSync } from "node:fs";

@@ -66,7 +66,7 @@ pub(crate) fn run() -> Result<()> {
     // A pass needs none of the back ends that the driver has by default.
     let own_pass = Project::new(&folder, "driver", "crates/driver/examples/own_pass.rs", false)?;
     printed(&mut own_pass.cargo("run")?)?;
-    println!("the pass of docs/own-pass.md: runs outside the workspace");
+    println!("the pass of docs/guide/own-pass.md: runs outside the workspace");
     Ok(fs::remove_dir_all(folder)?)
 }
 

@@ -1,4 +1,21 @@
 //! Each operation, with the meaning that `base::eval` gives it.
+//!
+//! | Altitude | LLVM |
+//! | --- | --- |
+//! | integer arithmetic | wraps; `nsw` only for `nowrap` |
+//! | a shift | masks its count first |
+//! | float to integer | `llvm.fptosi.sat`, `llvm.fptoui.sat` |
+//! | `undef` | zero |
+//! | `bool` | `i1`, and a byte in memory |
+//! | an address | `getelementptr` without `inbounds` |
+//! | a load or store | `align 1`; an `atomic` one is `seq_cst` and must be naturally aligned |
+//! | an aggregate argument or result | pieces in registers, `byval` or `sret`, as the `abi` crate classifies it |
+//! | `restrict` | `noalias` |
+//! | an operation on 80-bit floats | loads, an instruction on `x86_fp80`, and a store |
+//! | an atomic update | `atomicrmw` or `cmpxchg`, `seq_cst` |
+//! | inline assembly, a barrier, `opaque` | `asm sideeffect` |
+//! | a global | bytes, addresses and `zeroinitializer` in a packed record |
+//! | any function | `nobuiltin`, so LLVM assumes nothing from its name |
 
 use altitude_base::{
     Access, BinOp, Comparison, Conversion, Diagnostic, Intrinsic, Mode, Type, UnOp,

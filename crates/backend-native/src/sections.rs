@@ -1,4 +1,12 @@
 //! Which section of an object each definition goes in.
+//!
+//! | section | holds |
+//! | --- | --- |
+//! | `.text` | functions, each with its constants and jump tables |
+//! | `.rodata`, `.data.rel.ro` | read-only globals, without and with addresses in them |
+//! | `.data`, `.tdata` | other globals, and thread-locals |
+//! | `.bss`, `.tbss` | those that start as zeros, read-only or not; they take no room in the file |
+//! | any other | what the module puts there, with the flags that its contents need |
 
 use altitude_base::{Global, Symbol};
 use object::elf::{

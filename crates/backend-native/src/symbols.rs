@@ -1,4 +1,9 @@
 //! What code refers to, how far away that may be, and which symbols are needed at all.
+//!
+//! Code reaches a weak or common definition as it does an import, and a hidden one directly, even
+//! in a shared library. An internal symbol with the name of a library function that generated code
+//! calls, such as `memset`, gets the suffix `.local`. Internal definitions that no export or `used`
+//! symbol leads to are left out, with the imports that only they mention.
 
 use altitude_base::{
     Declarations, Diagnostic, Global, GlobalId, Linkage, Span, Symbol, Visibility,

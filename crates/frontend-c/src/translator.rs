@@ -1,4 +1,21 @@
 //! The walk over the syntax tree, and the parts that it works with.
+//!
+//! The walk is the `Translator`. It holds five parts, none of which can reach it:
+//!
+//! | part | knows |
+//! | --- | --- |
+//! | `Types` | C's types, their layout and their HIR types |
+//! | `Scopes` | what each name and tag means here, and the symbol table that users see |
+//! | `Entities` | the functions and static objects: linkage, attributes, symbols, initial contents |
+//! | `Body` | the current function: its labels and switches (`Jumps`), and the `Regions` of its variable-length arrays |
+//! | `Report` | the errors and warnings |
+//!
+//! Its one mode is `Evaluation`, which is set for a stretch of text: an expression is evaluated
+//! before the program starts, at run time, or never, as under `sizeof`.
+//!
+//! A name gets a symbol when it is defined or first used, so what headers declare costs nothing
+//! after the front end. Constant expressions are evaluated on HIR by `base::eval`, so they agree
+//! with the interpreters.
 
 use std::ops::Range;
 

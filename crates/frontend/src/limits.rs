@@ -1,4 +1,4 @@
-//! How large a program may be. `docs/language.md` lists the same figures.
+//! How large a program may be. `docs/reference/language.md` lists the same figures.
 
 /// Bytes of source text. It keeps every offset and every id within 32 bits.
 pub(crate) const TEXT_BYTES: usize = 1 << 30;

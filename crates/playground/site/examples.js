@@ -1,4 +1,4 @@
-// An example for each topic of docs/teaching.md: a file of `examples/`, and the address to see it at.
+// An example for each topic of docs/guide/teaching.md: a file of `examples/`, and the address to see it at.
 
 /** @type {[topic: string, file: string, state: string][]} */
 export const EXAMPLES = [

@@ -1,4 +1,11 @@
 //! The expression graph.
+//!
+//! | question | answer |
+//! | --- | --- |
+//! | What is emitted? | What the results, the effects and the loops need. Each result of an `if` or a loop counts by itself. The view shows only that. |
+//! | A value has several uses. | It is computed once, and copied for each use but the last. A constant is pushed anew each time. |
+//! | A node has several results. | They are separate values. One that is not needed is dropped. |
+//! | In what order do effects happen? | Nodes that write, read or may trap keep the order in which they were built. An unused read or division is left out. |
 
 use altitude_base::{Id, IdVec, Name, Span, Type, define_id};
 use rustc_hash::FxHashMap;

@@ -9,6 +9,23 @@
 //! | `memory` | each access is to a live object, of its type |
 //! | `control`, `functions` | the program ends |
 //! | `long_jumps` | no value is read that `longjmp` has made indeterminate |
+//!
+//! A theme sets its sizes and how often each kind of statement comes, and each function varies
+//! those weights again.
+//!
+//! | theme | has much of |
+//! | --- | --- |
+//! | `aliasing` | loads, stores and copies of all widths, through parameters, globals, the heap, escaped locals, fields and unions; calls that read and write the same memory; loops with several exits or none, `continue` and `goto` |
+//! | `pressure` | dozens of live integers and floats, across loops, switches and calls of up to 30 arguments; variables that swap their values |
+//! | `setjmp` | heap, global, volatile and `restrict` memory that changes between the two returns; `setjmp` nested and in loops; `longjmp` from callees |
+//!
+//! Most calls go through volatile pointers, so the callee is not inlined and cannot know its
+//! arguments. By construction a program ends, has no undefined behaviour, and does not depend on
+//! the order of evaluation. After a `longjmp` it reads only what C17 7.13.2.1 guarantees. It prints
+//! a hash of its memory and variables after the calls of each function, so the first line that
+//! differs names the function to look at, with its callees.
+//!
+//! There are no bit-fields, records passed by value, variadic definitions, infinities or NaNs.
 
 mod control;
 mod expressions;

@@ -10,7 +10,7 @@ use {altitude_lir as lir, altitude_ssa as ssa};
 use crate::{after, construct};
 
 const FUEL: u64 = 10_000_000;
-const REFERENCE: &str = include_str!("../../../docs/ir-text.md");
+const REFERENCE: &str = include_str!("../../../docs/reference/ir-text.md");
 
 fn tac(module: &lir::Module) -> String {
     lir::print(module).to_string()

@@ -5,6 +5,19 @@
 //!
 //! None of this bears on the code. An id that belongs to another module is read as void, or as a
 //! variable that is optimized out.
+//!
+//! If a front end adds no type here, descriptions are derived from the tree's types and the symbol
+//! table, by `hir::Module::describe`.
+//!
+//! | to describe | call |
+//! | --- | --- |
+//! | a type | `DebugInfo::add_type`, and `define_type` to complete a record that mentions itself |
+//! | a variable at file scope | `DebugInfo::describe_global` |
+//! | a function | `hir::Function::describe`, once its body has been begun |
+//! | a parameter or a local | `hir::Function::describe_variable` |
+//! | a `static` local | `hir::Function::describe_static` |
+//! | a block | `Variable::with_scope`, with the block's span. Blocks nest as their spans do |
+//! | a variable-length array | `Length::Variable` for its length, and `Variable::with_indirection` for the pointer to it |
 
 mod types;
 

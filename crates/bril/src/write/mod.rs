@@ -8,6 +8,26 @@
 //! 3. [`constants`] defines each constant where [`frequency`] expects it to run least often.
 //! 4. [`layout`] orders and copies blocks so that few jumps are left.
 //! 5. [`spell`] gives everything a name.
+//!
+//! | what | how it is saved |
+//! | --- | --- |
+//! | `const` | a constant is defined in the dominating blocks that are expected to run least often: before a loop, but after the base case of a recursion. A copy of a constant is one `const` |
+//! | a comparison, a `ptradd` | a branch, load or store reuses one that its block has computed. A branch on `!=` swaps its targets |
+//! | `jmp` | blocks are ordered to fall through, the most frequent jumps first. A jump that is left gives way to a copy of its target, up to 16 instructions |
+//! | `ret` | the most frequent one without a value goes last, and is left out |
+//!
+//! | in three-address code | in Bril |
+//! | --- | --- |
+//! | `ptr` | `ptr<T>`, with `T` inferred over the whole program from allocations, loads, stores and calls |
+//! | `i32` that is printed, read or made as a character | `char` |
+//! | any other integer | `int`. Arithmetic on fewer than 64 bits takes two more instructions to wrap |
+//! | an integer that a 64-bit float cannot hold | the sum of two that it can, since the reference interpreter reads JSON's numbers as floats |
+//! | an infinity, NaN | a division by zero; `bits2float` for a NaN if the program reads the bits of floats |
+//! | an undefined value | zero; for a pointer, an allocation that is freed at once |
+//! | `%`, `-x`, `~x`, `<<` by a constant, unsigned comparisons, `==` and `^` on bools | a few arithmetic or logical instructions |
+//! | a select, a switch | branches |
+//! | a trap | an integer division by zero. The reason is lost |
+//! | the entry | `@main`. One that has a result is called by a new `@main` |
 
 mod code;
 mod constants;

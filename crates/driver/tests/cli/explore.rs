@@ -390,3 +390,10 @@ fn the_steps_inside_inline_and_those_to_machine_code_are_shown() {
     let native = page.names("steps").iter().position(|&name| name == "native").unwrap();
     assert!(items(&page.function("f")["history"]).any(|entry| entry["step"] == native));
 }
+
+#[cfg(feature = "native")]
+#[test]
+fn a_view_of_a_function_that_has_been_inlined_says_where_it_went() {
+    let program = "function twice(x): return x + x\nfunction main(): print(twice(4))";
+    check("pipeline a.src -O2 --emit asm --function twice", program, expect![]);
+}

@@ -21,7 +21,7 @@ fn check(input: &str, expected: Expect) {
 
 #[test]
 fn the_guides_session_is_current_and_its_program_is_short() {
-    let guide = include_str!("../../../../docs/own-language.md");
+    let guide = include_str!("../../../../docs/guide/own-language.md");
     let session = guide.split("```lisp\n").nth(1).unwrap().split("```").next().unwrap();
     let mut answers = Vec::new();
     let inputs = session.lines().filter(|line| !line.starts_with("; "));

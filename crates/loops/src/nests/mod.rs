@@ -4,6 +4,19 @@
 //! change that copy with. In that analysis two arrays never overlap. If the pass changes the copy,
 //! it runs behind a test for [`overlap`], with the original as its fallback. The two versions are
 //! [marked](Version), so that the later passes need no second test.
+//!
+//! A loop of the form `for (i = start; i < bound; i += step)` also comes as a `Counted`, which has
+//! those parts and builds new loops from them. The graph's `against_…` queries name a dependence
+//! that forbids a transformation.
+//!
+//! Each nest is analysed alone, and only after a glance at its statements, so a function without
+//! such nests costs one walk for each pass.
+//!
+//! | budget | limit | beyond it |
+//! | --- | --- | --- |
+//! | a nest | 1,500 nodes, 6 loops deep | the loops inside are tried |
+//! | a test for overlap | 40 pairs of arrays | the same |
+//! | a jammed inner loop | two accesses to memory for each register of the target: 32 on x86-64 | fewer copies, or none |
 
 mod counted;
 mod editor;

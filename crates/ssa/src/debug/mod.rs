@@ -16,6 +16,27 @@
 //! | a function is inlined | its states go inside that of the call: `inlining` |
 //! | a slot gives way to values | the states get those: `promotion` |
 //! | a store is removed or put off | the variable in that memory is hidden: `memory` |
+//!
+//! The other altitudes have their parts in this:
+//!
+//! | step | where | what happens |
+//! | --- | --- | --- |
+//! | passes on the tree | `hir/src/debug/` | `replace_stmt` notes what the old statement assigned |
+//! | construction | `ssa/src/construct/states.rs` | states are made during the renaming. Where definitions meet without a phi, the variable is unknown |
+//! | passes on SSA form | `ssa/src/debug/` | states follow replacements, copies, inlining and the promotion of slots. A removed `i + 1` or narrowing is expressed by its operand |
+//! | allocation | `rtl/src/allocation/whereabouts.rs` | a live value is where the plan says. A dead one stays in its register until that is written |
+//! | code generation | `backend-native/src/x86_64/debug/` | each final instruction gets the places of the variables, which are merged into ranges |
+//! | writing | `backend-native/src/dwarf/` | gimli writes the sections. For assembly text, addresses are labels, and `.loc` gives the line table |
+//!
+//! A pass from outside needs to know none of it:
+//!
+//! | if it | then |
+//! | --- | --- |
+//! | replaces a statement of the tree | what that assigned is hidden, as for a vectorized loop |
+//! | edits three-address code | all locals of that function are hidden |
+//! | adds an instruction in SSA form | that counts as a part of its neighbour |
+//! | removes a store | the variable is hidden in the whole function |
+//! | moves an instruction | that keeps its line and the scalars of that line, but memory is shown as it is where the instruction now runs |
 
 mod inlining;
 mod memory;

@@ -7,6 +7,19 @@
 //! 2. `entries` gives every loop one entry.
 //! 3. `nesting` arranges the nodes under `if` and `while`. It copies none of them.
 //! 4. `values` turns the assignments of that tree into the edges of a graph.
+//!
+//! | in the flow graph | in the result |
+//! | --- | --- |
+//! | arms that join, returns from an arm, a loop with one exit | `if` and `while`, and nothing more |
+//! | control may want one of two places, as after `a && b` or `break` | a flag, which is often the condition itself |
+//! | control may want one of more | a number, which is compared with each in turn |
+//! | a `switch` | a binary search |
+//! | a loop with several entries | one header, which goes on to the entry whose number it is given |
+//! | loops more than 32 deep | one loop with several entries, at that depth |
+//! | arms more than 64 deep | a row of `if`s that test the number |
+//!
+//! So `if` and `while` nest at most 130 deep. There is one structurer, with only those two, since
+//! the poorest target has no more. WebAssembly thus gets a flag where it could have had a `br`.
 
 mod entries;
 mod excess;

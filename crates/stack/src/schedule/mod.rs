@@ -5,6 +5,12 @@
 //! 2. `locals` finds a local for each value that is *spilled*.
 //! 3. `shuffle` keeps the other values on the stack, and writes the code. If it finds one out of
 //!    reach, that one is spilled too, and the last two steps are repeated.
+//!
+//! | target | arguments arrive | a value waits |
+//! | --- | --- | --- |
+//! | `Target::with_reach(n)` | on the stack | on the stack, across `if`s, loops and calls. It gets a local only if a use would find it at depth `n` or more, or if it sinks below `4n` |
+//! | `Target::without_reach()` | in locals | in a local, which is used again after the value's last use |
+//! | `.with_all_in_locals()` | as before | in a local, even if its one use is the next instruction. This is a baseline to measure against |
 
 mod locals;
 mod order;

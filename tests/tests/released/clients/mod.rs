@@ -12,6 +12,7 @@ mod bril;
 mod debugging;
 mod driver;
 mod expand;
+mod exploring;
 mod frontend;
 mod frontend_c;
 mod hir;

@@ -4,6 +4,47 @@
 //! its definition. A user either asks for the value in a register, or covers the definition with
 //! its own pattern, as an address covers an addition. A definition that has no effect, and whose
 //! register nobody has asked for, gets no code.
+//!
+//! | in SSA form | in the code |
+//! | --- | --- |
+//! | an address | base, scaled index and displacement, taken from the sums that make it |
+//! | a load with one user | an operand of that user, if no store or call comes between; with a store back, one instruction |
+//! | a comparison | flags, which a branch or a `cmov` reads directly |
+//! | an integer of 8 or 16 bits | computed in 32; the bits above a value may hold anything |
+//! | a division by a constant | a multiplication by the reciprocal |
+//! | a constant | an immediate, or made where it is used; for a small loop without calls, once before it |
+//! | a switch | a binary search over ranges of cases and jump tables |
+//! | `copy_bytes`, `zero_bytes` | moves, for a constant size up to 128 bytes; else `memmove` and `memset` |
+//! | an aggregate that travels in registers | a slot, unless its words are stored and loaded within a block, as after `unbox` |
+//! | trailing zeros, without `tzcnt` | `rep bsf`, on a register that holds the result for zero |
+//! | `prefetch` | `prefetcht0` |
+//! | a volatile access | one `mov`, never a part of another instruction |
+//! | an atomic access | one `mov`, with `mfence` after a store |
+//! | an atomic update | `xchg`, `lock xadd` or `lock cmpxchg` |
+//! | an operation on 80-bit floats | loads onto the x87's stack, one instruction, and a store: the stack is empty between operations |
+//! | inline assembly | one instruction on fixed registers, which selection chooses as it does those of a call |
+//! | `guarded` | a canary from `%fs:40` between the slots and the saved registers, which is checked before each return |
+//! | a slot aligned to more than 16 bytes | a realigned stack pointer |
+//! | a frame larger than a page, `stack_alloc` | the stack pointer goes down with a probe of each page |
+//! | a thread-local | the initial-exec model; in a shared library, the general dynamic one |
+//! | a trap | `ud2` |
+//!
+//! The second return of `setjmp` comes along an edge that no allocator sees. A function that calls
+//! anything marked `returns_twice` is therefore left unoptimized, where each value that lives
+//! across a call has a slot of its own.
+//!
+//! A label is a global that holds a number, and `goto *p` is a switch on the number before `p`. The
+//! back end makes each global the tail of a `nop` at the start of its label's code. So `p` is the
+//! address of that code, and the switch is `jmp *p`, which layout copies into each handler. The
+//! number can still be read, so a copy of the function that some pass has made is right too, with
+//! an ordinary switch.
+//!
+//! Each call follows its own signature, whatever the callee's declaration says.
+//!
+//! - No byte past the end of an aggregate is read or written, whether it travels in registers or on
+//!   the stack.
+//! - A variadic definition saves the registers that may hold arguments, so its `va_list` can be
+//!   passed to C.
 
 mod assembly;
 mod calls;
