@@ -131,7 +131,7 @@ test("the keyboard is enough, and a reload loses nothing", async (context) => {
   await arriveAt(page, "squares");
   assert.deepEqual(await texts(page, "#panes h2"), ["source", "ssa"]);
   assert.deepEqual(await texts(page, "#dock-heading h2"), ["construct"]);
-  assert.deepEqual(await litRows(page, "source"), ["sum = 0"]);
+  assert.match((await texts(page, "#story strong"))[0], /B0/);
   await page.keyboard.press("Escape");
   await page.keyboard.press("Escape");
   assert.equal(await page.locator(".lit:visible, #dock:visible").count(), 0);

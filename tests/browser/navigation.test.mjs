@@ -40,7 +40,7 @@ test("a source line lights up in every view of code, and the arrow keys move the
     triples: /\) +\* /,
     "indirect-triples": /\) +\* /,
     stack: /\*/,
-    bril: /mul/,
+    bril: /mul t\.1 t\.1/,
     rtl: /imull/,
     allocation: /imull/,
     asm: /imull/,

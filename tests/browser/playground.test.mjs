@@ -101,7 +101,7 @@ test("an error is marked, and the last good result stays", async (context) => {
   await write(page, "src", "function f(x): return x * 77 # é😀\nfunction g(x): return x");
   await page.keyboard.type(" + nope(x)");
   await settle(page);
-  assert.deepEqual(await texts(page, ".cm-lintRange-error"), ["nope"]);
+  assert.deepEqual(await texts(page, ".cm-lintRange-error"), ["nope(x)"]);
   assert.match((await texts(page, "#problems .error"))[0], /^program.src:2:27 error: /);
   assert.notDeepEqual(await texts(page, `${pane("opt")} .words`), []);
 });

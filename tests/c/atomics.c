@@ -30,7 +30,7 @@ int main(void) {
     CHECK(count++ == 2147483647 && count == -2147483647 - 1 && (count = 6) == 6 && (count *= 7) == 42);
     CHECK((count /= 2.5) == 16 && (count -= 20) == -4 && --count == -5 && atomic_fetch_or(&count, 4) == -5);
     __int128 wide = 9;
-    CHECK((count += wide) == 4 && (count -= wide * 2) == -14);
+    CHECK((count += wide) == 8 && (count -= wide * 2) == -10);
     atomic_bool flag = 0;
     CHECK((flag += 2) == 1 && flag-- == 1 && flag == 0);
     _Atomic double real = 1.5;

@@ -62,7 +62,8 @@ fn links_lead_somewhere() {
         for link in prose.split("](").skip(1).filter_map(|rest| rest.split([')', ' ']).next()) {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
             let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
-            let has_heading = |text: String| text.lines().filter_map(anchor).any(|it| it == heading);
+            let has_heading =
+                |text: String| text.lines().filter_map(anchor).any(|it| it == heading);
             let is_there = target.exists()
                 && (heading.is_empty() || std::fs::read_to_string(&target).is_ok_and(has_heading));
             assert!(is_there || link.starts_with("https:"), "{}: {link}", page.display());

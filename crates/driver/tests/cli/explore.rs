@@ -263,7 +263,10 @@ fn a_function_that_is_removed_keeps_its_history() {
     let page = Page::of("a.c --passes inline,dead-symbols", program);
     let one = page.function("one");
     let last = items(&one["history"]).last().unwrap();
-    assert_eq!(last["listing"]["excuse"], "`dead-symbols` removed this function.");
+    assert_eq!(
+        last["listing"]["excuse"],
+        "`dead-symbols` removed this function: its calls have been inlined, or optimized away, in"
+    );
     assert!(one["views"]["ssa"].is_object() && one["views"]["opt"].is_null());
 }
 
@@ -394,6 +397,12 @@ fn the_steps_inside_inline_and_those_to_machine_code_are_shown() {
 #[cfg(feature = "native")]
 #[test]
 fn a_view_of_a_function_that_has_been_inlined_says_where_it_went() {
-    let program = "function twice(x): return x + x\nfunction main(): print(twice(4))";
-    check("pipeline a.src -O2 --emit asm --function twice", program, expect![]);
+    let program = "static int twice(int x) { return x + x; } int f(int x) { return twice(x); }";
+    check(
+        "pipeline a.c -O2 --emit asm --function twice",
+        program,
+        expect![[r#"
+        # `twice` has been removed: its calls have been inlined, or optimized away, in `f`
+    "#]],
+    );
 }

@@ -120,7 +120,6 @@ fn a_check_is_one_jump_or_none() {
                 movq    %rdi, %rax
                 mulq    %rsi
                 movq    %rdx, %rax
-                shrq    $0, %rax
                 ret
         "#]],
     );
@@ -136,7 +135,8 @@ fn recursion_behind_a_choice_or_a_callee_becomes_a_loop() {
         &[("a.c", program)],
         expect![[r#"
             $ altitude pipeline a.c -O2 --emit none --remarks 2>&1 | grep tail-recursion
-            1
+            a.c:2:58: remark: turned this tail call into a loop [tail-recursion]
+            a.c:3:78: remark: turned this tail call into a loop [tail-recursion]
         "#]],
     );
 }
