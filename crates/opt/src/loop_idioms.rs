@@ -178,7 +178,7 @@ fn transfer_all(
             let signature = context.declarations.function(memset).signature().clone();
             let byte = expander.emit(Op::Convert(Conversion::Unsigned, Type::I32, byte));
             let callee = expander.function.constant(Constant::Symbol(Symbol::Function(memset)));
-            Op::call(callee, signature.into(), [to, byte, size])
+            Op::call(callee, signature, [to, byte, size])
         }
     };
     expander.emit(whole)

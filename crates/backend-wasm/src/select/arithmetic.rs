@@ -44,7 +44,7 @@ impl Emitter<'_> {
             UnOp::Floor => self.pure(sized(ty, [F32Floor, F64Floor]), ty, &[a]),
             UnOp::Ceiling => self.pure(sized(ty, [F32Ceil, F64Ceil]), ty, &[a]),
             UnOp::Truncate => self.pure(sized(ty, [F32Trunc, F64Trunc]), ty, &[a]),
-            _ => return None,
+            UnOp::Reverse | _ => return None,
         })
     }
 

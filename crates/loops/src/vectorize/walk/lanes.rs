@@ -98,7 +98,7 @@ impl Walker<'_, '_> {
         ty: Type,
     ) -> Result<StepId> {
         if BinOp::EXCESSES.contains(&op) {
-            return Err(MISSING.into());
+            return Err(MISSING);
         }
         let (a, b) = self.pair(a, b, ty)?;
         let (op, b) = if op.divides() { self.division(op, a, b)? } else { (op, b) };

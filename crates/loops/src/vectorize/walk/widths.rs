@@ -216,15 +216,15 @@ impl Walker<'_, '_> {
         }
         self.plan.scalar_cost += u32::from(from.is_float() || to.is_float());
         match (from.is_float(), to.is_float()) {
-            (false, false) => Ok(self.to_integer(how, step, to)),
+            (false, false) => Ok(self.converted_to_integer(how, step, to)),
             _ if how == Conversion::Bits => Ok(self.step(Work::Convert(how, step), to)),
             (true, true) => Ok(self.step(Work::Convert(Conversion::Signed, step), to)),
-            (false, true) => self.to_float(how, step, to),
+            (false, true) => self.converted_to_float(how, step, to),
             (true, false) => self.saturated(how, step, to),
         }
     }
 
-    fn to_integer(&mut self, how: Conversion, id: StepId, to: Type) -> StepId {
+    fn converted_to_integer(&mut self, how: Conversion, id: StepId, to: Type) -> StepId {
         if self.lane(id).size() < to.size() {
             self.extended(how, id, to)
         } else {
@@ -233,7 +233,7 @@ impl Walker<'_, '_> {
     }
 
     /// Vectors convert only signed integers, and only those of 32 bits quickly.
-    fn to_float(&mut self, how: Conversion, id: StepId, to: Type) -> Result<StepId> {
+    fn converted_to_float(&mut self, how: Conversion, id: StepId, to: Type) -> Result<StepId> {
         let (from, range) = (self.lane(id), self.range(id));
         let is_signed = how == Conversion::Signed || range.low >= 0;
         let number = match from {
