@@ -1,13 +1,9 @@
-//! What the loop passes gain on array code, and what they cost on other code.
+//! What the loop passes gain on array code.
 
 use super::kernels::Race;
-use super::table::{Table, milliseconds, ratio};
 use super::{Bench, measure};
+use crate::Result;
 use crate::compilers::{Compiler, printed};
-use crate::{Result, sources};
-
-/// How often SQLite is compiled each way. The two take turns.
-const ROUNDS: usize = 7;
 
 pub(super) fn run(bench: &Bench) -> Result<()> {
     let mut compilers = vec![Compiler::peer("gcc", "2")?];
@@ -19,7 +15,7 @@ pub(super) fn run(bench: &Bench) -> Result<()> {
     let mut race = Race::new(&compilers);
     race.enter_folder("arrays")?;
     println!("{}", race.table());
-    cost(bench)
+    Ok(())
 }
 
 /// The same kernels, with all the instructions that this processor has. No compiler may fuse a
@@ -37,25 +33,6 @@ pub(super) fn on_this_processor(bench: &Bench) -> Result<()> {
     let mut race = Race::new(&compilers).against_faster_peer();
     race.enter_folder("arrays")?;
     println!("{}", race.table());
-    Ok(())
-}
-
-fn cost(bench: &Bench) -> Result<()> {
-    eprintln!("measuring sqlite3.c");
-    let (compilers, source) = (with_and_without(bench)?, sources::sqlite()?);
-    let mut best = [f64::INFINITY; 2];
-    for _ in 0..ROUNDS {
-        for (best, compiler) in best.iter_mut().zip(&compilers) {
-            let mut compile = compiler.command();
-            compile.arg("-c").arg(&source).arg("-o").arg(bench.scratch.join("sqlite3.o"));
-            *best = best.min(measure::single(&compile)?.seconds);
-        }
-    }
-    let mut table = Table::new(["-c sqlite3.c", "CPU time", "÷ without"]);
-    for (compiler, seconds) in compilers.iter().zip(best) {
-        table.row([compiler.to_string(), milliseconds(seconds), ratio(seconds, best[1])]);
-    }
-    println!("{table}");
     Ok(())
 }
 

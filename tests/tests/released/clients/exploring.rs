@@ -2,7 +2,7 @@
 
 use altitude_driver::base::{Lines, Sources, Span};
 use altitude_driver::{Compilation, Explorer, Language, Level, Program, ReadOptions, Registry};
-use altitude_render::explorer::{Page, View};
+use altitude_render::explorer::{Function, Listing, Page, Row, View};
 
 #[cfg_attr(test, test)]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
@@ -20,7 +20,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     assert_eq!(refusal.map(drop).map_err(|error| error.status()), Err(3));
 
     let mut page = Page::new(&sources, "a.c");
-    page.add_view(View::new("code", "as written").with_summary("one line for each instruction"));
+    let view = View::new("code", "as written").with_summary("one line for each instruction");
+    let mut twice = Function::new("twice");
+    twice.show(page.add_view(view), Listing::new([Row::new("t = x + x", Span::new(26, 31))]));
+    page.add_function(twice);
     assert!(page.finish().html().contains("one line for each instruction"));
 
     let lines = Lines::new("t = x + x\n", [Span::new(26, 31)]);
