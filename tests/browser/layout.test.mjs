@@ -59,8 +59,8 @@ test("five panes wrap, and the list of passes folds", async (context) => {
 test("a narrow pane keeps all its buttons", async (context) => {
   const address = "panes=source cfg ssa opt&modes=opt:graph";
   const page = await explore(context, TOUR, "-O2", address, screenOf(1024, 700));
-  await page.addStyleTag({ content: ".pane { max-width: 200px }" });
-  assert.ok(await liesWithin(page, `${pane("opt")} > header > button`, pane("opt")));
+  await page.addStyleTag({ content: ".pane { max-width: 150px }" });
+  assert.ok(await liesWithin(page, `${pane("opt")} button:visible`, pane("opt")));
 });
 
 test("fit shows all of a large graph", async (context) => {

@@ -14,17 +14,28 @@ const LISTING = `${Array.from({ length: 20 }, loop).join("")}s = s + 1`;
 
 /**
  * Runs in the page: the milliseconds from the next key until `selector` has been painted anew.
+ * The promise is wrapped, so that the caller can press the key before it waits.
  * @param {string} selector
- * @returns {Promise<number>}
+ * @returns {{ delay: Promise<number> }}
  */
-async function delay(selector) {
-  const text = () => document.querySelector(selector)?.textContent;
-  const before = text();
-  /** @type {Event} */
-  const key = await new Promise((resolve) => addEventListener("keydown", resolve, { once: true }));
-  while (text() === before) await new Promise(requestAnimationFrame);
-  await new Promise(requestAnimationFrame);
-  return performance.now() - key.timeStamp;
+function listen(selector) {
+  const target = /** @type {Element} */ (document.querySelector(selector));
+  const before = target.textContent;
+  const change = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (target.textContent !== before) resolve(observer.disconnect());
+    });
+    observer.observe(target, { childList: true, subtree: true });
+  });
+  /** @type {Promise<Event>} */
+  const key = new Promise((resolve) => addEventListener("keydown", resolve, { once: true }));
+  const delay = key.then(async ({ timeStamp }) => {
+    await change;
+    // A task that the frame's callback queues runs once that frame has been painted.
+    await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+    return performance.now() - timeStamp;
+  });
+  return { delay };
 }
 
 const browser = await launch();
@@ -41,10 +52,9 @@ try {
   const delays = [];
   for (let edit = 0; edit < EDITS; edit++) {
     await page.waitForTimeout(500);
-    const measured = page.evaluate(delay, pane("ssa"));
-    await page.waitForTimeout(50);
+    const listener = await page.evaluateHandle(listen, pane("ssa"));
     await page.keyboard.press(edit % 2 ? "Backspace" : "7");
-    delays.push(Math.round(await measured));
+    delays.push(Math.round(await listener.evaluate(({ delay }) => delay)));
   }
   delays.sort((a, b) => a - b);
   console.log(`median ${delays[EDITS >> 1]} ms, at worst ${delays.at(-1)} ms`);

@@ -59,16 +59,20 @@ export class Pane {
       "",
       make("h2", "", name),
       this.extras,
-      button("icon zoom", "Zoom out (-)", () => this.zoomBy(-1), "−"),
-      button("icon zoom", "Zoom in (+)", () => this.zoomBy(1), "+"),
-      button("icon zoom", "Fit the picture to the pane (0)", () => this.zoomBy(0), "⤢"),
-      button("icon zoom", "Save the picture (s)", () => this.save(), "↓"),
       this.#switches,
       button("icon", "Fill the window (z)", () => this.toggleFull(), "□"),
       button("icon", "Close (x)", () => listener.close(this), "×"),
     );
+    const zoom = make(
+      "div",
+      "zoom",
+      button("icon", "Zoom out (-)", () => this.zoomBy(-1), "−"),
+      button("icon", "Zoom in (+)", () => this.zoomBy(1), "+"),
+      button("icon", "Fit the picture to the pane (0)", () => this.zoomBy(0), "⤢"),
+      button("icon", "Save the picture (s)", () => this.save(), "↓"),
+    );
     const grip = make("div", "grip");
-    this.element = make("section", "pane", header, this.body, grip);
+    this.element = make("section", "pane", header, this.body, zoom, grip);
     this.element.dataset.name = name;
 
     grip.onpointerdown = (event) => this.#resize(grip, event);

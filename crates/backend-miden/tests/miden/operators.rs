@@ -51,19 +51,13 @@ fn random(ty: Type, random: &mut fastrand::Rng) -> u64 {
 
 /// Every operator that takes a `ty`, on `left` and `right`.
 fn cases(ty: Type, left: Operand, right: Operand) -> Vec<Op<Operand>> {
-    let binary = BinOp::ALL
-        .iter()
-        .chain(BinOp::EXCESSES)
-        .filter(|op| op.accepts(Mode::Plain, ty))
-        .filter_map(|&op| {
-            Some(match right {
-                Operand::Right if op.divides() => {
-                    Op::Binary(op, Mode::Checked, left, Operand::Divisor)
-                }
-                Operand::Fixed(0) if op.divides() => return None,
-                _ => Op::binary(op, left, right),
-            })
-        });
+    let binary = BinOp::ALL.iter().filter(|op| op.accepts(Mode::Plain, ty)).filter_map(|&op| {
+        Some(match right {
+            Operand::Right if op.divides() => Op::Binary(op, Mode::Checked, left, Operand::Divisor),
+            Operand::Fixed(0) if op.divides() => return None,
+            _ => Op::binary(op, left, right),
+        })
+    });
     let tests = Comparison::ALL.iter().filter(|test| test.accepts(ty));
     binary.chain(tests.map(|&test| Op::Compare(test, left, right))).collect()
 }

@@ -133,3 +133,25 @@ fn clamp_takes_at_most_190_cycles() {
     let cycles = transcript.strip_prefix("55\n").and_then(|rest| rest.strip_suffix(" cycles\n"));
     assert!(cycles.is_some_and(|cycles| cycles.parse::<u32>().unwrap() <= 190), "{transcript}");
 }
+
+#[cfg(feature = "miden-vm")]
+#[test]
+fn overflow_flags_and_high_halves_are_those_of_the_interpreter() {
+    for (ty, least) in [("i8", i8::MIN.into()), ("i32", i32::MIN.into()), ("i64", i64::MIN)] {
+        let mut text = format!("function show(a: {ty}, b: {ty}) {{\nvar r: {ty}\n");
+        for op in ["mul_high", "add_overflows", "sub_overflows", "mul_overflows"] {
+            for sign in ["", "unsigned"] {
+                text += &format!("r = a {op} b {sign}\nprint(\"{{decimal}}\\n\", r)\n");
+            }
+        }
+        text += "return\n}\nfunction main() {\n";
+        let edges = [least, -2, -1, 0, 1, 3, !least];
+        for (a, b) in edges.iter().flat_map(|a| edges.map(|b| (a, b))) {
+            text += &format!("call show({a}{ty}, {b}{ty})\n");
+        }
+        text += "return\n}\nentry main()\n";
+        let expected = crate::outcome("run a.lir --at lir -O0", &text);
+        assert_eq!(expected.lines().count(), 8 * edges.len().pow(2), "{expected}");
+        assert_eq!(crate::outcome("run a.lir --at miden -O0", &text), expected);
+    }
+}

@@ -45,6 +45,7 @@ pub(super) trait BackEnd: Debug + Send + Sync {
 
 /// What is asked of a back end that has an optimizer and registers of its own. By default, the least.
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(not(feature = "native"), expect(dead_code, reason = "no back end has either"))]
 pub(super) struct Effort {
     optimized: Optimized,
     /// How many of each class it may use, if not all.
