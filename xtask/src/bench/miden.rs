@@ -36,7 +36,7 @@ pub(super) fn run(_: &Bench) -> Result<()> {
         let count = |flags: &[&str]| {
             let mut run = Command::new(&altitude);
             run.arg("run").arg(root().join(format!("examples/{name}.src")));
-            measure::steps(run.args(["--at", "miden", "--count"]).args(flags).args(arguments))
+            measure::steps(run.args(["--at", "miden", "--count", "-w"]).args(flags).args(arguments))
         };
         let ((cycles, output), (naive, naive_output)) = (count(&[])?, count(&["--all-in-locals"])?);
         if output != naive_output {

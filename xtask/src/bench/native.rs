@@ -25,7 +25,7 @@ fn growth(bench: &Bench) -> Result<()> {
                 let mut compile = Compiler::altitude(&bench.altitude, level).command();
                 compile.arg("-c").arg(shape.save(&bench.scratch, size, "c")?);
                 compile.arg("-o").arg(bench.scratch.join("shape.o"));
-                Ok(measure::slow(compile)?.seconds)
+                Ok(measure::own(compile)?.seconds)
             };
             let (tenth, whole) = (seconds(size / 10)?, seconds(size)?);
             row.extend([milliseconds(whole), ratio(whole, tenth)]);
